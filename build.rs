@@ -1,1 +1,27 @@
-fn main() {}
+//! Generates the parsers, and links whichever LLVM is installed.
+
+#[path = "build/llvm.rs"]
+mod llvm;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    match llvm::link().and_then(|()| generate_parsers()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(message) => {
+            eprintln!("error: {message}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// LALRPOP keeps a hash of each grammar in its output, and skips those that have not changed.
+fn generate_parsers() -> Result<(), String> {
+    let grammars = Path::new("grammar");
+    println!("cargo::rerun-if-changed={}", grammars.display());
+    if !grammars.is_dir() {
+        return Ok(());
+    }
+    lalrpop::Configuration::new().process_dir(grammars).map_err(|error| error.to_string())
+}

@@ -1,0 +1,125 @@
+//! Finds an LLVM through its `llvm-config`, and tells Cargo how to link it.
+
+use std::cmp::Reverse;
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::ops::RangeInclusive;
+use std::path::Path;
+use std::process::Command;
+
+const SUPPORTED: RangeInclusive<u32> = 14..=22;
+const COMPONENTS: [&str; 5] = ["core", "passes", "orcjit", "x86", "aarch64"];
+/// `llvm-config` lists these for every component, but none of ours calls them.
+const UNUSED_SYSTEM_LIBRARIES: [&str; 3] = ["z3", "xml2", "edit"];
+const INSTALL: &str = "install it with\n\n    sudo apt-get install llvm-dev\n";
+
+/// Links the LLVM that `LLVM_CONFIG` names, or else the newest one that has its libraries.
+pub fn link() -> Result<(), String> {
+    println!("cargo::rerun-if-env-changed=LLVM_CONFIG");
+    let chosen = env::var_os("LLVM_CONFIG").filter(|program| !program.is_empty());
+    let programs = chosen.clone().map_or_else(usual_programs, |program| vec![program]);
+    let mut found: Vec<_> = programs.into_iter().filter_map(Llvm::probe).collect();
+    found.sort_by_key(|llvm| Reverse(llvm.major));
+    let (llvm, directives) = found
+        .iter()
+        .find_map(|llvm| Some((llvm, llvm.link_static().or_else(|| llvm.link_shared())?)))
+        .ok_or_else(|| not_found(chosen.as_deref()))?;
+    for directive in directives.into_iter().chain(llvm.describe()) {
+        println!("cargo::{directive}");
+    }
+    Ok(())
+}
+
+fn not_found(chosen: Option<&OsStr>) -> String {
+    let wanted = format!("LLVM {} to {} with its libraries", SUPPORTED.start(), SUPPORTED.end());
+    match chosen.map(OsStr::display) {
+        Some(name) => format!("LLVM_CONFIG is `{name}`, which does not lead to {wanted}"),
+        None => format!("toyc needs {wanted}; {INSTALL}"),
+    }
+}
+
+/// Where distributions put `llvm-config`.
+fn usual_programs() -> Vec<OsString> {
+    let versioned = SUPPORTED.flat_map(|major| {
+        [
+            format!("llvm-config-{major}"),
+            format!("/usr/lib/llvm-{major}/bin/llvm-config"),
+            format!("/usr/lib/llvm{major}/bin/llvm-config"),
+            format!("/usr/lib64/llvm{major}/bin/llvm-config"),
+        ]
+    });
+    ["llvm-config".to_owned()].into_iter().chain(versioned).map(OsString::from).collect()
+}
+
+struct Llvm {
+    program: OsString,
+    version: String,
+    major: u32,
+    library_directory: String,
+}
+
+impl Llvm {
+    fn probe(program: OsString) -> Option<Self> {
+        let version = output(&program, &["--version"])?;
+        let major = version.split('.').next()?.parse().ok()?;
+        let library_directory = output(&program, &["--libdir"])?;
+        SUPPORTED.contains(&major).then_some(Self { program, version, major, library_directory })
+    }
+
+    /// `cfg(llvm_17)` means "17 or newer".
+    fn describe(&self) -> Vec<String> {
+        let mut directives = vec![
+            format!("rustc-env=TOYC_LLVM_VERSION={}", self.version),
+            format!("rustc-link-search=native={}", self.library_directory),
+        ];
+        directives.extend(SUPPORTED.map(|major| format!("rustc-check-cfg=cfg(llvm_{major})")));
+        let reached = *SUPPORTED.start()..=self.major;
+        directives.extend(reached.map(|major| format!("rustc-cfg=llvm_{major}")));
+        directives
+    }
+
+    /// Without `-bundle`, every archive would be copied into the rlib.
+    fn link_static(&self) -> Option<Vec<String>> {
+        let archives = self.libraries("--link-static", "--libs")?;
+        let mut system = self.libraries("--link-static", "--system-libs")?;
+        system.retain(|name| !UNUSED_SYSTEM_LIBRARIES.contains(&name.as_str()));
+        let uses_libcxx = output(&self.program, &["--cxxflags"])?.contains("-stdlib=libc++");
+        system.push(if uses_libcxx { "c++" } else { "stdc++" }.to_owned());
+        if !system.iter().all(|name| self.linker_finds(name)) {
+            return None;
+        }
+        let archives = archives.iter().map(|name| format!("rustc-link-lib=static:-bundle={name}"));
+        Some(archives.chain(system.iter().map(|name| format!("rustc-link-lib={name}"))).collect())
+    }
+
+    fn link_shared(&self) -> Option<Vec<String>> {
+        let libraries = self.libraries("--link-shared", "--libs")?;
+        let rpath = format!("rustc-link-arg=-Wl,-rpath,{}", self.library_directory);
+        Some(libraries.iter().map(|name| format!("rustc-link-lib={name}")).chain([rpath]).collect())
+    }
+
+    /// `llvm-config` fails when one of LLVM's own libraries is missing.
+    fn libraries(&self, mode: &str, question: &str) -> Option<Vec<String>> {
+        let answer = output(&self.program, &[&[mode, question], &COMPONENTS[..]].concat())?;
+        Some(answer.split_whitespace().filter_map(library_name).map(str::to_owned).collect())
+    }
+
+    fn linker_finds(&self, library: &str) -> bool {
+        [format!("lib{library}.so"), format!("lib{library}.a")].iter().any(|file| {
+            let found = output(OsStr::new("cc"), &[&format!("-print-file-name={file}")]);
+            found.is_some_and(|path| Path::new(&path).is_absolute())
+                || Path::new(&self.library_directory).join(file).exists()
+        })
+    }
+}
+
+/// The `z` of `-lz` or of `/usr/lib/libz.so`.
+fn library_name(flag: &str) -> Option<&str> {
+    let from_path = || flag.rsplit('/').next()?.strip_prefix("lib")?.split('.').next();
+    flag.strip_prefix("-l").or_else(from_path)
+}
+
+fn output(program: &OsStr, arguments: &[&str]) -> Option<String> {
+    let output = Command::new(program).args(arguments).output().ok()?;
+    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}

@@ -1,0 +1,356 @@
+//! Debug information, which LLVM turns into DWARF. Sizes and offsets are in bytes.
+
+use std::ffi::c_char;
+use std::ptr::null_mut;
+
+use super::ffi::*;
+use super::{Builder, Function, Global, Module, Value};
+
+handles! {
+    /// A source file.
+    DebugFile(LLVMMetadataRef);
+    /// A type as the debugger shows it.
+    DebugType(LLVMMetadataRef);
+    /// A function, or a block inside one.
+    Scope(LLVMMetadataRef);
+    /// A local variable or a parameter.
+    DebugVariable(LLVMMetadataRef);
+    /// A line and a column in a scope.
+    Location(LLVMMetadataRef);
+}
+
+/// A name, and where it is declared.
+#[derive(Clone, Copy)]
+pub struct Declaration<'a> {
+    pub name: &'a str,
+    pub file: DebugFile<'a>,
+    pub line: u32,
+}
+
+/// A field of a struct.
+#[derive(Clone, Copy)]
+pub struct Member<'a> {
+    pub declaration: Declaration<'a>,
+    pub ty: DebugType<'a>,
+    pub offset: u64,
+    pub size: u64,
+}
+
+/// The length of one dimension of an array.
+#[derive(Clone, Copy)]
+pub enum Count<'m> {
+    Fixed(u64),
+    /// Before LLVM 17 the C API cannot say this, and the length is shown as unknown.
+    HeldIn(DebugVariable<'m>),
+}
+
+/// How a basic type's bits are read. The numbers are DWARF's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Encoding {
+    Boolean = 2,
+    Float = 4,
+    Signed = 5,
+    SignedChar = 6,
+    Unsigned = 7,
+    UnsignedChar = 8,
+}
+
+const DWARF_VERSION: u32 = 4;
+const DW_TAG_REFERENCE_TYPE: u32 = 0x10;
+const DW_TAG_CONST_TYPE: u32 = 0x26;
+const POINTER_BITS: u64 = 64;
+const UNKNOWN_COUNT: i64 = -1;
+/// An alignment of zero leaves it out of the DWARF, which means the natural one.
+const NATURAL: u32 = 0;
+
+/// Describes a module's one compile unit. [`Module::verify`] finishes it.
+#[derive(Clone, Copy)]
+pub struct DebugInfo<'m> {
+    module: &'m Module,
+    raw: LLVMDIBuilderRef,
+    unit: LLVMMetadataRef,
+    optimized: bool,
+}
+
+fn text(text: &str) -> (*const c_char, usize) {
+    (text.as_ptr().cast(), text.len())
+}
+
+// The C API takes long lists of arguments, which read better packed than one to a line.
+#[rustfmt::skip]
+impl<'m> DebugInfo<'m> {
+    /// Starts the compile unit, and sets the module flags that go with it.
+    pub fn new(
+        module: &'m Module, file: &str, directory: &str, producer: &str, optimized: bool,
+    ) -> Self {
+        assert!(module.debug_builder.get().is_null(), "a module has one compile unit");
+        let (producer, length) = text(producer);
+        let language = LLVMDWARFSourceLanguage::LLVMDWARFSourceLanguageC99;
+        let kind = LLVMDWARFEmissionKind::LLVMDWARFEmissionKindFull;
+        // SAFETY: The module takes over the builder, and LLVM copies the strings.
+        unsafe {
+            module.add_flag("Debug Info Version", LLVMDebugMetadataVersion());
+            module.add_flag("Dwarf Version", DWARF_VERSION);
+            let raw = LLVMCreateDIBuilder(module.raw);
+            module.debug_builder.set(raw);
+            let info = Self { module, raw, unit: null_mut(), optimized };
+            let unit = LLVMDIBuilderCreateCompileUnit(
+                raw, language, info.file(file, directory).raw, producer, length, optimized.into(),
+                UNNAMED, 0, 0, UNNAMED, 0, kind, 0, 0, 0, UNNAMED, 0, UNNAMED, 0,
+            );
+            Self { unit, ..info }
+        }
+    }
+
+    pub fn file(self, name: &str, directory: &str) -> DebugFile<'m> {
+        let ((name, name_length), (directory, length)) = (text(name), text(directory));
+        // SAFETY: LLVM copies the strings.
+        let raw = unsafe { LLVMDIBuilderCreateFile(self.raw, name, name_length, directory, length) };
+        DebugFile { module: self.module, raw }
+    }
+
+    pub fn basic_type(self, name: &str, size: u64, encoding: Encoding) -> DebugType<'m> {
+        let (name, length) = text(name);
+        // SAFETY: LLVM copies the name.
+        self.wrap_type(unsafe {
+            LLVMDIBuilderCreateBasicType(
+                self.raw, name, length, size * 8, encoding as u32, LLVMDIFlagZero,
+            )
+        })
+    }
+
+    pub fn pointer_type(self, pointee: DebugType) -> DebugType<'m> {
+        let pointee = self.module.own(pointee);
+        // SAFETY: The pointee is a type of this module.
+        self.wrap_type(unsafe {
+            LLVMDIBuilderCreatePointerType(self.raw, pointee, POINTER_BITS, NATURAL, 0, UNNAMED, 0)
+        })
+    }
+
+    pub fn reference_type(self, referent: DebugType) -> DebugType<'m> {
+        let referent = self.module.own(referent);
+        // SAFETY: The referent is a type of this module.
+        self.wrap_type(unsafe {
+            LLVMDIBuilderCreateReferenceType(self.raw, DW_TAG_REFERENCE_TYPE, referent)
+        })
+    }
+
+    pub fn const_type(self, ty: DebugType) -> DebugType<'m> {
+        let ty = self.module.own(ty);
+        // SAFETY: The type is this module's.
+        self.wrap_type(unsafe { LLVMDIBuilderCreateQualifiedType(self.raw, DW_TAG_CONST_TYPE, ty) })
+    }
+
+    pub fn typedef(self, declaration: Declaration, ty: DebugType) -> DebugType<'m> {
+        let ((name, length, file, line), ty) = (self.unpack(declaration), self.module.own(ty));
+        // SAFETY: The nodes are this module's, each of the kind that its place needs.
+        self.wrap_type(unsafe {
+            LLVMDIBuilderCreateTypedef(self.raw, ty, name, length, file, line, self.unit, NATURAL)
+        })
+    }
+
+    pub fn enum_type(
+        self, declaration: Declaration, base: DebugType, size: u64, enumerators: &[(&str, i64)],
+    ) -> DebugType<'m> {
+        let (name, length, file, line) = self.unpack(declaration);
+        // SAFETY: The nodes are this module's, each of the kind that its place needs.
+        self.wrap_type(unsafe {
+            let enumerator = |&(name, value): &(&str, i64)| {
+                LLVMDIBuilderCreateEnumerator(self.raw, name.as_ptr().cast(), name.len(), value, 0)
+            };
+            let mut items: Vec<_> = enumerators.iter().map(enumerator).collect();
+            LLVMDIBuilderCreateEnumerationType(
+                self.raw, self.unit, name, length, file, line, size * 8, NATURAL,
+                items.as_mut_ptr(), count(enumerators), self.module.own(base),
+            )
+        })
+    }
+
+    pub fn struct_type(
+        self, declaration: Declaration, size: u64, members: &[Member],
+    ) -> DebugType<'m> {
+        let (name, length, file, line) = self.unpack(declaration);
+        let mut items: Vec<_> = members.iter().map(|member| self.member(member)).collect();
+        // SAFETY: The nodes are this module's, each of the kind that its place needs.
+        self.wrap_type(unsafe {
+            LLVMDIBuilderCreateStructType(
+                self.raw, self.unit, name, length, file, line, size * 8, NATURAL, LLVMDIFlagZero,
+                null_mut(), items.as_mut_ptr(), count(members), 0, null_mut(), UNNAMED, 0,
+            )
+        })
+    }
+
+    fn member(self, member: &Member) -> LLVMMetadataRef {
+        let (name, length, file, line) = self.unpack(member.declaration);
+        // SAFETY: The nodes are this module's, each of the kind that its place needs.
+        unsafe {
+            LLVMDIBuilderCreateMemberType(
+                self.raw, self.unit, name, length, file, line, member.size * 8, NATURAL,
+                member.offset * 8, LLVMDIFlagZero, self.module.own(member.ty),
+            )
+        }
+    }
+
+    /// The outermost dimension comes first. `size` is zero unless all of them are fixed.
+    pub fn array_type(self, element: DebugType, size: u64, counts: &[Count]) -> DebugType<'m> {
+        let element = self.module.own(element);
+        let mut ranges: Vec<_> = counts.iter().map(|&count| self.subrange(count)).collect();
+        // SAFETY: The nodes are this module's, each of the kind that its place needs.
+        self.wrap_type(unsafe {
+            LLVMDIBuilderCreateArrayType(
+                self.raw, size * 8, NATURAL, element, ranges.as_mut_ptr(), count(counts),
+            )
+        })
+    }
+
+    fn subrange(self, count: Count) -> LLVMMetadataRef {
+        // SAFETY: The builder is live.
+        let fixed = |count| unsafe { LLVMDIBuilderGetOrCreateSubrange(self.raw, 0, count) };
+        match count {
+            Count::Fixed(count) => fixed(i64::try_from(count).unwrap_or(UNKNOWN_COUNT)),
+            #[cfg(not(llvm_17))]
+            Count::HeldIn(_) => fixed(UNKNOWN_COUNT),
+            // The C API makes only fixed ranges, so make one that nothing shares and edit it.
+            #[cfg(llvm_17)]
+            Count::HeldIn(variable) => {
+                let range = fixed(i64::MIN);
+                // SAFETY: A range's first operand is its count, which may be a variable.
+                unsafe {
+                    let value = LLVMMetadataAsValue(self.module.context, range);
+                    LLVMReplaceMDNodeOperandWith(value, 0, self.module.own(variable));
+                    LLVMValueAsMetadata(value)
+                }
+            }
+        }
+    }
+
+    /// Describes a function's definition. `returns` is `None` for void.
+    pub fn subprogram(
+        self, function: Function, declaration: Declaration, returns: Option<DebugType>,
+        params: &[DebugType], is_static: bool,
+    ) -> Scope<'m> {
+        let (name, length, file, line) = self.unpack(declaration);
+        let mut types = self.module.own_all(params);
+        types.insert(0, returns.map_or(null_mut(), |ty| self.module.own(ty)));
+        // SAFETY: The nodes are this module's, each of the kind that its place needs.
+        unsafe {
+            let ty = LLVMDIBuilderCreateSubroutineType(
+                self.raw, file, types.as_mut_ptr(), count(params) + 1, LLVMDIFlagZero,
+            );
+            let raw = LLVMDIBuilderCreateFunction(
+                self.raw, file, name, length, UNNAMED, 0, file, line, ty, is_static.into(),
+                true.into(), line, LLVMDIFlagPrototyped, self.optimized.into(),
+            );
+            LLVMSetSubprogram(self.module.own(function), raw);
+            Scope { module: self.module, raw }
+        }
+    }
+
+    pub fn lexical_block(self, parent: Scope, file: DebugFile, line: u32, column: u32) -> Scope<'m> {
+        let (parent, file) = (self.module.own(parent), self.module.own(file));
+        // SAFETY: The scope and the file are this module's.
+        let raw = unsafe { LLVMDIBuilderCreateLexicalBlock(self.raw, parent, file, line, column) };
+        Scope { module: self.module, raw }
+    }
+
+    pub fn location(self, scope: Scope, line: u32, column: u32) -> Location<'m> {
+        let (module, scope) = (self.module, self.module.own(scope));
+        // SAFETY: The scope is this module's.
+        let raw = unsafe {
+            LLVMDIBuilderCreateDebugLocation(module.context, line, column, scope, null_mut())
+        };
+        Location { module, raw }
+    }
+
+    pub fn local(self, scope: Scope, declaration: Declaration, ty: DebugType) -> DebugVariable<'m> {
+        self.local_with_flags(scope, declaration, ty, LLVMDIFlagZero)
+    }
+
+    /// A variable that the compiler made up, such as one for [`Count::HeldIn`].
+    pub fn artificial_local(
+        self, scope: Scope, declaration: Declaration, ty: DebugType,
+    ) -> DebugVariable<'m> {
+        self.local_with_flags(scope, declaration, ty, LLVMDIFlagArtificial)
+    }
+
+    fn local_with_flags(
+        self, scope: Scope, declaration: Declaration, ty: DebugType, flags: LLVMDIFlags,
+    ) -> DebugVariable<'m> {
+        let (module, (name, length, file, line)) = (self.module, self.unpack(declaration));
+        // SAFETY: The nodes are this module's, each of the kind that its place needs.
+        let raw = unsafe {
+            LLVMDIBuilderCreateAutoVariable(
+                self.raw, module.own(scope), name, length, file, line, module.own(ty),
+                true.into(), flags, NATURAL,
+            )
+        };
+        DebugVariable { module, raw }
+    }
+
+    /// `index` counts from zero.
+    pub fn parameter(
+        self, scope: Scope, declaration: Declaration, ty: DebugType, index: u16,
+    ) -> DebugVariable<'m> {
+        let (module, (name, length, file, line)) = (self.module, self.unpack(declaration));
+        let number = index.checked_add(1).expect("LLVM numbers parameters in 16 bits");
+        // SAFETY: The nodes are this module's, each of the kind that its place needs.
+        let raw = unsafe {
+            LLVMDIBuilderCreateParameterVariable(
+                self.raw, module.own(scope), name, length, number.into(), file, line,
+                module.own(ty), true.into(), LLVMDIFlagZero,
+            )
+        };
+        DebugVariable { module, raw }
+    }
+
+    pub fn global(self, global: Global, declaration: Declaration, ty: DebugType, is_static: bool) {
+        let (module, (name, length, file, line)) = (self.module, self.unpack(declaration));
+        // SAFETY: The nodes are this module's, each of the kind that its place needs.
+        unsafe {
+            let variable = LLVMDIBuilderCreateGlobalVariableExpression(
+                self.raw, self.unit, name, length, UNNAMED, 0, file, line, module.own(ty),
+                is_static.into(), self.empty_expression(), null_mut(), NATURAL,
+            );
+            LLVMGlobalSetMetadata(module.own(global), module.metadata_kind("dbg"), variable);
+        }
+    }
+
+    /// Says that the variable lives at `address`.
+    pub fn declare(self, builder: &Builder, variable: DebugVariable, address: Value, at: Location) {
+        let module = self.module;
+        let address = module.own(address.module.wrap(address.without_pointer_cast()));
+        // SAFETY: The operands are this module's, each of the kind that its place needs.
+        unsafe {
+            LLVMDIBuilderInsertDeclareAtEnd(
+                self.raw, address, module.own(variable), self.empty_expression(), module.own(at),
+                module.own(builder.block()),
+            );
+        }
+    }
+
+    /// Says that the variable has this value from here on. It must follow the block's phis.
+    pub fn value(self, builder: &Builder, variable: DebugVariable, value: Value, at: Location) {
+        let module = self.module;
+        // SAFETY: The operands are this module's, each of the kind that its place needs.
+        unsafe {
+            LLVMDIBuilderInsertDbgValueAtEnd(
+                self.raw, module.own(value), module.own(variable), self.empty_expression(),
+                module.own(at), module.own(builder.block()),
+            );
+        }
+    }
+
+    fn empty_expression(self) -> LLVMMetadataRef {
+        // SAFETY: The builder is live, and the list is empty.
+        unsafe { LLVMDIBuilderCreateExpression(self.raw, null_mut(), 0) }
+    }
+
+    fn unpack(self, declaration: Declaration) -> (*const c_char, usize, LLVMMetadataRef, u32) {
+        let (name, length) = text(declaration.name);
+        (name, length, self.module.own(declaration.file), declaration.line)
+    }
+
+    fn wrap_type(self, raw: LLVMMetadataRef) -> DebugType<'m> {
+        DebugType { module: self.module, raw }
+    }
+}

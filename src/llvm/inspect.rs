@@ -1,0 +1,144 @@
+//! A read-only view of a module's functions, for drawing their control flow.
+
+use std::{fmt, iter, slice};
+
+use rustc_hash::FxHashMap;
+
+use super::ffi::*;
+use super::{Module, VerifiedModule};
+
+handles! {
+    /// A function with a body. It prints as its IR.
+    DefinedFunction(LLVMValueRef);
+}
+
+/// A block. Other blocks are named by their index in the function's list.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BlockListing {
+    /// As printed, without the colon. Empty for an entry block that has no name.
+    pub label: String,
+    pub instructions: Vec<InstructionListing>,
+    /// For a conditional branch, true and then false. For a switch, the default comes first.
+    pub successors: Vec<usize>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InstructionListing {
+    pub text: String,
+    pub source_line: Option<u32>,
+    /// For a phi, each value as printed, and the block that it comes from.
+    pub incoming: Vec<(String, usize)>,
+}
+
+type BlockIndices = FxHashMap<LLVMBasicBlockRef, usize>;
+
+impl VerifiedModule {
+    pub fn functions(&self) -> impl Iterator<Item = DefinedFunction<'_>> {
+        let module = &self.0;
+        // SAFETY: The list cannot change while the module is borrowed.
+        unsafe {
+            linked_list(LLVMGetFirstFunction(module.raw), LLVMGetNextFunction)
+                .filter(|&raw| LLVMIsDeclaration(raw) == 0)
+                .map(move |raw| DefinedFunction { module, raw })
+        }
+    }
+}
+
+impl DefinedFunction<'_> {
+    pub fn name(self) -> String {
+        let mut length = 0;
+        // SAFETY: LLVM returns the start and the length of a name that the function keeps alive.
+        let name = unsafe {
+            let start = LLVMGetValueName2(self.raw, &mut length);
+            if length == 0 { &[] } else { slice::from_raw_parts(start.cast(), length) }
+        };
+        String::from_utf8_lossy(name).into_owned()
+    }
+
+    /// Printing one instruction numbers the whole function, which would make this quadratic.
+    /// So the function is printed once, and the text is cut up.
+    pub fn blocks(self) -> Vec<BlockListing> {
+        // SAFETY: The function is live, and cannot change while the module is borrowed.
+        let blocks: Vec<_> =
+            unsafe { linked_list(LLVMGetFirstBasicBlock(self.raw), LLVMGetNextBasicBlock) }
+                .collect();
+        let indices: BlockIndices = blocks.iter().copied().zip(0..).collect();
+        let text = self.to_string();
+        let body = text.lines().skip_while(|line| !line.starts_with("define")).skip(1);
+        let body: Vec<_> = body.take_while(|&line| line != "}").collect();
+        let paragraphs = body.split(|line| line.is_empty());
+        // SAFETY: The blocks are the function's, which has been verified.
+        iter::zip(blocks, paragraphs)
+            .map(|(block, lines)| unsafe { list_block(block, lines, &indices) })
+            .collect()
+    }
+}
+
+impl fmt::Display for DefinedFunction<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{:?}", self.module.wrap(self.raw))
+    }
+}
+
+/// # Safety
+/// `block` is a live block of a verified function.
+unsafe fn list_block(block: LLVMBasicBlockRef, lines: &[&str], at: &BlockIndices) -> BlockListing {
+    let heading = lines.first().filter(|line| !line.starts_with(' '));
+    let label = heading.and_then(|line| line.split("; preds").next()?.rsplit_once(':'));
+    // SAFETY: The block is live and ends in a terminator, whose successors are counted first.
+    unsafe {
+        let last = LLVMGetBasicBlockTerminator(block);
+        let successors = (0..LLVMGetNumSuccessors(last)).map(|n| at[&LLVMGetSuccessor(last, n)]);
+        let instructions = linked_list(LLVMGetFirstInstruction(block), LLVMGetNextInstruction)
+            .zip(instruction_texts(lines))
+            .map(|(instruction, text)| list_instruction(instruction, text, at));
+        BlockListing {
+            label: label.map_or("", |(label, _)| label).to_owned(),
+            instructions: instructions.collect(),
+            successors: successors.collect(),
+        }
+    }
+}
+
+/// # Safety
+/// `raw` is a live instruction.
+unsafe fn list_instruction(
+    raw: LLVMValueRef,
+    text: String,
+    at: &BlockIndices,
+) -> InstructionListing {
+    let values = text.split("[ ").skip(1).filter_map(|pair| Some(pair.rsplit_once(", %")?.0));
+    // SAFETY: Incoming blocks are read only from a phi, and are counted first.
+    unsafe {
+        let edges = if LLVMIsAPHINode(raw).is_null() { 0 } else { LLVMCountIncoming(raw) };
+        let blocks = (0..edges).map(|edge| at[&LLVMGetIncomingBlock(raw, edge)]);
+        let incoming = values.map(str::to_owned).zip(blocks).collect();
+        let source_line = Some(LLVMGetDebugLocLine(raw)).filter(|&line| line != 0);
+        InstructionListing { text, source_line, incoming }
+    }
+}
+
+/// An instruction is indented by two spaces. A switch goes on over more lines, and debug records
+/// are not instructions.
+fn instruction_texts(lines: &[&str]) -> Vec<String> {
+    let mut texts: Vec<String> = Vec::new();
+    let indented = lines.iter().filter_map(|line| line.strip_prefix("  "));
+    for line in indented.filter(|line| !line.starts_with("  #dbg_")) {
+        match texts.last_mut() {
+            Some(text) if line.starts_with([' ', ']']) => text.extend(["\n", line]),
+            _ => texts.push(line.to_owned()),
+        }
+    }
+    texts
+}
+
+/// # Safety
+/// `first` is null or starts a list that `next` follows, and which outlives the iterator.
+unsafe fn linked_list<T>(
+    first: *mut T,
+    next: unsafe extern "C" fn(*mut T) -> *mut T,
+) -> impl Iterator<Item = *mut T> {
+    let present = |item: *mut T| (!item.is_null()).then_some(item);
+    // SAFETY: The item is in the list.
+    iter::successors(present(first), move |&item| present(unsafe { next(item) }))
+}

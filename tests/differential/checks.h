@@ -15,7 +15,7 @@ __attribute__((constructor)) static void catch_traps(void) {
     signal(SIGTRAP, stop);
 }
 
-// The sanitizers do not know an array parameter's length, and let a row or struct lie one past the end.
+// The sanitizers do not know an array parameter's length, and some uses get away with one past the end.
 static long at(long index, long length) {
     if (index < 0 || index >= length) __builtin_trap();
     return index;

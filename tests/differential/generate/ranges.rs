@@ -3,7 +3,7 @@
 //! Each function is called with every one of a list of inputs. It is safe for all of them, or misses that by a hair.
 
 use super::dice::Dice;
-use super::source::Source;
+use super::source::{Source, element};
 use super::types::INT;
 
 /// Bodies for `long f(int x, int y)`, with a `long sum` and an `int t[N]`, where `N` is from 8 to 100.
@@ -141,8 +141,11 @@ fn exact_edge(dice: &Dice, inputs: &[i32]) -> String {
             dice.pick(&[low - 1 + slip, high + 1 - slip])
         ),
         _ if high - low < 70_000 => {
-            let first = low + dice.pick(&[slip, -slip]);
-            format!("{value}static int t[{}];\nsum = ++t[value - ({first}l)];", high - low + 1)
+            let (first, length) = (low + dice.pick(&[slip, -slip]), (high - low + 1).to_string());
+            format!(
+                "{value}static int t[{length}];\nsum = ++{};",
+                element("t", &format!("value - ({first}l)"), &length)
+            )
         }
         _ => format!(
             "{value}sum = 1 << (value - ({}l)) / {};",

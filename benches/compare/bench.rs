@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use tempfile::TempDir;
 
 /// A race gets another round until it has taken this long, so quick commands repeat often and slow ones once.
-const RACE_TIME: Duration = Duration::from_secs(4);
+const RACE_TIME: Duration = Duration::from_secs(5);
 const MOST_ROUNDS: usize = 15;
 const GNU_TIME: &str = "/usr/bin/time";
 

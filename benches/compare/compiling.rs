@@ -8,16 +8,30 @@ const SEEDS: [u32; 3] = [1, 2, 3];
 
 pub fn large_programs(bench: &Bench) {
     check(bench);
-    table("`build -c -O0` on 100,000 lines, against `clang -O0 -c`.", &OBJECT_COLUMNS);
+    let columns = ["Seed", "toyc", "`-j 1`", "tcc", "clang", "As fast", "With `-j 1`"];
+    table("`build -c -O0` on 100,000 lines, against `clang -O0 -c`.", &columns);
     for seed in SEEDS {
-        objects(bench, seed, 100_000, "-O0", 2.0);
+        objects(
+            bench,
+            seed,
+            100_000,
+            ["toyc build -O0", "toyc build -O0 -j 1", "tcc", "clang-22 -O0"],
+            2.0,
+        );
     }
+    let columns = ["Seed", "toyc", "`-j 1`", "tcc", "clang", "gcc", "As fast", "With `-j 1`"];
     table(
         "`build -c -O2` on 10,000 lines, against the faster of `clang -O2 -c` and `gcc -O2 -c`.",
-        &OBJECT_COLUMNS,
+        &columns,
     );
     for seed in SEEDS {
-        objects(bench, seed, 10_000, "-O2", 2.5);
+        objects(
+            bench,
+            seed,
+            10_000,
+            ["toyc build -O2", "toyc build -O2 -j 1", "tcc", "clang-22 -O2", "gcc -O2"],
+            2.5,
+        );
     }
 }
 
@@ -51,30 +65,25 @@ fn check(bench: &Bench) {
     }
 }
 
-const OBJECT_COLUMNS: [&str; 8] =
-    ["Seed", "toyc", "`-j 1`", "clang", "gcc", "tcc", "As fast", "With `-j 1`"];
-
-fn objects(bench: &Bench, seed: u32, lines: usize, level: &str, goal: f64) {
+/// The compilers are toyc, toyc on one thread, tcc, and then those that the goal is about.
+fn objects<const N: usize>(
+    bench: &Bench,
+    seed: u32,
+    lines: usize,
+    compilers: [&str; N],
+    goal: f64,
+) {
     let name = inputs::generated(bench, lines, seed);
-    let compilers = [
-        format!("toyc build -c {level} {name}.toy"),
-        format!("toyc build -c {level} -j 1 {name}.toy"),
-        format!("clang-22 -c {level} {name}.c"),
-        format!("gcc -c {level} {name}.c"),
-        format!("tcc -c {name}.c"),
-    ];
-    let samples =
-        bench.race(std::array::from_fn::<_, 5, _>(|n| job(format!("{} -o {n}.o", compilers[n]))));
-    let built = samples.iter().enumerate().filter(|(_, sample)| sample.printed.is_some());
-    bench.verify_alike(
-        &built.map(|(n, _)| link_and_run(bench, &format!("{n}.o"))).collect::<Vec<_>>(),
-    );
-    let [toyc, one_thread, clang, gcc, _] = samples.each_ref().map(|sample| sample.seconds);
-    let peer = if level == "-O0" || clang.is_nan() { clang } else { clang.min(gcc) };
-    row(
-        &seed.to_string(),
-        &[times(&samples), vec![at_least(peer / toyc, goal), ratio(peer / one_thread)]].concat(),
-    );
+    let compile = |n: usize| {
+        job(format!("{} -c {name}.{} -o {n}.o", compilers[n], if n < 2 { "toy" } else { "c" }))
+    };
+    let samples = bench.race::<N>(std::array::from_fn(compile));
+    let built = (0..N).filter(|&n| samples[n].printed.is_some());
+    bench.verify_alike(&built.map(|n| link_and_run(bench, &format!("{n}.o"))).collect::<Vec<_>>());
+    let peer = samples[3..].iter().map(|sample| sample.seconds).fold(f64::NAN, f64::min);
+    let verdicts =
+        vec![at_least(peer / samples[0].seconds, goal), ratio(peer / samples[1].seconds)];
+    row(&seed.to_string(), &[times(&samples), verdicts].concat());
 }
 
 fn link_and_run(bench: &Bench, object: &str) -> Sample {

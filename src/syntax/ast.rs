@@ -1,0 +1,342 @@
+//! The one syntax tree that both grammars build. It records what was written, not what it means.
+
+use std::borrow::Cow;
+
+use la_arena::{Arena, Idx};
+use rustc_hash::{FxBuildHasher, FxHashSet};
+use string_interner::backend::StringBackend;
+use string_interner::{DefaultSymbol, StringInterner};
+
+use crate::operator::{Arithmetic, Comparison, Logical};
+use crate::source::Span;
+
+pub type ExprId = Idx<Expr>;
+pub type StmtId = Idx<Stmt>;
+pub type FunctionId = Idx<Function>;
+pub type VariableId = Idx<Variable>;
+pub type StructId = Idx<Struct>;
+pub type EnumId = Idx<Enum>;
+
+/// An interned spelling.
+pub type Symbol = DefaultSymbol;
+
+/// The nodes of every file of a program. Nodes refer to each other by index, so that a tree of any
+/// depth is cheap to build and to drop.
+#[derive(Default)]
+pub struct Ast {
+    pub exprs: Arena<Expr>,
+    pub stmts: Arena<Stmt>,
+    pub functions: Arena<Function>,
+    pub variables: Arena<Variable>,
+    pub structs: Arena<Struct>,
+    pub enums: Arena<Enum>,
+    pub symbols: StringInterner<StringBackend, FxBuildHasher>,
+    /// Names in text that did not parse. That text may have declared them.
+    pub damaged_names: FxHashSet<Symbol>,
+}
+
+macro_rules! index_by_id {
+    ($($arena:ident: $node:ty),*) => {$(
+        impl std::ops::Index<Idx<$node>> for Ast {
+            type Output = $node;
+
+            fn index(&self, id: Idx<$node>) -> &$node {
+                &self.$arena[id]
+            }
+        }
+    )*};
+}
+index_by_id!(exprs: Expr, stmts: Stmt, functions: Function, variables: Variable, structs: Struct, enums: Enum);
+
+impl Ast {
+    pub fn text(&self, symbol: Symbol) -> &str {
+        self.symbols.resolve(symbol).expect("the symbol is from this tree")
+    }
+
+    /// The expression inside any parentheses.
+    pub fn unparenthesized(&self, mut expr: ExprId) -> ExprId {
+        while let ExprKind::Parenthesized(inner) = self[expr].kind {
+            expr = inner;
+        }
+        expr
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Name {
+    pub symbol: Symbol,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum ExprKind {
+    /// Stands in for something whose error is already reported.
+    Error,
+    Integer(IntegerLiteral),
+    Float(f32),
+    Double(f64),
+    Bool(bool),
+    Character(u8),
+    String(Box<[u8]>),
+    Name(Symbol),
+    Parenthesized(ExprId),
+    Unary(UnaryOp, ExprId),
+    /// `++` or `--`, as an addition or a subtraction.
+    Increment(Arithmetic, Fixity, ExprId),
+    Binary(Operator, ExprId, ExprId),
+    /// `test ? then : otherwise`, or Kaleidoscope's `if test then .. else ..`.
+    Conditional { test: ExprId, then: ExprId, otherwise: ExprId },
+    Call(ExprId, Box<[ExprId]>),
+    Index(ExprId, ExprId),
+    Slice { array: ExprId, from: Option<ExprId>, to: Option<ExprId> },
+    Field(ExprId, Name),
+    /// The type is a variable without a name.
+    Cast(VariableId, ExprId),
+    SizeOfType(VariableId),
+    SizeOf(ExprId),
+    /// An initialiser in braces.
+    List(Box<[ListItem]>),
+    /// Kaleidoscope's `for counter = start, test, step in body`.
+    ForIn { counter: VariableId, test: ExprId, step: Option<ExprId>, body: ExprId },
+    /// Kaleidoscope's `var a = 1, b in body`.
+    VarIn(Box<[VariableId]>, ExprId),
+}
+
+/// The spelling matters because it decides the literal's type.
+#[derive(Clone, Copy, Debug)]
+pub struct IntegerLiteral {
+    pub value: u64,
+    pub is_decimal: bool,
+    pub is_unsigned: bool,
+    pub is_long: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnaryOp {
+    Plus,
+    Negate,
+    Not,
+    Complement,
+    /// A Kaleidoscope operator, by the name of its function, such as `unary!`.
+    Defined(Symbol),
+}
+
+impl UnaryOp {
+    pub fn text(self, ast: &Ast) -> &str {
+        match self {
+            Self::Plus => "+",
+            Self::Negate => "-",
+            Self::Not => "!",
+            Self::Complement => "~",
+            Self::Defined(function) => ast.text(function).trim_start_matches("unary"),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Fixity {
+    Prefix,
+    Postfix,
+}
+
+/// A binary operator where it was written.
+#[derive(Clone, Copy, Debug)]
+pub struct Operator {
+    pub kind: BinaryOp,
+    /// How tightly it binds there. A Kaleidoscope program can change that as it goes.
+    pub level: u8,
+    /// The offset of its first character.
+    pub start: u32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    Arithmetic(Arithmetic),
+    Compare(Comparison),
+    Logical(Logical),
+    Assign,
+    /// `+=` and its like.
+    Update(Arithmetic),
+    Comma,
+    /// Kaleidoscope's `<` or `>`, which gives 1.0 or 0.0, and 1.0 for NaN.
+    Unordered(Comparison),
+    /// A Kaleidoscope operator, by the name of its function, such as `binary|`.
+    Defined(Symbol),
+}
+
+impl BinaryOp {
+    pub fn text(self, ast: &Ast) -> Cow<'_, str> {
+        Cow::Borrowed(match self {
+            Self::Arithmetic(op) => op.text(),
+            Self::Compare(op) | Self::Unordered(op) => op.text(),
+            Self::Logical(op) => op.text(),
+            Self::Assign => "=",
+            Self::Update(op) => return format!("{}=", op.text()).into(),
+            Self::Comma => ",",
+            Self::Defined(function) => ast.text(function).trim_start_matches("binary"),
+        })
+    }
+}
+
+impl Operator {
+    pub fn span(self, ast: &Ast) -> Span {
+        Span::new(self.start, self.start + self.kind.text(ast).len() as u32)
+    }
+}
+
+/// `.outer.inner = value`, or just `value`.
+#[derive(Debug)]
+pub struct ListItem {
+    pub designators: Box<[Name]>,
+    pub value: ExprId,
+}
+
+#[derive(Debug)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum StmtKind {
+    /// Stands in for something whose error is already reported.
+    Error,
+    Empty,
+    Expr(ExprId, Terminator),
+    Declaration(Box<Declaration>),
+    /// A function with a body.
+    Function(FunctionId),
+    Import(Box<str>),
+    Block(Box<[StmtId]>),
+    If { test: ExprId, then: StmtId, otherwise: Option<StmtId> },
+    While { test: ExprId, body: StmtId },
+    DoWhile { body: StmtId, test: ExprId },
+    For { start: Option<StmtId>, test: Option<ExprId>, step: Option<ExprId>, body: StmtId },
+    Switch { value: ExprId, body: StmtId },
+    Case(ExprId),
+    Default,
+    Break,
+    Continue,
+    Return(Option<ExprId>),
+}
+
+/// What ended a statement. Only one without a `;` can be a function's value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Terminator {
+    Semicolon,
+    LineBreak,
+}
+
+/// `int a = 1, b[3], f(int)`, or `struct Point { .. }` with no declarators.
+#[derive(Debug)]
+pub struct Declaration {
+    pub specifiers: Specifiers,
+    pub declarators: Box<[Declarator]>,
+    pub terminator: Terminator,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Declarator {
+    Variable(VariableId),
+    /// A function with no body.
+    Prototype(FunctionId),
+}
+
+/// What stands before the names in a declaration: `static const unsigned int`.
+#[derive(Clone, Copy, Debug)]
+pub struct Specifiers {
+    pub ty: TypeName,
+    pub is_const: bool,
+    pub storage: Option<Storage>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    Static,
+    Extern,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TypeName {
+    /// Stands in for something whose error is already reported.
+    Error,
+    Primitive(Primitive),
+    /// `Point`, `struct Point` or `enum Colour`.
+    Named(Option<TagKind>, Name),
+    Struct(StructId),
+    Enum(EnumId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TagKind {
+    Struct,
+    Enum,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Primitive {
+    Void,
+    Bool,
+    Char,
+    UnsignedChar,
+    Short,
+    UnsignedShort,
+    Int,
+    UnsignedInt,
+    Long,
+    UnsignedLong,
+    Float,
+    Double,
+}
+
+/// A variable, parameter or field; with no name, also the type in a cast.
+#[derive(Debug)]
+pub struct Variable {
+    pub specifiers: Specifiers,
+    pub name: Option<Name>,
+    pub is_reference: bool,
+    /// `None` for an open dimension, `[]`.
+    pub dimensions: Box<[Option<ExprId>]>,
+    /// For a parameter, its default.
+    pub initializer: Option<ExprId>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub specifiers: Specifiers,
+    pub name: Name,
+    pub parameters: Box<[VariableId]>,
+    pub is_variadic: bool,
+    pub body: Option<StmtId>,
+    /// From the specifiers to the `)` after the parameters.
+    pub header: Span,
+}
+
+#[derive(Debug)]
+pub struct Struct {
+    pub name: Option<Name>,
+    /// Declarations, or errors.
+    pub fields: Box<[StmtId]>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Enum {
+    pub name: Option<Name>,
+    pub enumerators: Box<[Enumerator]>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub struct Enumerator {
+    pub name: Name,
+    pub value: Option<ExprId>,
+}

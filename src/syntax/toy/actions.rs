@@ -1,0 +1,151 @@
+//! The grammar's actions that are too long to stand in it.
+
+use super::{literal, refusal};
+use crate::diagnostic::Diagnostic;
+use crate::operator::{Arithmetic, Comparison, Logical};
+use crate::source::Span;
+use crate::syntax::ast::*;
+use crate::syntax::builder::Builder;
+
+/// C's precedence: a higher level binds tighter.
+pub fn operator(start: u32, kind: BinaryOp) -> Operator {
+    use Arithmetic::*;
+    let level = match kind {
+        BinaryOp::Arithmetic(Multiply | Divide | Remainder) => 10,
+        BinaryOp::Arithmetic(Add | Subtract) => 9,
+        BinaryOp::Arithmetic(ShiftLeft | ShiftRight) => 8,
+        BinaryOp::Compare(Comparison::Equal | Comparison::NotEqual) => 6,
+        BinaryOp::Compare(_) => 7,
+        BinaryOp::Arithmetic(BitAnd) => 5,
+        BinaryOp::Arithmetic(BitXor) => 4,
+        BinaryOp::Arithmetic(BitOr) => 3,
+        BinaryOp::Logical(Logical::And) => 2,
+        BinaryOp::Logical(Logical::Or) => 1,
+        // The grammar's own rules place assignments and commas.
+        _ => 0,
+    };
+    Operator { kind, level, start }
+}
+
+/// The specifiers of a declarator are filled in when the whole declaration has been read.
+const NOT_YET_KNOWN: Specifiers =
+    Specifiers { ty: TypeName::Primitive(Primitive::Int), is_const: false, storage: None, span: Span { start: 0, end: 0 } };
+
+/// What follows a variable's specifiers.
+pub struct Shape {
+    pub name: Option<Name>,
+    pub dimensions: Vec<Option<ExprId>>,
+    pub initializer: Option<ExprId>,
+}
+
+impl Builder<'_> {
+    pub fn number(&mut self, start: u32, end: u32) -> ExprId {
+        let span = Span::new(start, end);
+        self.literal(span, literal::number(self.file.slice(span), span))
+    }
+
+    pub fn character(&mut self, start: u32, end: u32) -> ExprId {
+        let span = Span::new(start, end);
+        self.literal(span, literal::character(self.file.slice(span), span))
+    }
+
+    /// Adjacent strings join after their escapes are decoded.
+    pub fn string(&mut self, pieces: Vec<Span>) -> ExprId {
+        let decoded: Result<Vec<_>, _> =
+            pieces.iter().map(|&piece| literal::unescape(self.file.slice(piece), piece)).collect();
+        let span = pieces[0].to(pieces[pieces.len() - 1]);
+        self.literal(span, decoded.map(|pieces| ExprKind::String(pieces.concat().into())))
+    }
+
+    pub fn import(&mut self, path: Span) -> StmtKind {
+        match literal::unescape(self.file.slice(path), path) {
+            Ok(bytes) => StmtKind::Import(String::from_utf8_lossy(&bytes).into()),
+            Err(diagnostic) => self.refuse_stmt(*diagnostic),
+        }
+    }
+
+    pub fn variable(&mut self, start: u32, shape: Shape, end: u32) -> VariableId {
+        let Shape { name, dimensions, initializer } = shape;
+        let (dimensions, span) = (dimensions.into(), Span::new(start, end));
+        self.ast.variables.alloc(Variable { specifiers: NOT_YET_KNOWN, name, is_reference: false, dimensions, initializer, span })
+    }
+
+    /// A variable that has its specifiers to itself: a parameter, or the type in a cast.
+    pub fn lone_variable(&mut self, specifiers: Specifiers, is_reference: bool, shape: Shape, end: u32) -> VariableId {
+        let id = self.variable(specifiers.span.start, shape, end);
+        self.ast.variables[id].specifiers = specifiers;
+        self.ast.variables[id].is_reference = is_reference;
+        id
+    }
+
+    pub fn prototype(&mut self, name: Name, mut parameters: Vec<VariableId>, is_variadic: bool, end: u32) -> FunctionId {
+        if let [only] = parameters[..]
+            && let Variable { specifiers, name: None, dimensions, .. } = &self.ast[only]
+            && specifiers.ty == TypeName::Primitive(Primitive::Void)
+            && dimensions.is_empty()
+        {
+            parameters.clear();
+        }
+        let (parameters, header) = (parameters.into(), Span::new(name.span.start, end));
+        self.ast.functions.alloc(Function { specifiers: NOT_YET_KNOWN, name, parameters, is_variadic, body: None, header })
+    }
+
+    pub fn function(&mut self, specifiers: Specifiers, function: FunctionId, body: StmtId) -> StmtKind {
+        self.specify(specifiers, Declarator::Prototype(function));
+        self.ast.functions[function].body = Some(body);
+        StmtKind::Function(function)
+    }
+
+    pub fn declaration(&mut self, specifiers: Specifiers, declarators: Vec<Declarator>, terminator: Terminator) -> StmtKind {
+        for &declarator in &declarators {
+            self.specify(specifiers, declarator);
+        }
+        StmtKind::Declaration(Box::new(Declaration { specifiers, declarators: declarators.into(), terminator }))
+    }
+
+    fn specify(&mut self, specifiers: Specifiers, declarator: Declarator) {
+        let known = self.specifiers_of(declarator);
+        // A declarator that was refused stays so.
+        let ty = if known.ty == TypeName::Error { TypeName::Error } else { specifiers.ty };
+        *known = Specifiers { ty, ..specifiers };
+        if let Declarator::Prototype(function) = declarator {
+            self.ast.functions[function].header.start = specifiers.span.start;
+        }
+    }
+
+    fn specifiers_of(&mut self, declarator: Declarator) -> &mut Specifiers {
+        match declarator {
+            Declarator::Variable(variable) => &mut self.ast.variables[variable].specifiers,
+            Declarator::Prototype(function) => &mut self.ast.functions[function].specifiers,
+        }
+    }
+
+    pub fn refuse_declarator(&mut self, declarator: Declarator, diagnostic: Diagnostic) -> Declarator {
+        self.diagnostics.report(diagnostic);
+        self.specifiers_of(declarator).ty = TypeName::Error;
+        declarator
+    }
+
+    pub fn refuse_pointer(&mut self, specifiers: Specifiers, stars: Span) -> Specifiers {
+        self.diagnostics.report(refusal::pointer_type(stars));
+        Specifiers { ty: TypeName::Error, span: specifiers.span.to(stars), ..specifiers }
+    }
+
+    pub fn refuse_stmt(&mut self, diagnostic: Diagnostic) -> StmtKind {
+        self.diagnostics.report(diagnostic);
+        StmtKind::Error
+    }
+
+    pub fn refuse_directive(&mut self, span: Span) -> StmtKind {
+        self.mark_damaged(span);
+        self.refuse_stmt(refusal::directive(self.file.slice(span), span))
+    }
+
+    pub fn struct_type(&mut self, start: u32, name: Option<Name>, fields: Vec<StmtId>, end: u32) -> TypeName {
+        TypeName::Struct(self.ast.structs.alloc(Struct { name, fields: fields.into(), span: Span::new(start, end) }))
+    }
+
+    pub fn enum_type(&mut self, start: u32, name: Option<Name>, enumerators: Vec<Enumerator>, end: u32) -> TypeName {
+        TypeName::Enum(self.ast.enums.alloc(Enum { name, enumerators: enumerators.into(), span: Span::new(start, end) }))
+    }
+}

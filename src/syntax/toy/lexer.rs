@@ -1,0 +1,180 @@
+//! Toy's tokens.
+
+use logos::{Lexer, Logos};
+
+/// A token is only its kind: its text is found again from its span.
+#[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
+#[logos(skip r"[ \t\r\x0b\x0c]+")]
+#[rustfmt::skip]
+pub enum Token {
+    #[regex(r"[A-Za-z_][A-Za-z0-9_]*")] Name,
+    /// Anything that starts like a number, so that `09` or `1x` is one bad literal and not two tokens.
+    #[regex(r"\.?[0-9]([0-9A-Za-z_.]|[eEpP][+-])*")] Number,
+    #[token("'", |lexer| quoted(lexer, b'\'', Token::Character))] Character,
+    #[token("\"", |lexer| quoted(lexer, b'"', Token::String))] String,
+
+    #[token("void")] Void,
+    #[token("bool")] #[token("_Bool")] Bool,
+    #[token("char")] Char,
+    #[token("short")] Short,
+    #[token("int")] Int,
+    #[token("long")] Long,
+    #[token("float")] Float,
+    #[token("double")] Double,
+    #[token("signed")] Signed,
+    #[token("unsigned")] Unsigned,
+    #[token("struct")] Struct,
+    #[token("enum")] Enum,
+    #[token("const")] Const,
+    #[token("static")] Static,
+    #[token("extern")] Extern,
+    /// C's advice to the optimiser, which changes no meaning.
+    #[token("inline")] #[token("register")] Hint,
+
+    #[token("if")] If,
+    #[token("else")] Else,
+    #[token("while")] While,
+    #[token("do")] Do,
+    #[token("for")] For,
+    #[token("switch")] Switch,
+    #[token("case")] Case,
+    #[token("default")] Default,
+    #[token("break")] Break,
+    #[token("continue")] Continue,
+    #[token("return")] Return,
+    #[token("sizeof")] SizeOf,
+    #[token("true")] True,
+    #[token("false")] False,
+    #[token("import", keyword_before_string)] Import,
+
+    #[token("(")] OpenParen,
+    #[token(")")] CloseParen,
+    #[token("[")] OpenBracket,
+    #[token("]")] CloseBracket,
+    #[token("{")] OpenBrace,
+    #[token("}")] CloseBrace,
+    #[token(",")] Comma,
+    #[token(";")] Semicolon,
+    #[token(":")] Colon,
+    #[token("?")] Question,
+    #[token(".")] Dot,
+    #[token("...")] Ellipsis,
+
+    #[token("+")] Plus,
+    #[token("-")] Minus,
+    #[token("*")] Star,
+    #[token("/")] Slash,
+    #[token("%")] Percent,
+    #[token("<<")] ShiftLeft,
+    #[token(">>")] ShiftRight,
+    #[token("&")] Ampersand,
+    #[token("|")] Bar,
+    #[token("^")] Caret,
+    #[token("~")] Tilde,
+    #[token("!")] Bang,
+    #[token("&&")] And,
+    #[token("||")] Or,
+    #[token("==")] Equal,
+    #[token("!=")] NotEqual,
+    #[token("<")] Less,
+    #[token("<=")] LessOrEqual,
+    #[token(">")] Greater,
+    #[token(">=")] GreaterOrEqual,
+    #[token("++")] Increment,
+    #[token("--")] Decrement,
+    #[token("=")] Assign,
+    #[token("+=")] PlusAssign,
+    #[token("-=")] MinusAssign,
+    #[token("*=")] StarAssign,
+    #[token("/=")] SlashAssign,
+    #[token("%=")] PercentAssign,
+    #[token("<<=")] ShiftLeftAssign,
+    #[token(">>=")] ShiftRightAssign,
+    #[token("&=")] AmpersandAssign,
+    #[token("|=")] BarAssign,
+    #[token("^=")] CaretAssign,
+
+    // C that Toy lacks. The grammar knows it, in order to say what to write instead.
+    #[token("->")] Arrow,
+    #[token("goto")] Goto,
+    #[token("typedef")] Typedef,
+    #[token("union")] Union,
+    #[token("volatile")] Volatile,
+    #[token("#", directive)] Directive,
+
+    // The grammar never sees these two.
+    #[token("\n")] Newline,
+    #[token("//", line_comment)] #[token("/*", block_comment)] Comment,
+
+    /// Ends a statement that has no `;`. Made by `line_breaks`.
+    LineBreak,
+
+    // Text that is no token. No rule accepts it, so the parser reports it.
+    Unknown,
+    UnclosedQuote,
+    UnclosedComment,
+    /// A `//` comment that ends in `\`, which in C would swallow the next line.
+    ContinuedComment,
+    /// A bracket past the limit on nesting.
+    TooDeep,
+
+    // Sent first, to choose what the grammar's one public rule reads.
+    StartProgram,
+    StartStatement,
+    StartExpression,
+}
+
+/// `import` is a keyword only before a string, so that C programs can go on using the word.
+fn keyword_before_string(lexer: &mut Lexer<Token>) -> Token {
+    if lexer.remainder().trim_start_matches([' ', '\t']).starts_with('"') { Token::Import } else { Token::Name }
+}
+
+fn quoted(lexer: &mut Lexer<Token>, quote: u8, closed: Token) -> Token {
+    let rest = lexer.remainder().as_bytes();
+    let mut length = 0;
+    let token = loop {
+        match rest[length..] {
+            [] | [b'\n', ..] | [b'\r', b'\n', ..] => break Token::UnclosedQuote,
+            [b'\\', b'\r', b'\n', ..] => length += 3,
+            [b'\\', _, ..] => length += 2,
+            [byte, ..] => {
+                length += 1;
+                if byte == quote {
+                    break closed;
+                }
+            }
+        }
+    };
+    lexer.bump(length);
+    token
+}
+
+fn rest_of_line<'a>(lexer: &mut Lexer<'a, Token>) -> &'a str {
+    let line = lexer.remainder().lines().next().unwrap_or_default();
+    lexer.bump(line.len());
+    line
+}
+
+fn directive(lexer: &mut Lexer<Token>) -> Token {
+    if rest_of_line(lexer).starts_with('!') && lexer.span().start == 0 { Token::Comment } else { Token::Directive }
+}
+
+fn line_comment(lexer: &mut Lexer<Token>) -> Token {
+    let is_continued = rest_of_line(lexer).trim_end().ends_with('\\');
+    // Swallowing a blank line or another comment would change nothing.
+    let is_code = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with("//");
+    if is_continued && lexer.remainder().lines().nth(1).is_some_and(is_code) {
+        Token::ContinuedComment
+    } else {
+        Token::Comment
+    }
+}
+
+fn block_comment(lexer: &mut Lexer<Token>) -> Token {
+    let (length, token) = match lexer.remainder().find("*/") {
+        Some(end) => (end + "*/".len(), Token::Comment),
+        None => (lexer.remainder().len(), Token::UnclosedComment),
+    };
+    lexer.bump(length);
+    token
+}

@@ -1,0 +1,229 @@
+//! Optional semicolons: the filter between the lexer and the grammar that decides which line
+//! breaks end a statement.
+//!
+//! A `LineBreak` token is added where the line can end a statement and the next can start one,
+//! outside `( )` and `[ ]`; and likewise before a `}`, an `else` and the end of the file.
+//!
+//! ```text
+//! int total = first       // no break: `+ ` cannot start a statement
+//!     + second            // break
+//! if (total) x = 1 else   // a break before `else`, and none after it
+//!     x = 2
+//! ```
+
+use rustc_hash::FxHashSet;
+
+use super::Token::{self, *};
+use crate::source::{SourceFile, Span};
+use crate::syntax::MAX_NESTING;
+
+/// What an open bracket holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Inside {
+    /// `( )` or `[ ]` in an expression.
+    Group,
+    /// The `( )` after `for`, the only one that may hold a `;`.
+    ForHeader,
+    Parameters(Returns),
+    /// The braces of an initialiser or an enum.
+    List,
+    Fields,
+    Block(Returns),
+}
+
+/// Whether the function around a `return` gives a value, which decides if the `return` can end a line.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Returns {
+    Nothing,
+    Value,
+}
+
+pub struct LineBreaks<'a, I> {
+    file: &'a SourceFile,
+    tokens: I,
+    /// The token held back while the break before it is given out.
+    held: Option<(Token, Span)>,
+    /// The last two tokens given out, the latest first.
+    recent: [Token; 2],
+    last_span: Span,
+    can_end: bool,
+    open: Vec<Inside>,
+    /// What the latest closing bracket closed.
+    closed: Inside,
+    /// The names seen after `struct` or `enum`. A line that holds only one of them has not ended.
+    type_names: FxHashSet<&'a str>,
+}
+
+impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
+    pub fn new(file: &'a SourceFile, tokens: I) -> Self {
+        Self {
+            file,
+            tokens,
+            held: None,
+            recent: [Semicolon; 2],
+            last_span: file.span().before(),
+            can_end: false,
+            open: Vec::new(),
+            closed: Inside::Group,
+            type_names: FxHashSet::from_iter(["string"]),
+        }
+    }
+
+    fn breaks_before(&mut self, token: Token, span: Span, starts_line: bool) -> bool {
+        let is_closer = matches!(token, CloseBrace | Else);
+        if !starts_line && !is_closer {
+            return false;
+        }
+        self.abandon_groups_at(token);
+        if !matches!(self.open.last(), None | Some(Inside::Block(_) | Inside::Fields)) {
+            return false;
+        }
+        if is_closer {
+            return self.can_end || self.recent[0] == Return;
+        }
+        self.can_end && self.can_start(token, span)
+    }
+
+    fn can_start(&self, token: Token, span: Span) -> bool {
+        match token {
+            String => self.recent[0] != String,
+            Name => !self.is_after_type_name(),
+            OpenBrace => self.brace_holds() == Inside::Block(self.returns()) && !self.is_after_parameters(),
+            Plus | Minus => {
+                let after = &self.file.text[self.file.range_of(span).end..];
+                !after.starts_with(char::is_whitespace)
+            }
+            Number | Character | True | False | SizeOf | OpenParen | Bang | Tilde | Increment | Decrement => true,
+            Void | Bool | Char | Short | Int | Long | Float | Double | Signed | Unsigned | Struct | Enum => true,
+            Const | Static | Extern | Hint | Import | Typedef | Union | Volatile | Directive => true,
+            Unknown | UnclosedQuote | UnclosedComment | ContinuedComment => true,
+            _ => is_statement_keyword(token),
+        }
+    }
+
+    fn is_after_type_name(&self) -> bool {
+        matches!(self.recent, [Name, Semicolon | LineBreak | OpenBrace | CloseBrace | Const | Static | Extern])
+            && self.type_names.contains(self.file.slice(self.last_span))
+    }
+
+    fn is_after_parameters(&self) -> bool {
+        self.recent[0] == CloseParen && matches!(self.closed, Inside::Parameters(_))
+    }
+
+    /// Takes note of a token that is about to be given out.
+    fn pass(&mut self, token: Token, span: Span) -> (Token, Span) {
+        self.can_end = match token {
+            Name if matches!(self.recent[0], Struct | Enum | Union) => {
+                self.type_names.insert(self.file.slice(span));
+                false
+            }
+            Name | Number | Character | String | True | False | Unknown | UnclosedQuote => true,
+            Increment | Decrement => self.can_end,
+            OpenParen | OpenBracket | OpenBrace => {
+                self.enter(token);
+                if self.open.len() > MAX_NESTING {
+                    return (TooDeep, span);
+                }
+                false
+            }
+            CloseParen | CloseBracket | CloseBrace => self.leave(token),
+            _ => {
+                self.abandon_groups_at(token);
+                matches!(token, Break | Continue) || (token == Return && self.returns() == Returns::Nothing)
+            }
+        };
+        self.recent = [token, self.recent[0]];
+        self.last_span = span;
+        (token, span)
+    }
+
+    fn enter(&mut self, bracket: Token) {
+        let inside = match (bracket, self.recent) {
+            (OpenBrace, _) => self.brace_holds(),
+            (OpenParen, [For, _]) => Inside::ForHeader,
+            (OpenParen, [Name, Void]) => Inside::Parameters(Returns::Nothing),
+            (OpenParen, [Name, Name | Bool | Char | Short | Int | Long | Float | Double | Signed | Unsigned | Const]) => {
+                Inside::Parameters(Returns::Value)
+            }
+            _ => Inside::Group,
+        };
+        if bracket == OpenBrace && matches!(inside, Inside::Block(_)) {
+            self.abandon_groups();
+        }
+        self.open.push(inside);
+    }
+
+    /// Closes a bracket, and tells whether a statement can end there.
+    fn leave(&mut self, bracket: Token) -> bool {
+        if bracket == CloseBrace {
+            self.abandon_groups();
+        }
+        let matches = |inside: &mut Inside| is_group(*inside) != (bracket == CloseBrace);
+        self.closed = self.open.pop_if(matches).unwrap_or(Inside::Group);
+        !matches!(self.closed, Inside::Block(_))
+    }
+
+    /// What a `{` would open here.
+    fn brace_holds(&self) -> Inside {
+        match (self.recent, self.closed) {
+            ([Struct | Union, _] | [Name, Struct | Union], _) => Inside::Fields,
+            ([Enum | Assign, _] | [Name, Enum], _) => Inside::List,
+            _ if self.open.last() == Some(&Inside::List) => Inside::List,
+            ([CloseParen, _], Inside::Parameters(returns)) => Inside::Block(returns),
+            _ => Inside::Block(self.returns()),
+        }
+    }
+
+    fn returns(&self) -> Returns {
+        let of_block = |inside: &Inside| if let Inside::Block(returns) = inside { Some(*returns) } else { None };
+        self.open.iter().rev().find_map(of_block).unwrap_or(Returns::Nothing)
+    }
+
+    /// A `(` that is never closed must not switch off line breaks for the rest of the file.
+    fn abandon_groups_at(&mut self, token: Token) {
+        let ends_statement = token == Semicolon && self.open.last() != Some(&Inside::ForHeader);
+        if ends_statement || is_statement_keyword(token) || matches!(token, CloseBrace | Else) {
+            self.abandon_groups();
+        }
+    }
+
+    fn abandon_groups(&mut self) {
+        while self.open.pop_if(|inside| is_group(*inside)).is_some() {}
+    }
+
+    fn line_break(&mut self) -> (Token, Span) {
+        self.pass(LineBreak, self.last_span.after())
+    }
+}
+
+impl<I: Iterator<Item = (Token, Span)>> Iterator for LineBreaks<'_, I> {
+    type Item = (Token, Span);
+
+    #[inline]
+    fn next(&mut self) -> Option<Self::Item> {
+        if let Some((token, span)) = self.held.take() {
+            return Some(self.pass(token, span));
+        }
+        let mut starts_line = false;
+        while let Some((token, span)) = self.tokens.next() {
+            match token {
+                Newline => starts_line = true,
+                Comment => starts_line |= self.file.slice(span).contains('\n'),
+                _ if self.breaks_before(token, span, starts_line) => {
+                    self.held = Some((token, span));
+                    return Some(self.line_break());
+                }
+                _ => return Some(self.pass(token, span)),
+            }
+        }
+        self.can_end.then(|| self.line_break())
+    }
+}
+
+fn is_group(inside: Inside) -> bool {
+    matches!(inside, Inside::Group | Inside::ForHeader | Inside::Parameters(_))
+}
+
+fn is_statement_keyword(token: Token) -> bool {
+    matches!(token, If | While | Do | For | Switch | Case | Default | Break | Continue | Return | Goto)
+}

@@ -35,18 +35,7 @@ pub struct Ast {
     pub damaged_names: FxHashSet<Symbol>,
 }
 
-macro_rules! index_by_id {
-    ($($arena:ident: $node:ty),*) => {$(
-        impl std::ops::Index<Idx<$node>> for Ast {
-            type Output = $node;
-
-            fn index(&self, id: Idx<$node>) -> &$node {
-                &self.$arena[id]
-            }
-        }
-    )*};
-}
-index_by_id!(exprs: Expr, stmts: Stmt, functions: Function, variables: Variable, structs: Struct, enums: Enum);
+crate::arena::index_by_id!(Ast { exprs: Expr, stmts: Stmt, functions: Function, variables: Variable, structs: Struct, enums: Enum });
 
 impl Ast {
     pub fn text(&self, symbol: Symbol) -> &str {
@@ -186,7 +175,8 @@ impl BinaryOp {
 
 impl Operator {
     pub fn span(self, ast: &Ast) -> Span {
-        Span::new(self.start, self.start + self.kind.text(ast).len() as u32)
+        let length = if let BinaryOp::Update(op) = self.kind { op.text().len() + 1 } else { self.kind.text(ast).len() };
+        Span::new(self.start, self.start + length as u32)
     }
 }
 

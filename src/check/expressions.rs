@@ -1,0 +1,177 @@
+//! Expressions: the dispatch, names, literals and `sizeof`.
+
+use super::scopes::Meaning;
+use super::{Checker, Evaluation};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::operator::Arithmetic;
+use crate::source::{Span, Syntax};
+use crate::stack::with_room;
+use crate::syntax::ast::{self, BinaryOp, IntegerLiteral, Name};
+use crate::typed::*;
+
+impl Checker<'_> {
+    /// An expression whose value is wanted.
+    pub(super) fn value(&mut self, written: ast::ExprId) -> ExprId {
+        let expr = self.expr(written);
+        self.read(expr)
+    }
+
+    /// The value of something nested without brackets.
+    pub(super) fn operand(&mut self, written: ast::ExprId) -> ExprId {
+        self.nested_expr(written, Self::value)
+    }
+
+    pub(super) fn nested_expr(&mut self, written: ast::ExprId, check: fn(&mut Self, ast::ExprId) -> ExprId) -> ExprId {
+        let span = self.ast[written].span;
+        self.nested(span, |checker| check(checker, written)).unwrap_or_else(|| self.invalid(span))
+    }
+
+    /// An expression that may be a place.
+    pub(super) fn expr(&mut self, written: ast::ExprId) -> ExprId {
+        let ast::Expr { ref kind, span } = self.ast[written];
+        match *kind {
+            ast::ExprKind::Error => self.invalid(span),
+            ast::ExprKind::Name(symbol) => self.name(Name { symbol, span }),
+            ast::ExprKind::Integer(literal) => self.integer_literal(literal, span),
+            ast::ExprKind::Float(value) => self.constant(Constant::Floating(value.into()), Type::Number(Number::Float), span),
+            ast::ExprKind::Double(value) => self.constant(Constant::Floating(value), Type::DOUBLE, span),
+            ast::ExprKind::Bool(value) => self.constant(Constant::Integer(value.into()), Type::BOOL, span),
+            ast::ExprKind::Character(byte) => self.constant(Constant::wrapping(Number::Char, byte.into()), Type::CHAR, span),
+            ast::ExprKind::String(ref text) => self.string(text, span),
+            _ => with_room(|| self.compound(kind, span)),
+        }
+    }
+
+    fn compound(&mut self, kind: &ast::ExprKind, span: Span) -> ExprId {
+        match *kind {
+            ast::ExprKind::Parenthesized(inner) => self.expr(inner),
+            ast::ExprKind::Unary(op, operand) => self.unary(op, operand, span),
+            ast::ExprKind::Increment(op, fixity, place) => self.increment(op, fixity, place, span),
+            ast::ExprKind::Binary(operator, left, right) => self.binary(operator, left, right),
+            ast::ExprKind::Conditional { test, then, otherwise } => self.conditional(test, then, otherwise, span),
+            ast::ExprKind::Call(callee, ref arguments) => self.call(callee, arguments, span),
+            ast::ExprKind::Index(array, index) => self.element(array, index, span),
+            ast::ExprKind::Field(value, field) => self.field_of(value, field, span),
+            ast::ExprKind::Cast(ty, value) => self.cast(ty, value, span),
+            ast::ExprKind::SizeOf(value) => self.size_of_value(value, span),
+            ast::ExprKind::SizeOfType(ty) => self.size_of_type(ty, span),
+            ast::ExprKind::ForIn { counter, test, step, body } => self.for_in(counter, test, step, body, span),
+            ast::ExprKind::VarIn(ref variables, body) => self.var_in(variables, body, span),
+            ast::ExprKind::Slice { .. } => {
+                let error = Diagnostic::new(Code::ArrayMisuse, span, "part of an array can only be passed as an argument");
+                self.refuse(error.help("index the whole array, or pass the part to a function"))
+            }
+            _ => unreachable!("the grammar allows a list only as an initialiser, and `expr` takes the leaves"),
+        }
+    }
+
+    pub(super) fn name(&mut self, name: Name) -> ExprId {
+        let found = match self.syntax() {
+            Syntax::Toy => self.lookup(name),
+            Syntax::Kaleidoscope => self.kaleidoscope_variable(name),
+        };
+        let Some((meaning, declared)) = found else {
+            self.unknown(name, "variable", self.names_in_scope());
+            return self.invalid(name.span);
+        };
+        let text = self.text(name.symbol);
+        let wrong_kind = |kind: &str| Diagnostic::new(Code::WrongKindOfName, name.span, format!("`{text}` is {kind}, not a value"));
+        match meaning {
+            Meaning::Local(local, level) if level as usize == self.frame.level => {
+                self.frame.usage[local].mentions += 1;
+                self.add(ExprKind::Local(local), self.frame.body[local].ty, name.span)
+            }
+            Meaning::Local(..) => self.outer_variable(name, declared),
+            Meaning::Global(global) => self.add(ExprKind::Global(global), self.program[global].ty, name.span),
+            Meaning::Enumerator(value, number) => self.constant(Constant::Integer(value), Type::Number(number), name.span),
+            Meaning::Function(_) | Meaning::Builtin(_) => self.refuse(wrong_kind("a function").help(format!("to call it, write `{text}(..)`"))),
+            Meaning::Type(_) => self.refuse(wrong_kind("a type")),
+            Meaning::Invalid | Meaning::Item(_) => self.invalid(name.span),
+        }
+    }
+
+    fn outer_variable(&mut self, name: Name, declared: Span) -> ExprId {
+        self.suspended.iter_mut().for_each(|outer| outer.is_damaged = true);
+        let message = format!("an inner function cannot use `{}`, a variable of the code around it", self.text(name.symbol));
+        let error = Diagnostic::new(Code::OuterVariable, name.span, message).also(declared, "it is declared here");
+        self.refuse(error.help("pass it as an argument, by reference if the function changes it"))
+    }
+
+    /// A literal has the first type that holds it. A decimal one stays signed if it can.
+    fn integer_literal(&mut self, literal: IntegerLiteral, span: Span) -> ExprId {
+        let IntegerLiteral { value, is_decimal, is_unsigned, is_long } = literal;
+        let number = match () {
+            _ if !is_long && !is_unsigned && i32::try_from(value).is_ok() => Number::Int,
+            _ if !is_long && (is_unsigned || !is_decimal) && u32::try_from(value).is_ok() => Number::UnsignedInt,
+            _ if !is_unsigned && i64::try_from(value).is_ok() => Number::Long,
+            _ => Number::UnsignedLong,
+        };
+        self.constant(Constant::Integer(value as i64), Type::Number(number), span)
+    }
+
+    fn size_of_value(&mut self, written: ast::ExprId, span: Span) -> ExprId {
+        if let Some(ty) = self.as_type(self.ast.unparenthesized(written)) {
+            return self.size_of(ty, span);
+        }
+        let value = self.evaluated(Evaluation::Never, |checker| checker.nested_expr(written, Self::expr));
+        match self.frame.body[value] {
+            Expr { kind: ExprKind::Local(local), ty: Type::Array(_), .. } if self.frame.body[local].is_reference => {
+                let error = Diagnostic::new(Code::ArrayMisuse, span, "`sizeof` does not take an array parameter");
+                self.refuse(error.label("in C this is the size of a pointer").help("`len` gives the number of elements"))
+            }
+            Expr { ty, .. } if self.program.types.fixed_layout(ty).is_none() => self.add(ExprKind::SizeOf(value), Type::SIZE, span),
+            Expr { ty, .. } if ty != Type::Error && self.is_int_in_c(written) => self.size_of(Type::INT, span),
+            Expr { ty, .. } => match self.ast[self.ast.unparenthesized(written)].kind {
+                // In C a literal is an array.
+                ast::ExprKind::String(ref text) => self.constant(Constant::Integer(text.len() as i64 + 1), Type::SIZE, span),
+                _ => self.size_of(ty, span),
+            },
+        }
+    }
+
+    /// `Point` and `Point[3]` parse as expressions, but may be types.
+    pub(super) fn as_type(&mut self, written: ast::ExprId) -> Option<Type> {
+        let ast::Expr { ref kind, span } = self.ast[written];
+        match *kind {
+            ast::ExprKind::Name(symbol) => match self.scopes.find((super::scopes::Namespace::Value, symbol)) {
+                Some(_) => None,
+                None => self.lookup(Name { symbol, span }).and_then(|found| if let Meaning::Type(ty) = found.0 { Some(ty) } else { None }),
+            },
+            ast::ExprKind::Index(element, length) => {
+                let element = with_room(|| self.as_type(element))?;
+                let length = self.integer_constant(length, "this length").and_then(|length| u64::try_from(length).ok());
+                Some(length.map_or(Type::Error, |length| self.array_type(element, &[Some(length)], span)))
+            }
+            _ => None,
+        }
+    }
+
+    /// Comparisons are `bool` here and characters `char`, which only `sizeof` could tell from C's `int`.
+    fn is_int_in_c(&self, mut written: ast::ExprId) -> bool {
+        loop {
+            written = match self.ast[written].kind {
+                ast::ExprKind::Parenthesized(last) | ast::ExprKind::Binary(ast::Operator { kind: BinaryOp::Comma, .. }, _, last) => last,
+                ast::ExprKind::Binary(operator, ..) => return matches!(operator.kind, BinaryOp::Compare(_) | BinaryOp::Logical(_)),
+                ast::ExprKind::Character(_) | ast::ExprKind::Unary(ast::UnaryOp::Not, _) => return true,
+                _ => return false,
+            }
+        }
+    }
+
+    fn size_of_type(&mut self, written: ast::VariableId, span: Span) -> ExprId {
+        let (ty, lengths) = self.variable_type(&self.ast[written]);
+        let ty = self.require_length(ty, &self.ast[written]);
+        let types = &self.program.types;
+        let fixed = types.dimensions(ty).filter_map(|array| array.length).product::<u64>() * types.layout(types.innermost(ty)).size;
+        let fixed = if ty == Type::Error { self.invalid(span) } else { self.constant(Constant::Integer(fixed as i64), Type::SIZE, span) };
+        lengths.into_iter().fold(fixed, |size, length| self.arithmetic(Arithmetic::Multiply, size, length, span))
+    }
+
+    fn size_of(&mut self, ty: Type, span: Span) -> ExprId {
+        match ty {
+            Type::Error => self.invalid(span),
+            Type::Void => self.refuse(Diagnostic::new(Code::BadOperand, span, "`void` has no size")),
+            _ => self.constant(Constant::Integer(self.program.types.layout(ty).size as i64), Type::SIZE, span),
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! The `printf` family. A format is read when compiling, so that C's own function is safe to call.
+
+use std::ops::Range;
+
+use super::Checker;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::Span;
+use crate::syntax::ast;
+use crate::typed::*;
+
+/// One `%-8.3lf`, as ranges of its format.
+struct Conversion {
+    start: usize,
+    has_star_width: bool,
+    /// From its `.`, and empty if there is none.
+    precision: Range<usize>,
+    /// The length modifier and the letter.
+    kind: Range<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Wants {
+    Int,
+    Long,
+    Double,
+    Text,
+}
+
+impl Wants {
+    fn of_kind(kind: &[u8]) -> Option<Self> {
+        let (letter, modifier) = kind.split_last()?;
+        match (modifier, letter) {
+            (b"" | b"h" | b"hh", b'd' | b'i' | b'o' | b'u' | b'x' | b'X') | (b"", b'c') => Some(Self::Int),
+            (b"l" | b"ll" | b"z" | b"j" | b"t", b'd' | b'i' | b'o' | b'u' | b'x' | b'X') => Some(Self::Long),
+            (b"" | b"l", b'f' | b'F' | b'e' | b'E' | b'g' | b'G' | b'a' | b'A') => Some(Self::Double),
+            (b"", b's') => Some(Self::Text),
+            _ => None,
+        }
+    }
+
+    fn of_type(ty: Type, types: &Types) -> Option<Self> {
+        match ty.number() {
+            Some(number) if number.is_floating() => Some(Self::Double),
+            Some(number) => Some(if number.size() == 8 { Self::Long } else { Self::Int }),
+            None => (ty == Type::String || types.is_char_array(ty)).then_some(Self::Text),
+        }
+    }
+
+    fn description(self) -> &'static str {
+        match self {
+            Self::Int => "an `int`",
+            Self::Long => "a `long`",
+            Self::Double => "a `double`",
+            Self::Text => "text",
+        }
+    }
+}
+
+/// The conversions that take arguments, which leaves out `%%`.
+fn conversions(format: &[u8]) -> Vec<Conversion> {
+    let skip = |from: usize, set: &[u8]| from + format[from..].iter().take_while(|byte| set.contains(byte)).count();
+    let skip_count = |from: usize| if format.get(from) == Some(&b'*') { from + 1 } else { skip(from, b"0123456789") };
+    let (mut found, mut next) = (Vec::new(), 0);
+    while let Some(start) = format[next..].iter().position(|&byte| byte == b'%').map(|distance| next + distance) {
+        let width = skip(start + 1, b"-+ #0'");
+        let dot = skip_count(width);
+        let modifier = if format.get(dot) == Some(&b'.') { skip_count(dot + 1) } else { dot };
+        next = (skip(modifier, b"hlzjtL") + 1).min(format.len());
+        if &format[start..next] != b"%%" {
+            found.push(Conversion { start, has_star_width: format.get(width) == Some(&b'*'), precision: dot..modifier, kind: modifier..next });
+        }
+    }
+    found
+}
+
+/// The modifier and letter that print a value of some type.
+fn kind_for(ty: Type) -> &'static str {
+    match ty.number() {
+        Some(Number::Char) => "c",
+        Some(Number::UnsignedInt) if !matches!(ty, Type::Enum(..)) => "u",
+        Some(Number::Long) => "ld",
+        Some(Number::UnsignedLong) => "lu",
+        Some(Number::Float | Number::Double) => "f",
+        Some(_) => "d",
+        None => "s",
+    }
+}
+
+/// A format being matched with its arguments.
+struct Matching<'a> {
+    format: &'a [u8],
+    literal: Span,
+    remaining: std::slice::Iter<'a, ast::ExprId>,
+    /// The format for C, as far as `copied`.
+    rewritten: Vec<u8>,
+    copied: usize,
+    arguments: Vec<PrintArgument>,
+}
+
+impl Checker<'_> {
+    pub(super) fn print(&mut self, sink: Sink, first: ast::ExprId, rest: &[ast::ExprId], span: Span) -> ExprId {
+        if !rest.is_empty() || matches!(self.ast[self.ast.unparenthesized(first)].kind, ast::ExprKind::String(_)) {
+            return self.print_format(sink, first, rest, span);
+        }
+        let argument = self.argument(first);
+        let value = self.read(argument);
+        self.print_value(sink, value, "\n", span).unwrap_or_else(|| self.bad_operands("printf", &[value], span))
+    }
+
+    /// Prints a number or text in the form that suits its type, and then `ending`.
+    pub(super) fn print_value(&mut self, sink: Sink, mut value: ExprId, ending: &str, span: Span) -> Option<ExprId> {
+        if self.type_of(value) == Type::BOOL {
+            let (then, otherwise) = (self.string(b"true", span), self.string(b"false", span));
+            value = self.add(ExprKind::Conditional { test: value, then, otherwise }, Type::String, span);
+        }
+        let ty = self.type_of(value);
+        Wants::of_type(ty, &self.program.types)?;
+        let (precision, argument) = match ty.is_array() {
+            true => (".*", PrintArgument::Characters { precision: self.constant(Constant::Integer(-1), Type::INT, span), array: value }),
+            false => ("", PrintArgument::Value(self.promote(value))),
+        };
+        let format = self.add_text(format!("%{precision}{}{ending}", kind_for(ty)).as_bytes());
+        Some(self.add(ExprKind::Print(Box::new(Print { sink, format, arguments: vec![argument] })), Type::INT, span))
+    }
+
+    pub(super) fn print_format(&mut self, sink: Sink, written: ast::ExprId, rest: &[ast::ExprId], span: Span) -> ExprId {
+        let ast::Expr { kind: ast::ExprKind::String(text), span: literal } = &self.ast[self.ast.unparenthesized(written)] else {
+            let format = self.value(written);
+            if self.type_of(format) != Type::Error {
+                let error = Diagnostic::new(Code::BadFormat, self.ast[written].span, "a format must be a string literal");
+                self.report(error.help("that is how it can be checked; to print text as it is, use \"%s\""));
+            }
+            return self.skip_arguments(rest, span);
+        };
+        let format = text.split(|&byte| byte == 0).next().unwrap_or_default();
+        let mut matching = Matching { format, literal: *literal, remaining: rest.iter(), rewritten: Vec::new(), copied: 0, arguments: Vec::new() };
+        let matched = conversions(format).iter().try_for_each(|conversion| self.conversion(conversion, &mut matching));
+        let spare = matching.remaining.as_slice();
+        if let (Some(()), Some(&first)) = (matched, spare.first()) {
+            let error = Diagnostic::new(Code::BadFormat, self.ast[first].span, "the format has no place for this argument");
+            self.report(error.also(*literal, "the format"));
+        }
+        if matched.is_none() || !spare.is_empty() {
+            return self.skip_arguments(spare, span);
+        }
+        let format = self.add_text(&[&matching.rewritten, &format[matching.copied..]].concat());
+        self.add(ExprKind::Print(Box::new(Print { sink, format, arguments: matching.arguments })), Type::INT, span)
+    }
+
+    fn conversion(&mut self, conversion: &Conversion, matching: &mut Matching) -> Option<()> {
+        let Conversion { start, has_star_width, precision, kind } = conversion;
+        let text = String::from_utf8_lossy(&matching.format[*start..kind.end]).into_owned();
+        let Some(wants) = Wants::of_kind(&matching.format[kind.clone()]) else {
+            let place = self.span_in_literal(matching, *start..kind.end).unwrap_or(matching.literal);
+            let error = Diagnostic::new(Code::BadFormat, place, format!("`{}` is not a conversion that Toy has", text.trim_end()));
+            self.report(error.help("the usual ones are `%d`, `%ld`, `%f`, `%c` and `%s`; a percent sign is `%%`"));
+            return None;
+        };
+        if *has_star_width {
+            let width = self.format_argument(Wants::Int, "*", conversion, matching)?;
+            matching.arguments.push(PrintArgument::Value(width));
+        }
+        let digits = &matching.format[precision.clone()];
+        let star_precision = if digits == b".*" { Some(self.format_argument(Wants::Int, "*", conversion, matching)?) } else { None };
+        let value = self.format_argument(wants, &text, conversion, matching)?;
+        if !self.type_of(value).is_array() {
+            matching.arguments.extend(star_precision.into_iter().chain([value]).map(PrintArgument::Value));
+            return Some(());
+        }
+        // An array need not hold a 0, so `%s` becomes `%.*s`. A negative precision counts as none.
+        let written = digits.get(1..).map_or(-1, |digits| String::from_utf8_lossy(&[b"0", digits].concat()).parse().unwrap_or(i32::MAX));
+        let limit = star_precision.unwrap_or_else(|| self.constant(Constant::Integer(written.into()), Type::INT, matching.literal));
+        matching.rewritten.extend([&matching.format[matching.copied..precision.start], b".*"].concat());
+        matching.copied = precision.end;
+        matching.arguments.push(PrintArgument::Characters { precision: limit, array: value });
+        Some(())
+    }
+
+    fn format_argument(&mut self, wants: Wants, text: &str, conversion: &Conversion, matching: &mut Matching) -> Option<ExprId> {
+        let place = |checker: &Self, matching: &Matching| {
+            checker.span_in_literal(matching, conversion.start..conversion.kind.end).unwrap_or(matching.literal)
+        };
+        let Some(&written) = matching.remaining.next() else {
+            self.error(Code::BadFormat, place(self, matching), format!("there is no argument for `{text}`"));
+            return None;
+        };
+        let argument = self.argument(written);
+        let value = self.read(argument);
+        let (ty, suits) = (self.type_of(value), Wants::of_type(self.type_of(value), &self.program.types));
+        if suits != Some(wants) && ty != Type::Error {
+            let message = format!("`{text}` takes {}, but this is `{}`", wants.description(), self.type_name(ty));
+            let error = Diagnostic::new(Code::BadFormat, self.ast[written].span, message).also(place(self, matching), "the conversion");
+            let kind = self.span_in_literal(matching, conversion.kind.clone()).filter(|_| text != "*");
+            self.report(match suits.zip(kind) {
+                Some((suits, kind)) => self.with_format_fix(error, kind, wants, suits, ty),
+                None => error,
+            });
+        }
+        Some(self.promote(value))
+    }
+
+    /// Between sizes of integer the letter stays, so that `%x` becomes `%lx`.
+    fn with_format_fix(&self, error: Diagnostic, kind: Span, wants: Wants, suits: Wants, ty: Type) -> Diagnostic {
+        let letter = self.sources.slice(kind).trim_start_matches(['h', 'l', 'z', 'j', 't']);
+        let replacement = match (wants, suits) {
+            (Wants::Int, Wants::Long) if letter != "c" => format!("l{letter}"),
+            (Wants::Long, Wants::Int) => letter.into(),
+            _ => kind_for(ty).into(),
+        };
+        error.fix(format!("use `%{replacement}`"), kind, replacement)
+    }
+
+    /// Where part of a conversion was written. Escapes and joins shift it, so this goes by counting `%` signs.
+    fn span_in_literal(&self, matching: &Matching, part: Range<usize>) -> Option<Span> {
+        let percent = matching.format[..=part.start].iter().rposition(|&byte| byte == b'%')?;
+        let earlier = matching.format[..percent].iter().filter(|&&byte| byte == b'%').count();
+        let source = self.sources.slice(matching.literal);
+        let (found, _) = source.match_indices('%').nth(earlier)?;
+        let start = matching.literal.start + (found + part.start - percent) as u32;
+        let is_as_written = source.as_bytes()[found..].starts_with(&matching.format[percent..part.end]);
+        (is_as_written && matching.format[part.clone()].is_ascii()).then(|| Span::new(start, start + part.len() as u32))
+    }
+}

@@ -1,0 +1,112 @@
+//! Giving names their meanings, and finding them again.
+
+use super::Checker;
+use super::scopes::{Key, Meaning, Namespace};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::{Span, Syntax};
+use crate::syntax::ast::{Name, Symbol};
+
+impl<'a> Checker<'a> {
+    pub(super) fn scoped<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> T {
+        self.scopes.enter(span);
+        let result = check(self);
+        self.scopes.leave();
+        result
+    }
+
+    /// Declares a name in the innermost scope, where it must be new.
+    pub(super) fn bind(&mut self, namespace: Namespace, name: Name, meaning: Meaning) {
+        if let Some(first) = self.scopes.find_in_innermost((namespace, name.symbol)) {
+            self.defined_twice(name.span, first.span);
+            self.frame.is_damaged = true;
+        }
+        self.scopes.bind((namespace, name.symbol), meaning, name.span);
+    }
+
+    /// Tells editors of a variable that is visible from its name to the end of the innermost scope.
+    pub(super) fn note_variable(&mut self, name: Name, meaning: Meaning) {
+        let scope = self.scopes.span_at(self.scopes.depth()).map(|scope| name.span.to(scope));
+        self.note_meaning(name.span, meaning, scope);
+    }
+
+    pub(super) fn defined_twice(&mut self, second: Span, first: Span) {
+        let message = format!("`{}` is defined twice", self.sources.slice(second));
+        self.report(Diagnostic::new(Code::DefinedTwice, second, message).label("defined again here").also(first, "first defined here"));
+    }
+
+    /// The meaning of a name in one namespace, and where it was declared.
+    pub(super) fn find(&mut self, namespace: Namespace, name: Name) -> Option<(Meaning, Span)> {
+        let key = (namespace, name.symbol);
+        let (meaning, span) = match self.scopes.find(key) {
+            Some(binding) => (binding.meaning, binding.span),
+            None => (self.items.find(self.file, key)?, name.span),
+        };
+        let (meaning, span) = match meaning {
+            Meaning::Item(item) => (self.resolve(item, name.span), self.items.all[item].site.span),
+            _ => (meaning, span),
+        };
+        self.note_use(name.span, span);
+        Some((meaning, span))
+    }
+
+    /// What a name means with no keyword before it. A struct's or enum's name counts, unless something hides it.
+    pub(super) fn lookup(&mut self, name: Name) -> Option<(Meaning, Span)> {
+        let value = (Namespace::Value, name.symbol);
+        let is_tag_nearer = self.scopes.find(value).is_none() && !self.is_own(value) && self.is_own((Namespace::Tag, name.symbol));
+        let first = if is_tag_nearer { None } else { self.find(Namespace::Value, name) };
+        first.or_else(|| self.find(Namespace::Tag, name)).or_else(|| Some((*self.items.builtins.get(&name.symbol)?, name.span)))
+    }
+
+    /// Whether the program itself declares a name, and not the prelude or an earlier entry.
+    fn is_own(&self, key: Key) -> bool {
+        let batch = &self.items.batch;
+        self.scopes.find(key).is_some() || batch.own.contains_key(&(self.file, key)) || batch.public.contains_key(&key)
+    }
+
+    /// Reports a name that is not declared. `kind` says what was wanted: "function", "type", "name".
+    pub(super) fn unknown(&mut self, name: Name, kind: &str, candidates: Vec<Symbol>) {
+        self.frame.is_damaged = true;
+        if self.ast.damaged_names.contains(&name.symbol) || self.items.batch.lacks_import {
+            return;
+        }
+        let text = self.text(name.symbol);
+        let error = Diagnostic::new(Code::UnknownName, name.span, format!("there is no {kind} `{text}`")).label("not declared");
+        let error = match self.items.batch.public.get(&(Namespace::Value, name.symbol)) {
+            Some(&item) if self.syntax() == Syntax::Toy => {
+                error.also(self.items.all[item].site.span, "declared here, in a file that this one does not import")
+            }
+            _ => suggest(error, text, candidates.into_iter().map(|symbol| self.text(symbol))),
+        };
+        self.report(error);
+    }
+
+    /// The names that a misspelt one might have been.
+    pub(super) fn names_in_scope(&self) -> Vec<Symbol> {
+        if self.diagnostics.is_full() {
+            return Vec::new();
+        }
+        let in_blocks = self.scopes.keys().map(|(_, symbol)| symbol);
+        if self.syntax() == Syntax::Kaleidoscope {
+            return in_blocks.collect();
+        }
+        let batch = &self.items.batch;
+        let keys = batch.own.keys().map(|(_, key)| key).chain(self.items.earlier.keys());
+        let top_level = keys.filter(|&&key| self.items.find(self.file, key).is_some()).map(|(_, symbol)| *symbol);
+        in_blocks.chain(top_level).chain(self.items.builtins.keys().copied()).collect()
+    }
+}
+
+/// Adds "did you mean" if some candidate is a slip of the fingers away from what was written.
+pub fn suggest<'a>(error: Diagnostic, written: &str, candidates: impl Iterator<Item = &'a str>) -> Diagnostic {
+    const LONGEST_COMPARED: usize = 100;
+    let tolerance = written.len().min(8) / 3;
+    let near = candidates
+        .filter(|name| *name != written && name.len().abs_diff(written.len()) <= tolerance && name.len() <= LONGEST_COMPARED)
+        .map(|name| (strsim::osa_distance(&name.to_lowercase(), &written.to_lowercase()), name))
+        .filter(|(distance, _)| *distance <= tolerance);
+    let span = error.span();
+    match near.min_by_key(|(distance, _)| *distance) {
+        Some((_, name)) => error.suggest(format!("did you mean `{name}`?"), span, name),
+        None => error,
+    }
+}

@@ -1,0 +1,255 @@
+//! Unary and binary operators, `?:` and assignments.
+
+use super::scopes::{Meaning, Namespace};
+use super::{Checker, Evaluation};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::operator::{Arithmetic, Comparison, Logical};
+use crate::source::Span;
+use crate::syntax::ast::{self, BinaryOp, Fixity, Name};
+use crate::syntax::toy::refusal;
+use crate::typed::*;
+
+impl Checker<'_> {
+    pub(super) fn unary(&mut self, written_op: ast::UnaryOp, written: ast::ExprId, span: Span) -> ExprId {
+        let op = match written_op {
+            ast::UnaryOp::Defined(symbol) => return self.prefix_operator(symbol, written, span),
+            ast::UnaryOp::Not => {
+                let value = self.nested_expr(written, Self::truth);
+                return self.apply_unary(UnaryOp::Not, value, span);
+            }
+            ast::UnaryOp::Plus => None,
+            ast::UnaryOp::Negate => Some(UnaryOp::Negate),
+            ast::UnaryOp::Complement => Some(UnaryOp::Complement),
+        };
+        let value = self.operand(written);
+        let ty = self.type_of(value);
+        let Some(number) = (if op == Some(UnaryOp::Complement) { ty.integer() } else { ty.number() }) else {
+            return self.bad_operands(written_op.text(self.ast), &[value], span);
+        };
+        let value = self.convert(value, Type::Number(number.promoted()));
+        match op {
+            Some(op) => self.apply_unary(op, value, span),
+            None => self.not_a_place(value),
+        }
+    }
+
+    pub(super) fn apply_unary(&mut self, op: UnaryOp, value: ExprId, span: Span) -> ExprId {
+        let Some(number) = self.type_of(value).number() else { return value };
+        let outcome = self.frame.body.constant(value).map(|constant| constant.unary(op, number, self.program.checks));
+        let ty = if op == UnaryOp::IsOrderedNonZero { Type::BOOL } else { Type::Number(number) };
+        self.fold(outcome, ExprKind::Unary(op, value), ty, span)
+    }
+
+    /// `+x` and `true ? x : y` have the value of `x`, but cannot be assigned to.
+    fn not_a_place(&mut self, value: ExprId) -> ExprId {
+        match self.frame.body[value] {
+            Expr { kind: ExprKind::Constant(_), .. } => value,
+            Expr { ty, span, .. } => self.add(ExprKind::Convert(value), ty, span),
+        }
+    }
+
+    pub(super) fn binary(&mut self, operator: ast::Operator, left: ast::ExprId, right: ast::ExprId) -> ExprId {
+        let span = operator.span(self.ast);
+        match operator.kind {
+            BinaryOp::Arithmetic(op) => {
+                let (left, right) = (self.value(left), self.value(right));
+                self.arithmetic(op, left, right, span)
+            }
+            BinaryOp::Compare(op) => {
+                let (left, right) = (self.value(left), self.value(right));
+                self.compare(op, left, right, span)
+            }
+            BinaryOp::Logical(op) => self.logical(op, left, right, span),
+            BinaryOp::Assign => self.assign(left, right, span),
+            BinaryOp::Update(op) => {
+                let (place, value) = (self.writable(left), self.operand(right));
+                self.update(place, op, value, Gives::NewValue, span)
+            }
+            BinaryOp::Comma => {
+                let (left, right) = (self.effect(left), self.value(right));
+                self.add(ExprKind::Comma(left, right), self.type_of(right), span)
+            }
+            BinaryOp::Unordered(op) => self.unordered(op, left, right, span),
+            BinaryOp::Defined(symbol) => self.kaleidoscope_call(Name { symbol, span }, &[left, right], span),
+        }
+    }
+
+    pub(super) fn arithmetic(&mut self, op: Arithmetic, left: ExprId, right: ExprId, span: Span) -> ExprId {
+        let Some((number, right_number)) = self.operand_types(op, left, right) else {
+            return self.bad_operands(op.text(), &[left, right], span);
+        };
+        let (left, right) = (self.convert(left, Type::Number(number)), self.convert(right, Type::Number(right_number)));
+        let outcome = self.frame.body.constant(right).and_then(|right| match self.frame.body.constant(left) {
+            Some(left) => Some(left.arithmetic(op, right, number, self.program.checks)),
+            None => right.fault_as_right_operand(op, number).map(Err),
+        });
+        self.fold(outcome, ExprKind::Arithmetic(op, left, right), Type::Number(number), span)
+    }
+
+    fn operand_types(&self, op: Arithmetic, left: ExprId, right: ExprId) -> Option<(Number, Number)> {
+        Number::operands(op, self.type_of(left).number()?, self.type_of(right).number()?)
+    }
+
+    /// Converts two numbers to the type that they have in common.
+    pub(super) fn balance(&mut self, left: ExprId, right: ExprId) -> Option<(ExprId, ExprId, Number)> {
+        let common = self.type_of(left).number()?.common(self.type_of(right).number()?);
+        Some((self.convert(left, Type::Number(common)), self.convert(right, Type::Number(common)), common))
+    }
+
+    pub(super) fn compare(&mut self, op: Comparison, left: ExprId, right: ExprId, span: Span) -> ExprId {
+        let Some((left, right, number)) = self.balance(left, right) else { return self.compare_text(op, left, right, span) };
+        let constants = self.frame.body.constant(left).zip(self.frame.body.constant(right));
+        let outcome = constants.map(|(left, right)| Ok(Constant::Integer(left.compare(op, right, number).into())));
+        self.fold(outcome, ExprKind::Compare(op, left, right), Type::BOOL, span)
+    }
+
+    /// `a < b` on text is `strcmp(a, b) < 0`.
+    fn compare_text(&mut self, op: Comparison, left: ExprId, right: ExprId, span: Span) -> ExprId {
+        let has_string = self.type_of(left) == Type::String || self.type_of(right) == Type::String;
+        let (true, Some(first), Some(second)) = (has_string, self.characters(left), self.characters(right)) else {
+            return self.bad_operands(op.text(), &[left, right], span);
+        };
+        let order = self.add(ExprKind::Call(self.program.runtime["strcmp"], [first, second].into()), Type::INT, span);
+        let zero = self.zero(Type::INT, span);
+        self.compare(op, order, zero, span)
+    }
+
+    pub(super) fn bad_operands(&mut self, op: &str, operands: &[ExprId], span: Span) -> ExprId {
+        let types: Vec<_> = operands.iter().map(|&operand| self.type_of(operand)).collect();
+        if types.contains(&Type::Error) {
+            return self.invalid(span);
+        }
+        let names: Vec<_> = types.iter().map(|&ty| format!("`{}`", self.type_name(ty))).collect();
+        let error = Diagnostic::new(Code::BadOperand, span, format!("`{op}` does not take {}", names.join(" and ")));
+        let is_text = |ty: &Type| *ty == Type::String || self.program.types.is_char_array(*ty);
+        self.refuse(match op {
+            "%" if types.iter().all(|ty| ty.number().is_some()) => error.help("for floating values, use `fmod`"),
+            _ if types.iter().all(|ty| ty.number().is_some()) => error.label("it works on integers"),
+            "+" if types.iter().any(is_text) => error.help("text is joined in a `char` array, with `snprintf`"),
+            _ if types.iter().all(is_text) => error.help("two `char` arrays are compared with `strcmp`"),
+            _ if types.iter().any(|ty| ty.is_aggregate()) => error.help("work on the elements or fields one by one"),
+            _ => error,
+        })
+    }
+
+    /// Checks code that a constant test may rule out.
+    fn unless_skipped(&mut self, is_skipped: bool, check: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
+        let reach = self.frame.reach;
+        let expr = self.evaluated(if is_skipped { Evaluation::Never } else { self.evaluation }, check);
+        self.frame.reach = reach;
+        expr
+    }
+
+    pub(super) fn known_truth(&self, test: ExprId) -> Option<bool> {
+        self.frame.body.constant(test).map(Constant::is_true)
+    }
+
+    fn logical(&mut self, op: Logical, left: ast::ExprId, right: ast::ExprId, span: Span) -> ExprId {
+        let left = self.truth(left);
+        let is_settled = self.known_truth(left).map(|truth| truth == op.settled_by());
+        let right = self.unless_skipped(is_settled == Some(true), |checker| checker.truth(right));
+        match is_settled {
+            _ if self.type_of(left) == Type::Error || self.type_of(right) == Type::Error => self.invalid(span),
+            Some(true) => left,
+            Some(false) => self.not_a_place(right),
+            None => self.add(ExprKind::Logical(op, left, right), Type::BOOL, span),
+        }
+    }
+
+    pub(super) fn conditional(&mut self, test: ast::ExprId, then: ast::ExprId, otherwise: ast::ExprId, span: Span) -> ExprId {
+        let test = self.condition(test);
+        let known = self.known_truth(test);
+        let then = self.unless_skipped(known == Some(false), |checker| checker.operand(then));
+        let otherwise = self.unless_skipped(known == Some(true), |checker| checker.value(otherwise));
+        let Some((then, otherwise)) = self.unify(then, otherwise) else {
+            let types = [then, otherwise].map(|branch| self.type_of(branch));
+            if types.contains(&Type::Error) {
+                return self.invalid(span);
+            }
+            let [first, second] = types.map(|ty| self.type_name(ty));
+            return self.refuse(Diagnostic::new(Code::TypeMismatch, span, format!("`?:` cannot choose between `{first}` and `{second}`")));
+        };
+        let ty = self.type_of(then);
+        match known.map(|truth| if truth { then } else { otherwise }) {
+            _ if self.type_of(test) == Type::Error || self.type_of(otherwise) != ty => self.invalid(span),
+            Some(chosen) if self.frame.body.constant(chosen).is_some() => chosen,
+            _ => self.add(ExprKind::Conditional { test, then, otherwise }, ty, span),
+        }
+    }
+
+    /// Gives the two branches of `?:` one type.
+    fn unify(&mut self, then: ExprId, otherwise: ExprId) -> Option<(ExprId, ExprId)> {
+        if let Some((then, otherwise, _)) = self.balance(then, otherwise) {
+            return Some((then, otherwise));
+        }
+        let ty = self.type_of(then);
+        if ty == self.type_of(otherwise) && !ty.is_array() {
+            return (ty != Type::Error).then_some((then, otherwise));
+        }
+        let (then, otherwise) = (self.lasting_array(then)?, self.lasting_array(otherwise)?);
+        (self.type_of(then) == self.type_of(otherwise)).then_some((then, otherwise))
+    }
+
+    /// The whole of an array that outlasts its branch, with its length left to run time.
+    fn lasting_array(&mut self, value: ExprId) -> Option<ExprId> {
+        let body = &self.frame.body;
+        if body[value].ty == Type::String {
+            return self.characters(value);
+        }
+        let (array, span) = (self.program.types.as_array(body[value].ty)?, body[value].span);
+        if matches!(body[body.root(value)], Expr { ty: Type::Struct(_), ref kind, .. } if !matches!(kind, ExprKind::Local(_) | ExprKind::Global(_))) {
+            return None;
+        }
+        let ty = self.program.types.array(array.element, None);
+        Some(self.add(ExprKind::Slice { array: value, from: None, to: None }, ty, span))
+    }
+
+    fn assign(&mut self, target: ast::ExprId, written: ast::ExprId, span: Span) -> ExprId {
+        let (place, value) = (self.writable(target), self.operand(written));
+        if let ExprKind::Local(local) = self.frame.body[place].kind {
+            self.frame.usage[local].overwrites += 1;
+        }
+        let ty = self.type_of(place);
+        let value = self.coerce(value, ty, self.ast[written].span);
+        self.add(ExprKind::Assign(place, value), ty, span)
+    }
+
+    pub(super) fn increment(&mut self, op: Arithmetic, fixity: Fixity, target: ast::ExprId, span: Span) -> ExprId {
+        let place = self.nested_expr(target, Self::writable);
+        if self.type_of(place).number().is_none() {
+            return self.bad_operands(&op.text().repeat(2), &[place], span);
+        }
+        let one = self.constant(Constant::Integer(1), Type::INT, span);
+        self.update(place, op, one, if fixity == Fixity::Prefix { Gives::NewValue } else { Gives::OldValue }, span)
+    }
+
+    /// `x op= v` is `x = (T)(x op v)`, with `x` found once.
+    fn update(&mut self, place: ExprId, op: Arithmetic, value: ExprId, gives: Gives, span: Span) -> ExprId {
+        let (Some((operation, right)), Some(target)) = (self.operand_types(op, place, value), self.type_of(place).number()) else {
+            return self.bad_operands(op.text(), &[place, value], span);
+        };
+        self.warn_if_fraction_is_dropped(value, target, span);
+        let value = self.convert(value, Type::Number(right));
+        let fault = self.frame.body.constant(value).and_then(|value| value.fault_as_right_operand(op, operation));
+        self.fold(fault.map(Err), ExprKind::Update(Update { place, op, value, operation, gives }), self.type_of(place), span)
+    }
+
+    /// `Point *p` and `Point& p` parse as arithmetic. Reports such a statement, if this is one.
+    pub(super) fn refuse_indirect_declaration(&mut self, mut written: ast::ExprId) -> bool {
+        if let ast::ExprKind::Binary(ast::Operator { kind: BinaryOp::Assign, .. }, target, _) = self.ast[written].kind {
+            written = target;
+        }
+        let ast::ExprKind::Binary(operator, left, right) = self.ast[written].kind else { return false };
+        let (ast::ExprKind::Name(symbol), span) = (&self.ast[right].kind, operator.span(self.ast)) else { return false };
+        let error = match operator.kind {
+            BinaryOp::Arithmetic(Arithmetic::Multiply) if self.as_type(left).is_some() => refusal::pointer_type(span),
+            BinaryOp::Arithmetic(Arithmetic::BitAnd) if self.as_type(left).is_some() => super::types::reference_variable(span),
+            _ => return false,
+        };
+        self.refuse(error);
+        if self.scopes.depth() > 0 {
+            self.scopes.bind((Namespace::Value, *symbol), Meaning::Invalid, self.ast[right].span);
+        }
+        true
+    }
+}

@@ -1,0 +1,122 @@
+//! The names declared in the blocks around the code being checked.
+
+use std::ops::Range;
+
+use string_interner::Symbol as _;
+
+use super::Builtin;
+use super::items::ItemId;
+use crate::source::Span;
+use crate::syntax::ast::Symbol;
+use crate::typed::{FunctionId, GlobalId, LocalId, Number, Type};
+
+/// As in C, `struct Point` and a variable `Point` do not clash.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Namespace {
+    Value,
+    Tag,
+}
+
+pub type Key = (Namespace, Symbol);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Meaning {
+    /// Its error is already reported.
+    Invalid,
+    /// A variable of the frame at some level.
+    Local(LocalId, u32),
+    Global(GlobalId),
+    Enumerator(i64, Number),
+    Function(FunctionId),
+    Type(Type),
+    Builtin(Builtin),
+    /// One of the above, to be worked out when first needed.
+    Item(ItemId),
+}
+
+#[derive(Clone, Copy)]
+pub struct Binding {
+    pub key: Key,
+    pub meaning: Meaning,
+    pub span: Span,
+    /// The binding of the same name that this one hides.
+    hides: Option<u32>,
+}
+
+struct Scope {
+    first_binding: usize,
+    span: Span,
+}
+
+/// One stack of bindings, with each name's latest at hand, so that a lookup costs no hashing.
+#[derive(Default)]
+pub struct Scopes {
+    bindings: Vec<Binding>,
+    latest: Vec<Option<u32>>,
+    open: Vec<Scope>,
+    /// Bindings that lookups pass over while something declared further out is worked out.
+    hidden: Vec<Range<usize>>,
+}
+
+fn slot((namespace, symbol): Key) -> usize {
+    symbol.to_usize() * 2 + namespace as usize
+}
+
+impl Scopes {
+    pub fn enter(&mut self, span: Span) {
+        self.open.push(Scope { first_binding: self.bindings.len(), span });
+    }
+
+    pub fn leave(&mut self) {
+        let scope = self.open.pop().expect("a scope is open");
+        for binding in self.bindings.drain(scope.first_binding..).rev() {
+            self.latest[slot(binding.key)] = binding.hides;
+        }
+    }
+
+    pub fn depth(&self) -> usize {
+        self.open.len()
+    }
+
+    /// The text of the scope at some depth. The file itself, at depth 0, has none.
+    pub fn span_at(&self, depth: usize) -> Option<Span> {
+        Some(self.open.get(depth.checked_sub(1)?)?.span)
+    }
+
+    pub fn bind(&mut self, key: Key, meaning: Meaning, span: Span) {
+        if self.latest.len() <= slot(key) {
+            self.latest.resize(slot(key) + 1, None);
+        }
+        let hides = self.latest[slot(key)].replace(self.bindings.len() as u32);
+        self.bindings.push(Binding { key, meaning, span, hides });
+    }
+
+    fn position(&self, key: Key) -> Option<usize> {
+        let candidates = std::iter::successors(*self.latest.get(slot(key))?, |&index| self.bindings[index as usize].hides);
+        candidates.map(|index| index as usize).find(|index| !self.hidden.iter().any(|range| range.contains(index)))
+    }
+
+    pub fn find(&self, key: Key) -> Option<&Binding> {
+        self.position(key).map(|index| &self.bindings[index])
+    }
+
+    pub fn find_in_innermost(&self, key: Key) -> Option<&Binding> {
+        let first = self.open.last()?.first_binding;
+        self.position(key).filter(|&index| index >= first).map(|index| &self.bindings[index])
+    }
+
+    /// Hides all but the outermost `depth` scopes, until `reveal`.
+    pub fn hide_beyond(&mut self, depth: usize) {
+        let first = self.open.get(depth).map_or(self.bindings.len(), |scope| scope.first_binding);
+        self.hidden.push(first..self.bindings.len());
+    }
+
+    pub fn reveal(&mut self) {
+        self.hidden.pop();
+    }
+
+    /// The innermost first.
+    pub fn keys(&self) -> impl Iterator<Item = Key> {
+        self.bindings.iter().rev().map(|binding| binding.key)
+    }
+}

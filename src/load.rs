@@ -1,0 +1,167 @@
+//! Reading a program's files, and those that they import.
+
+use std::fs;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::source::{FileId, MAX_SOURCE_BYTES, Sources, Span, Syntax};
+use crate::syntax::ast::{StmtId, StmtKind};
+use crate::syntax::{Parser, Start};
+
+/// Where imported files come from. An editor puts its unsaved buffers in front of the disk.
+pub trait FileReader {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
+}
+
+pub struct Disk;
+
+impl FileReader for Disk {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        // Opening a pipe or a terminal could wait for ever.
+        if !fs::metadata(path)?.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        read_source(fs::File::open(path)?)
+    }
+}
+
+/// Reads just enough to tell that a source is past the limit, if it is.
+pub fn read_source(source: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    source.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// A file that the user named.
+pub struct Input {
+    pub path: PathBuf,
+    pub syntax: Syntax,
+    pub bytes: Vec<u8>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Input,
+    Imported,
+}
+
+pub struct ParsedFile {
+    pub id: FileId,
+    pub role: Role,
+    pub statements: Vec<StmtId>,
+    pub imports: Vec<FileId>,
+    /// Whether an import failed, so that any name might have come from there.
+    pub lacks_import: bool,
+}
+
+/// The text and the tree of all the files read so far.
+#[derive(Default)]
+pub struct Loader {
+    pub sources: Sources,
+    pub parser: Parser,
+}
+
+impl Loader {
+    /// Parses the inputs and all that they import, each file once.
+    pub fn load(&mut self, inputs: Vec<Input>, reader: &dyn FileReader, diagnostics: &mut Diagnostics) -> Vec<ParsedFile> {
+        let mut batch = Batch { loader: self, reader, diagnostics, files: Vec::new(), known: FxHashMap::default() };
+        for input in inputs {
+            if !batch.known.contains_key(&identity(&input.path)) {
+                batch.add(input, Role::Input);
+            }
+        }
+        let mut next = 0;
+        while next < batch.files.len() {
+            batch.follow_imports(next);
+            next += 1;
+        }
+        batch.files
+    }
+
+    /// Decodes and parses one file.
+    pub fn parse(&mut self, input: Input, start: Start, diagnostics: &mut Diagnostics) -> (FileId, Vec<StmtId>) {
+        let is_too_big = self.sources.total_bytes() + input.bytes.len() > MAX_SOURCE_BYTES + (1 << 20)
+            || input.bytes.len() > MAX_SOURCE_BYTES;
+        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(if is_too_big { &[] } else { &input.bytes });
+        let id = self.sources.add(input.path, text.into_owned(), input.syntax);
+        let file = &self.sources[id];
+        let refusal = if is_too_big {
+            Diagnostic::new(Code::PastLimit, file.span(), "a program may have at most 256 MiB of source")
+        } else if let Some((at, text)) = is_malformed.then(|| file.text.match_indices('\u{fffd}').next()).flatten() {
+            bad_encoding(file.span_of(at..at + text.len()), "this file is not valid UTF-8")
+        } else if let Some(at) = file.text.find('\0') {
+            bad_encoding(file.span_of(at..at + 1), "this file has zero bytes, as UTF-16 without a byte-order mark does")
+        } else {
+            return (id, self.parser.parse(file, start, diagnostics));
+        };
+        diagnostics.report(refusal);
+        (id, Vec::new())
+    }
+}
+
+fn bad_encoding(span: Span, message: &str) -> Diagnostic {
+    Diagnostic::new(Code::BadEncoding, span, message).help("it is in another encoding, or is not text: save it as UTF-8")
+}
+
+/// The same for every path that leads to one file.
+pub fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.into())
+}
+
+struct Batch<'a> {
+    loader: &'a mut Loader,
+    reader: &'a dyn FileReader,
+    diagnostics: &'a mut Diagnostics,
+    files: Vec<ParsedFile>,
+    known: FxHashMap<PathBuf, FileId>,
+}
+
+impl Batch<'_> {
+    fn add(&mut self, input: Input, role: Role) -> FileId {
+        let identity = identity(&input.path);
+        // Kaleidoscope inputs are one text and share their operators. An imported file has its own.
+        let shared = (role == Role::Imported).then(|| std::mem::take(&mut self.loader.parser.operators));
+        let (id, statements) = self.loader.parse(input, Start::Program, self.diagnostics);
+        if let Some(operators) = shared {
+            self.loader.parser.operators = operators;
+        }
+        self.known.insert(identity, id);
+        self.files.push(ParsedFile { id, role, statements, imports: Vec::new(), lacks_import: false });
+        id
+    }
+
+    fn follow_imports(&mut self, index: usize) {
+        let (ast, importer) = (&self.loader.parser.ast, &self.files[index]);
+        let folder = self.loader.sources[importer.id].path.parent().unwrap_or(Path::new(""));
+        let wanted: Vec<_> = (importer.statements.iter().map(|&statement| &ast[statement]))
+            .filter_map(|stmt| if let StmtKind::Import(path) = &stmt.kind { Some((folder.join(&**path), stmt.span)) } else { None })
+            .collect();
+        for (path, span) in wanted {
+            match self.import(&path) {
+                Ok(file) => self.files[index].imports.push(file),
+                Err(error) => {
+                    let message = format!("cannot import `{}`: {}", path.display(), describe(&error));
+                    let help = "the path is relative to the file that imports it";
+                    self.diagnostics.report(Diagnostic::new(Code::BadImport, span, message).help(help));
+                    self.files[index].lacks_import = true;
+                }
+            }
+        }
+    }
+
+    fn import(&mut self, path: &Path) -> io::Result<FileId> {
+        if let Some(&file) = self.known.get(&identity(path)) {
+            return Ok(file);
+        }
+        let input = Input { path: path.into(), syntax: Syntax::of_path(path).unwrap_or_default(), bytes: self.reader.read(path)? };
+        Ok(self.add(input, Role::Imported))
+    }
+}
+
+/// An error of the system, without its number.
+pub fn describe(error: &io::Error) -> String {
+    error.to_string().split(" (os error").next().unwrap_or_default().to_lowercase()
+}

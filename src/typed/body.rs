@@ -1,0 +1,222 @@
+//! The code of one function. Names are resolved, every conversion is written out, and whatever can
+//! be worked out when compiling has been.
+
+use la_arena::{Arena, Idx};
+
+use super::{Constant, FunctionId, GlobalId, Number, TextId, Type};
+use crate::operator::{Arithmetic, Comparison, Logical};
+use crate::source::Span;
+
+pub type ExprId = Idx<Expr>;
+pub type StmtId = Idx<Stmt>;
+pub type LocalId = Idx<Local>;
+
+#[derive(Debug, Default)]
+pub struct Body {
+    /// The parameters come first.
+    pub locals: Arena<Local>,
+    pub exprs: Arena<Expr>,
+    pub stmts: Arena<Stmt>,
+    pub statements: Vec<StmtId>,
+    /// The closing brace.
+    pub end: Span,
+}
+
+crate::arena::index_by_id!(Body { locals: Local, exprs: Expr, stmts: Stmt });
+
+impl Body {
+    pub fn constant(&self, expr: ExprId) -> Option<Constant> {
+        if let ExprKind::Constant(constant) = self[expr].kind { Some(constant) } else { None }
+    }
+
+    /// The value of an integer constant.
+    pub fn integer(&self, expr: ExprId) -> Option<i128> {
+        let number = self[expr].ty.integer()?;
+        Some(self.constant(expr)?.integer(number))
+    }
+
+    /// The variable, or other expression, that an element or a field is part of.
+    pub fn root(&self, mut expr: ExprId) -> ExprId {
+        while let ExprKind::Index(whole, _) | ExprKind::Slice { array: whole, .. } | ExprKind::Field(whole, _) = self[expr].kind {
+            expr = whole;
+        }
+        expr
+    }
+}
+
+#[derive(Debug)]
+pub struct Local {
+    /// Where its name is.
+    pub span: Span,
+    pub ty: Type,
+    pub is_const: bool,
+    /// Whether it is the caller's variable: a reference or array parameter.
+    pub is_reference: bool,
+    pub changes: Changes,
+}
+
+/// How a variable changes after its declaration.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Changes {
+    Never,
+    /// Only in the step of the loop that declares it.
+    AsCounter,
+    Freely,
+}
+
+#[derive(Debug)]
+pub struct Expr {
+    pub kind: ExprKind,
+    pub ty: Type,
+    /// A fault is reported at its start. For a binary operation it is the operator alone.
+    pub span: Span,
+}
+
+/// A place stands for its value wherever a value is wanted.
+#[derive(Debug)]
+pub enum ExprKind {
+    /// Only a program with errors has these.
+    Error,
+    /// With an array type, a text that fills the array.
+    Constant(Constant),
+
+    Local(LocalId),
+    Global(GlobalId),
+    /// The index is a `long` or an `unsigned long`.
+    Index(ExprId, ExprId),
+    Slice { array: ExprId, from: Option<ExprId>, to: Option<ExprId> },
+    /// A field by its position in the struct.
+    Field(ExprId, u32),
+
+    /// Between numbers, from a string to a `char` array, or from anything to `void`.
+    Convert(ExprId),
+    Unary(UnaryOp, ExprId),
+    Arithmetic(Arithmetic, ExprId, ExprId),
+    Compare(Comparison, ExprId, ExprId),
+    Logical(Logical, ExprId, ExprId),
+    Conditional { test: ExprId, then: ExprId, otherwise: ExprId },
+    Comma(ExprId, ExprId),
+    /// `min` with `Less`, `max` with `Greater`: the right operand if it beats the left or the left is NaN.
+    Extreme(Comparison, ExprId, ExprId),
+    /// The first dimension of an array, or the length of a string.
+    Length(ExprId),
+    /// The bytes in an array with a run-time size.
+    SizeOf(ExprId),
+    /// A struct or array that is zero but for these parts.
+    Aggregate(Box<[Part]>),
+
+    Assign(ExprId, ExprId),
+    Update(Update),
+    Swap(ExprId, ExprId),
+    Call(FunctionId, Box<[ExprId]>),
+    Print(Box<Print>),
+    /// A test, and its text.
+    Assert(ExprId, TextId),
+    /// The position of this expression, for a built-in that may stop the program.
+    Site,
+    /// What `main` receives.
+    ProgramArguments,
+
+    /// Kaleidoscope's `var`.
+    Let { local: LocalId, value: ExprId, body: ExprId },
+    /// Kaleidoscope's `for`: body, step, test, and only then the addition.
+    Repeat { counter: LocalId, start: ExprId, body: ExprId, step: ExprId, test: ExprId },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnaryOp {
+    Negate,
+    Not,
+    Complement,
+    Abs,
+    /// Kaleidoscope's truth: neither zero nor NaN.
+    IsOrderedNonZero,
+}
+
+/// `place op= value`, `++place` or `place++`.
+#[derive(Clone, Copy, Debug)]
+pub struct Update {
+    pub place: ExprId,
+    pub op: Arithmetic,
+    pub value: ExprId,
+    /// The type that the operation works in.
+    pub operation: Number,
+    pub gives: Gives,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gives {
+    OldValue,
+    NewValue,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Part {
+    pub offset: u64,
+    pub value: ExprId,
+}
+
+/// A call of the `printf` family, with a format that is known to suit its arguments.
+#[derive(Debug)]
+pub struct Print {
+    pub sink: Sink,
+    pub format: TextId,
+    pub arguments: Vec<PrintArgument>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Sink {
+    Output,
+    Error,
+    Buffer { array: ExprId, size: ExprId },
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum PrintArgument {
+    Value(ExprId),
+    /// For a `%.*s`, whose precision is then held to the array's length.
+    Characters { precision: ExprId, array: ExprId },
+}
+
+#[derive(Debug)]
+pub struct Stmt {
+    pub kind: StmtKind,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub enum StmtKind {
+    Evaluate(ExprId),
+    /// Makes a variable with this value, or with zero.
+    Declare(LocalId, Option<ExprId>),
+    /// Makes a local or global array, given each length that its type leaves open.
+    Allocate { variable: ExprId, lengths: Box<[ExprId]> },
+    Block(Box<[StmtId]>),
+    If { test: ExprId, then: StmtId, otherwise: Option<StmtId> },
+    Loop(Box<Loop>),
+    Switch(Box<Switch>),
+    /// A label, with no value for `default`. It stands directly in a `Switch`.
+    Case(Option<i64>),
+    Break,
+    Continue,
+    Return(Option<ExprId>),
+}
+
+#[derive(Debug)]
+pub struct Loop {
+    /// False for `do`.
+    pub tests_first: bool,
+    pub test: Option<ExprId>,
+    pub body: StmtId,
+    pub step: Option<ExprId>,
+    /// The variables that change only in `step`.
+    pub counters: Vec<LocalId>,
+}
+
+#[derive(Debug)]
+pub struct Switch {
+    pub value: ExprId,
+    pub body: Vec<StmtId>,
+    /// The variables whose declarations a label jumps past.
+    pub bypassed: Vec<LocalId>,
+}

@@ -1,0 +1,140 @@
+//! The checked program, as data. It is all that the stages after the checker know of the source.
+
+mod body;
+mod constant;
+mod number;
+mod types;
+
+pub use body::*;
+pub use constant::{Checks, Constant, Fault, convertible_range};
+use la_arena::{Arena, Idx};
+pub use number::Number;
+use rustc_hash::FxHashMap;
+pub use types::*;
+
+use crate::source::Span;
+
+pub type FunctionId = Idx<Function>;
+pub type GlobalId = Idx<Global>;
+pub type TextId = Idx<Text>;
+
+/// The bytes of a string, without the final 0.
+pub type Text = Box<[u8]>;
+
+#[derive(Default)]
+pub struct Program {
+    pub types: Types,
+    pub functions: Arena<Function>,
+    pub globals: Arena<Global>,
+    pub texts: Arena<Text>,
+    /// Runs the top-level statements and then `main`, and gives the exit status. A library has none.
+    pub entry: Option<FunctionId>,
+    /// The prelude's functions, by the names that generated code calls them by.
+    pub runtime: FxHashMap<Box<str>, FunctionId>,
+    pub checks: Checks,
+}
+
+crate::arena::index_by_id!(Program { functions: Function, globals: Global, texts: Text });
+
+impl Program {
+    /// The parameters that a call supplies. A built-in that can fail also has a `Site`, which the compiler supplies.
+    pub fn written_parameters(&self, function: FunctionId) -> &[Parameter] {
+        match &self[function].signature.parameters[..] {
+            [written @ .., Parameter { ty: Type::Struct(_), .. }] if self[function].origin == Origin::Prelude => written,
+            all => all,
+        }
+    }
+}
+
+/// Who can name a function or a variable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Linkage {
+    /// Other files can, and so can C.
+    Public,
+    Private,
+}
+
+/// Where a function was written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    Toy,
+    /// Its calls in tail position use no stack.
+    Kaleidoscope,
+    /// It is part of the run-time support.
+    Prelude,
+    /// It is a program's entry, which is C's `main`.
+    TopLevel,
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub name: Box<str>,
+    /// Where its name is.
+    pub span: Span,
+    pub linkage: Linkage,
+    pub origin: Origin,
+    pub signature: Signature,
+    /// `None` for a C function.
+    pub body: Option<Body>,
+}
+
+#[derive(Debug)]
+pub struct Signature {
+    pub parameters: Vec<Parameter>,
+    pub result: Type,
+    pub is_variadic: bool,
+    /// Holds the lengths of sized array parameters. Its locals are the parameters.
+    pub lengths: Box<Body>,
+}
+
+#[derive(Debug)]
+pub struct Parameter {
+    /// Where its name is, or its type if it has none.
+    pub span: Span,
+    pub ty: Type,
+    pub is_const: bool,
+    pub is_reference: bool,
+    /// One for each dimension of an array.
+    pub dimensions: Box<[Dimension]>,
+    /// The constant that a call may leave out.
+    pub default: Option<GlobalId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dimension {
+    /// `[]`: the argument's own length, which is passed along with it.
+    Open,
+    Fixed(u64),
+    /// `[n]`: a `long` in `Signature::lengths`, which both caller and callee work out.
+    Sized(ExprId),
+}
+
+/// A top-level variable, a `static` local, or a constant.
+#[derive(Debug)]
+pub struct Global {
+    pub name: Box<str>,
+    /// Where its name is.
+    pub span: Span,
+    pub ty: Type,
+    pub linkage: Linkage,
+    pub is_const: bool,
+    pub contents: Contents,
+}
+
+#[derive(Debug)]
+pub enum Contents {
+    /// It is defined in C.
+    External,
+    /// It starts as zero but for these values, which are in order of offset.
+    Initial(Vec<Datum>),
+    /// The same, and it never changes.
+    Constant(Vec<Datum>),
+}
+
+/// A number, a string or a `char` array at some offset in a larger value.
+#[derive(Clone, Copy, Debug)]
+pub struct Datum {
+    pub offset: u64,
+    pub ty: Type,
+    pub value: Constant,
+}

@@ -1,0 +1,186 @@
+//! Types, and their layout in memory, which is C's on both targets.
+
+use la_arena::{Arena, Idx};
+use rustc_hash::FxHashMap;
+
+use super::Number;
+use crate::source::Span;
+
+pub type StructId = Idx<Struct>;
+pub type EnumId = Idx<Enum>;
+pub type ArrayId = Idx<Array>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    /// The type of something whose error is already reported. It suits every use.
+    Error,
+    Void,
+    Number(Number),
+    /// An enum, with the integer type that holds it.
+    Enum(EnumId, Number),
+    String,
+    Struct(StructId),
+    Array(ArrayId),
+}
+
+impl Type {
+    pub const BOOL: Self = Self::Number(Number::Bool);
+    pub const CHAR: Self = Self::Number(Number::Char);
+    pub const INT: Self = Self::Number(Number::Int);
+    pub const LONG: Self = Self::Number(Number::Long);
+    pub const SIZE: Self = Self::Number(Number::UnsignedLong);
+    pub const DOUBLE: Self = Self::Number(Number::Double);
+
+    pub fn number(self) -> Option<Number> {
+        match self {
+            Self::Number(number) | Self::Enum(_, number) => Some(number),
+            _ => None,
+        }
+    }
+
+    pub fn integer(self) -> Option<Number> {
+        self.number().filter(|number| number.is_integer())
+    }
+
+    pub fn is_array(self) -> bool {
+        matches!(self, Self::Array(_))
+    }
+
+    /// Whether values of the type live in memory, and never in a register.
+    pub fn is_aggregate(self) -> bool {
+        matches!(self, Self::Struct(_) | Self::Array(_))
+    }
+}
+
+/// One dimension. The element of `int[2][3]` is `int[3]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Array {
+    pub element: Type,
+    /// `None` when the length is known only at run time, and travels with the value.
+    pub length: Option<u64>,
+}
+
+#[derive(Debug)]
+pub struct Struct {
+    pub name: Option<Box<str>>,
+    /// The name, or the whole definition if it has none.
+    pub span: Span,
+    pub fields: Vec<Field>,
+    pub layout: Layout,
+}
+
+#[derive(Debug)]
+pub struct Field {
+    pub name: Box<str>,
+    pub span: Span,
+    pub ty: Type,
+    pub is_const: bool,
+    pub offset: u64,
+}
+
+#[derive(Debug)]
+pub struct Enum {
+    pub name: Option<Box<str>>,
+    /// The name, or the whole definition if it has none.
+    pub span: Span,
+    pub enumerators: Vec<Enumerator>,
+}
+
+#[derive(Debug)]
+pub struct Enumerator {
+    pub name: Box<str>,
+    pub span: Span,
+    pub value: i128,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    pub size: u64,
+    pub align: u64,
+}
+
+impl Layout {
+    pub const EMPTY: Self = Self { size: 0, align: 1 };
+
+    /// Adds a field at the end, and gives its offset.
+    pub fn append(&mut self, field: Layout) -> u64 {
+        let offset = self.size.next_multiple_of(field.align);
+        *self = Self { size: offset + field.size, align: self.align.max(field.align) };
+        offset
+    }
+
+    /// With the padding that lets values follow each other in an array.
+    pub fn padded(self) -> Self {
+        Self { size: self.size.next_multiple_of(self.align), ..self }
+    }
+}
+
+#[derive(Default)]
+pub struct Types {
+    pub structs: Arena<Struct>,
+    pub enums: Arena<Enum>,
+    arrays: Arena<Array>,
+    array_ids: FxHashMap<Array, ArrayId>,
+}
+
+impl Types {
+    pub fn array(&mut self, element: Type, length: Option<u64>) -> Type {
+        let array = Array { element, length };
+        Type::Array(*self.array_ids.entry(array).or_insert_with(|| self.arrays.alloc(array)))
+    }
+
+    pub fn as_array(&self, ty: Type) -> Option<Array> {
+        if let Type::Array(id) = ty { Some(self.arrays[id]) } else { None }
+    }
+
+    /// From the outermost in. Any type but an array has none.
+    pub fn dimensions(&self, ty: Type) -> impl Iterator<Item = Array> {
+        std::iter::successors(self.as_array(ty), |array| self.as_array(array.element))
+    }
+
+    /// What an array of any rank is made of. Any other type is its own.
+    pub fn innermost(&self, ty: Type) -> Type {
+        self.dimensions(ty).last().map_or(ty, |array| array.element)
+    }
+
+    pub fn is_char_array(&self, ty: Type) -> bool {
+        self.as_array(ty).is_some_and(|array| array.element == Type::CHAR)
+    }
+
+    /// `None` for an array with a length that is known only at run time.
+    pub fn fixed_layout(&self, ty: Type) -> Option<Layout> {
+        Some(match ty {
+            Type::Error | Type::Void => Layout::EMPTY,
+            Type::Number(number) | Type::Enum(_, number) => Layout { size: number.size(), align: number.size() },
+            Type::String => Layout { size: 16, align: 8 },
+            Type::Struct(id) => self[id].layout,
+            Type::Array(id) => {
+                let (element, length) = (self.fixed_layout(self[id].element)?, self[id].length?);
+                Layout { size: element.size.saturating_mul(length), align: element.align }
+            }
+        })
+    }
+
+    pub fn layout(&self, ty: Type) -> Layout {
+        self.fixed_layout(ty).expect("the type has a fixed size")
+    }
+
+    /// The type as a program would write it.
+    pub fn name(&self, ty: Type) -> String {
+        let unnamed = |name: &Option<Box<str>>, kind: &str| name.as_deref().map_or(format!("{kind} {{..}}"), String::from);
+        match ty {
+            Type::Error => "?".into(),
+            Type::Void => "void".into(),
+            Type::Number(number) => number.name().into(),
+            Type::Enum(id, _) => unnamed(&self[id].name, "enum"),
+            Type::String => "string".into(),
+            Type::Struct(id) => unnamed(&self[id].name, "struct"),
+            Type::Array(_) => self.dimensions(ty).fold(self.name(self.innermost(ty)), |name, array| match array.length {
+                Some(length) => format!("{name}[{length}]"),
+                None => format!("{name}[]"),
+            }),
+        }
+    }
+}
+
+crate::arena::index_by_id!(Types { structs: Struct, enums: Enum, arrays: Array });

@@ -20,8 +20,5 @@ fn main() -> ExitCode {
 fn generate_parsers() -> Result<(), String> {
     let grammars = Path::new("grammar");
     println!("cargo::rerun-if-changed={}", grammars.display());
-    if !grammars.is_dir() {
-        return Ok(());
-    }
     lalrpop::Configuration::new().process_dir(grammars).map_err(|error| error.to_string())
 }

@@ -66,7 +66,12 @@ pub struct Loader {
 
 impl Loader {
     /// Parses the inputs and all that they import, each file once.
-    pub fn load(&mut self, inputs: Vec<Input>, reader: &dyn FileReader, diagnostics: &mut Diagnostics) -> Vec<ParsedFile> {
+    pub fn load(
+        &mut self,
+        inputs: Vec<Input>,
+        reader: &dyn FileReader,
+        diagnostics: &mut Diagnostics,
+    ) -> Vec<ParsedFile> {
         let mut batch = Batch { loader: self, reader, diagnostics, files: Vec::new(), known: FxHashMap::default() };
         for input in inputs {
             if !batch.known.contains_key(&identity(&input.path)) {
@@ -103,7 +108,8 @@ impl Loader {
 }
 
 fn bad_encoding(span: Span, message: &str) -> Diagnostic {
-    Diagnostic::new(Code::BadEncoding, span, message).help("it is in another encoding, or is not text: save it as UTF-8")
+    Diagnostic::new(Code::BadEncoding, span, message)
+        .help("it is in another encoding, or is not text: save it as UTF-8")
 }
 
 /// The same for every path that leads to one file.
@@ -137,7 +143,9 @@ impl Batch<'_> {
         let (ast, importer) = (&self.loader.parser.ast, &self.files[index]);
         let folder = self.loader.sources[importer.id].path.parent().unwrap_or(Path::new(""));
         let wanted: Vec<_> = (importer.statements.iter().map(|&statement| &ast[statement]))
-            .filter_map(|stmt| if let StmtKind::Import(path) = &stmt.kind { Some((folder.join(&**path), stmt.span)) } else { None })
+            .filter_map(|stmt| {
+                if let StmtKind::Import(path) = &stmt.kind { Some((folder.join(&**path), stmt.span)) } else { None }
+            })
             .collect();
         for (path, span) in wanted {
             match self.import(&path) {
@@ -156,7 +164,11 @@ impl Batch<'_> {
         if let Some(&file) = self.known.get(&identity(path)) {
             return Ok(file);
         }
-        let input = Input { path: path.into(), syntax: Syntax::of_path(path).unwrap_or_default(), bytes: self.reader.read(path)? };
+        let input = Input {
+            path: path.into(),
+            syntax: Syntax::of_path(path).unwrap_or_default(),
+            bytes: self.reader.read(path)?,
+        };
         Ok(self.add(input, Role::Imported))
     }
 }

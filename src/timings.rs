@@ -25,5 +25,7 @@ pub fn measure<T>(phase: &'static str, work: impl FnOnce() -> T) -> T {
 
 /// Each phase with its time summed over all threads, in the order in which they first ended.
 pub fn take() -> Vec<(&'static str, Duration)> {
-    PHASES.get().map_or_else(Vec::new, |phases| std::mem::take(&mut phases.lock().unwrap_or_else(PoisonError::into_inner)))
+    PHASES
+        .get()
+        .map_or_else(Vec::new, |phases| std::mem::take(&mut phases.lock().unwrap_or_else(PoisonError::into_inner)))
 }

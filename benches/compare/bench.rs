@@ -67,9 +67,7 @@ impl Bench {
 
     pub fn print_setting(&self) {
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        println!(
-            "Wall time on {cores} cores: the best of up to {MOST_ROUNDS} interleaved rounds.\n"
-        );
+        println!("Wall time on {cores} cores: the best of up to {MOST_ROUNDS} interleaved rounds.\n");
         for line in ["toyc --version", "clang-22 --version", "gcc --version", "tcc -v"] {
             if let Some(version) = self.once(&job(line)).printed {
                 println!("- {}", version.lines().next().unwrap_or(line));
@@ -84,9 +82,7 @@ impl Bench {
 
     pub fn write(&self, name: &str, text: &str) {
         let path = self.path(name);
-        fs::create_dir_all(path.parent().unwrap())
-            .and_then(|()| fs::write(path, text))
-            .expect("a scratch file");
+        fs::create_dir_all(path.parent().unwrap()).and_then(|()| fs::write(path, text)).expect("a scratch file");
     }
 
     /// Runs the jobs in turn, round after round, so that a noisy moment hits all alike; gives each one's best.
@@ -94,8 +90,7 @@ impl Bench {
         let start = Instant::now();
         let mut best = jobs.each_ref().map(|job| self.once(job));
         for _ in (1..MOST_ROUNDS).take_while(|_| start.elapsed() < RACE_TIME) {
-            for (job, best) in jobs.iter().zip(&mut best).filter(|(_, best)| best.printed.is_some())
-            {
+            for (job, best) in jobs.iter().zip(&mut best).filter(|(_, best)| best.printed.is_some()) {
                 best.seconds = best.seconds.min(self.once(job).seconds);
             }
         }
@@ -105,8 +100,7 @@ impl Bench {
     pub fn once(&self, job: &Job) -> Sample {
         let weighed = job.weighed && self.is_installed(GNU_TIME);
         let start = Instant::now();
-        let steps: Option<Vec<_>> =
-            job.line.split(" && ").map(|step| self.step(step, job.status, weighed)).collect();
+        let steps: Option<Vec<_>> = job.line.split(" && ").map(|step| self.step(step, job.status, weighed)).collect();
         let seconds = start.elapsed().as_secs_f64();
         let Some(Output { stdout, stderr, .. }) = steps.and_then(|mut steps| steps.pop()) else {
             return Sample::missing(&job.line);
@@ -117,23 +111,14 @@ impl Bench {
     }
 
     fn step(&self, line: &str, status: i32, weighed: bool) -> Option<Output> {
-        let (words, input) =
-            line.split_once(" < ").map_or((line, None), |(words, input)| (words, Some(input)));
+        let (words, input) = line.split_once(" < ").map_or((line, None), |(words, input)| (words, Some(input)));
         let mut command = self.command(words, weighed)?;
-        command.stdin(
-            input.map_or(Stdio::null(), |name| {
-                File::open(self.path(name)).expect("an input").into()
-            }),
-        );
+        command.stdin(input.map_or(Stdio::null(), |name| File::open(self.path(name)).expect("an input").into()));
         match command.output() {
             Ok(output) if output.status.code() == Some(status) => return Some(output),
             Ok(output) => {
                 let errors = String::from_utf8_lossy(&output.stderr);
-                self.fail(format!(
-                    "`{line}` ended with {}: {}",
-                    output.status,
-                    errors.lines().next().unwrap_or("")
-                ));
+                self.fail(format!("`{line}` ended with {}: {}", output.status, errors.lines().next().unwrap_or("")));
             }
             Err(error) => self.fail(format!("`{line}` did not start: {error}")),
         }
@@ -144,8 +129,7 @@ impl Bench {
     pub fn command(&self, words: &str, weighed: bool) -> Option<Command> {
         let mut words = words.split_whitespace();
         let program = self.program(words.next()?)?;
-        let mut command =
-            Command::new(if weighed { GNU_TIME.as_ref() } else { program.as_os_str() });
+        let mut command = Command::new(if weighed { GNU_TIME.as_ref() } else { program.as_os_str() });
         if weighed {
             command.args(["--quiet", "--format=%M", "--output=peak"]).arg(program);
         }
@@ -155,12 +139,9 @@ impl Bench {
 
     /// `toyc` is the binary under test, `$NAME` is a path in the environment, and `./NAME` was built here.
     fn program(&self, name: &str) -> Option<OsString> {
-        let from_environment =
-            |variable| Some(std::path::absolute(std::env::var_os(variable)?).ok()?.into());
+        let from_environment = |variable| Some(std::path::absolute(std::env::var_os(variable)?).ok()?.into());
         match (name, name.strip_prefix('$')) {
-            ("toyc", _) => {
-                from_environment("TOYC").or_else(|| Some(env!("CARGO_BIN_EXE_toyc").into()))
-            }
+            ("toyc", _) => from_environment("TOYC").or_else(|| Some(env!("CARGO_BIN_EXE_toyc").into())),
             (_, Some(variable)) => from_environment(variable).or_else(|| {
                 self.note(format!("`{variable}` is not set, so there is no peer to compare with."));
                 None

@@ -10,12 +10,8 @@ pub fn generated(bench: &Bench, lines: usize, seed: u32) -> String {
     let name = format!("generated_{lines}_{seed}");
     if !bench.path(&format!("{name}.toy")).exists() {
         let mut python = Command::new("python3");
-        let output =
-            python.arg(in_benches("genprog")).args([lines.to_string(), seed.to_string()]).output();
-        let output = output
-            .ok()
-            .filter(|output| output.status.success())
-            .expect("genprog needs Python 3.10 or later");
+        let output = python.arg(in_benches("genprog")).args([lines.to_string(), seed.to_string()]).output();
+        let output = output.ok().filter(|output| output.status.success()).expect("genprog needs Python 3.10 or later");
         write_both(bench, &name, &String::from_utf8_lossy(&output.stdout), "");
     }
     name
@@ -50,8 +46,7 @@ pub fn with_errors(bench: &Bench, lines: usize) -> String {
     let functions: Vec<_> = text.split_inclusive("\n}\n").collect();
     let mut broken = String::new();
     for error in 0..100 {
-        broken +=
-            &functions[error * functions.len() / 100..(error + 1) * functions.len() / 100].concat();
+        broken += &functions[error * functions.len() / 100..(error + 1) * functions.len() / 100].concat();
         broken += &unknown_name(error);
     }
     let name = format!("errors_{lines}");
@@ -77,8 +72,7 @@ pub struct Program {
 /// The programs in `benches/programs` that have this extension. Those in Toy also come as `.c`.
 pub fn programs(bench: &Bench, extension: &str) -> Vec<Program> {
     let entries = fs::read_dir(in_benches("programs")).expect("the benchmark programs");
-    let mut paths: Vec<_> =
-        entries.map(|entry| entry.expect("a benchmark program").path()).collect();
+    let mut paths: Vec<_> = entries.map(|entry| entry.expect("a benchmark program").path()).collect();
     paths.retain(|path| path.extension().is_some_and(|found| found == extension));
     paths.sort();
     let copy = |path: &Path| {
@@ -104,6 +98,5 @@ fn write_both(bench: &Bench, name: &str, text: &str, headers: &str) {
 }
 
 fn read(path: &Path) -> String {
-    fs::read_to_string(path)
-        .unwrap_or_else(|error| panic!("cannot read {}: {error}", path.display()))
+    fs::read_to_string(path).unwrap_or_else(|error| panic!("cannot read {}: {error}", path.display()))
 }

@@ -27,8 +27,7 @@ const GROUPS: [Group; 7] = [
 ];
 
 fn main() -> ExitCode {
-    let (flags, wanted): (Vec<_>, Vec<_>) =
-        std::env::args().skip(1).partition(|argument| argument.starts_with('-'));
+    let (flags, wanted): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|argument| argument.starts_with('-'));
     // `cargo test --all-targets` starts this too, without the flag, and with a debug build not worth timing.
     if !flags.iter().any(|flag| flag == "--bench") {
         return ExitCode::SUCCESS;

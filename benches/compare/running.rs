@@ -6,18 +6,10 @@ use crate::table::{at_least, at_most, geometric_mean, ratio, row, table, time};
 
 pub fn toy(bench: &Bench) {
     let columns = ["Program", "clang", "`build`", "`build --unchecked`", "`run`", "gcc"];
-    table(
-        "Time as a share of `clang -O2`'s build, which has no checks. `run` includes compiling.",
-        &columns,
-    );
-    let shares: Vec<_> =
-        inputs::programs(bench, "toy").iter().map(|program| toy_program(bench, program)).collect();
-    let [built, unchecked, run, gcc] =
-        [0, 1, 2, 3].map(|n| geometric_mean(shares.iter().map(|share| share[n])));
-    row(
-        "Geometric mean",
-        &[String::new(), at_most(built, 1.0), ratio(unchecked), at_most(run, 0.9), ratio(gcc)],
-    );
+    table("Time as a share of `clang -O2`'s build, which has no checks. `run` includes compiling.", &columns);
+    let shares: Vec<_> = inputs::programs(bench, "toy").iter().map(|program| toy_program(bench, program)).collect();
+    let [built, unchecked, run, gcc] = [0, 1, 2, 3].map(|n| geometric_mean(shares.iter().map(|share| share[n])));
+    row("Geometric mean", &[String::new(), at_most(built, 1.0), ratio(unchecked), at_most(run, 0.9), ratio(gcc)]);
 }
 
 fn toy_program(bench: &Bench, Program { name, output }: &Program) -> [f64; 4] {
@@ -42,20 +34,15 @@ fn toy_program(bench: &Bench, Program { name, output }: &Program) -> [f64; 4] {
 
 pub fn kaleidoscope(bench: &Bench) {
     let columns = ["Program", "toyc", "Tutorial", "As fast"];
-    table(
-        "`run`, against the JIT of the LLVM tutorial's chapter 7. Both include compiling.",
-        &columns,
-    );
+    table("`run`, against the JIT of the LLVM tutorial's chapter 7. Both include compiling.", &columns);
     let programs = inputs::programs(bench, "ks");
     let mean = geometric_mean(programs.iter().map(|program| kaleidoscope_program(bench, program)));
     row("Geometric mean", &[String::new(), String::new(), at_least(mean, 2.0)]);
 }
 
 fn kaleidoscope_program(bench: &Bench, Program { name, output }: &Program) -> f64 {
-    let [toyc, tutorial] = bench.race([
-        job(format!("toyc run {name}.ks")),
-        job(format!("$KALEIDOSCOPE_REFERENCE < {name}.ks")),
-    ]);
+    let [toyc, tutorial] =
+        bench.race([job(format!("toyc run {name}.ks")), job(format!("$KALEIDOSCOPE_REFERENCE < {name}.ks"))]);
     bench.verify(&toyc, |printed| printed == output);
     // The tutorial prints prompts and IR in between.
     bench.verify(&tutorial, |printed| output.lines().all(|line| printed.contains(line)));

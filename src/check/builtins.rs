@@ -22,15 +22,29 @@ pub enum Builtin {
 }
 
 impl Builtin {
-    pub const ALL: [Self; 9] =
-        [Self::Printf, Self::Eprintf, Self::Snprintf, Self::Len, Self::Min, Self::Max, Self::Abs, Self::Swap, Self::Assert];
+    pub const ALL: [Self; 9] = [
+        Self::Printf,
+        Self::Eprintf,
+        Self::Snprintf,
+        Self::Len,
+        Self::Min,
+        Self::Max,
+        Self::Abs,
+        Self::Swap,
+        Self::Assert,
+    ];
 
     /// How it would be declared if Toy could say so, and what it does.
     pub fn description(self) -> (&'static str, &'static str) {
         match self {
-            Self::Printf => ("int printf(string format, ...)", "Prints by a checked format, or prints one value and a newline."),
+            Self::Printf => {
+                ("int printf(string format, ...)", "Prints by a checked format, or prints one value and a newline.")
+            }
             Self::Eprintf => ("int eprintf(string format, ...)", "Like `printf`, to standard error."),
-            Self::Snprintf => ("int snprintf(char buffer[], long size, string format, ...)", "Like `printf`, into an array and never past its end."),
+            Self::Snprintf => (
+                "int snprintf(char buffer[], long size, string format, ...)",
+                "Like `printf`, into an array and never past its end.",
+            ),
             Self::Len => ("long len(T array[])", "The first dimension of an array, or the bytes in a string."),
             Self::Min => ("T min(T a, T b)", "The smaller of two numbers."),
             Self::Max => ("T max(T a, T b)", "The larger of two numbers."),
@@ -75,7 +89,9 @@ impl Checker<'_> {
     fn buffer(&mut self, buffer: ast::ExprId, size: ast::ExprId) -> Sink {
         let (mut array, wanted) = (self.argument(buffer), self.program.types.array(Type::CHAR, None));
         if self.type_of(array) != Type::Error {
-            array = self.pass_array(array, wanted, false, self.ast[buffer].span).unwrap_or_else(|error| self.refuse(*error));
+            array = self
+                .pass_array(array, wanted, false, self.ast[buffer].span)
+                .unwrap_or_else(|error| self.refuse(*error));
         }
         let size = self.integer(size, "a buffer's size");
         Sink::Buffer { array, size: self.convert(size, Type::SIZE) }
@@ -102,7 +118,11 @@ impl Checker<'_> {
                 ExprKind::Field(whole, _) => whole,
                 ExprKind::Index(whole, index) => {
                     let length = self.program.types.as_array(body[whole].ty).and_then(|array| array.length);
-                    if !body.integer(index).zip(length).is_some_and(|(index, length)| (0..length.into()).contains(&index)) {
+                    if !body
+                        .integer(index)
+                        .zip(length)
+                        .is_some_and(|(index, length)| (0..length.into()).contains(&index))
+                    {
                         return false;
                     }
                     whole
@@ -112,7 +132,14 @@ impl Checker<'_> {
         }
     }
 
-    fn extreme(&mut self, builtin: Builtin, beats: Comparison, left: ast::ExprId, right: ast::ExprId, span: Span) -> ExprId {
+    fn extreme(
+        &mut self,
+        builtin: Builtin,
+        beats: Comparison,
+        left: ast::ExprId,
+        right: ast::ExprId,
+        span: Span,
+    ) -> ExprId {
         let (left, right) = (self.value(left), self.value(right));
         let Some((left, right, number)) = self.balance(left, right) else {
             return self.bad_operands(builtin.name(), &[left, right], span);
@@ -131,7 +158,11 @@ impl Checker<'_> {
                 let value = self.convert(value, Type::Number(number));
                 self.apply_unary(UnaryOp::Abs, value, span)
             }
-            Some(number) => self.refuse(Diagnostic::new(Code::BadOperand, span, format!("`{}` is never negative, so `abs` does not take it", number.name()))),
+            Some(number) => self.refuse(Diagnostic::new(
+                Code::BadOperand,
+                span,
+                format!("`{}` is never negative, so `abs` does not take it", number.name()),
+            )),
             None => self.bad_operands("abs", &[value], span),
         }
     }

@@ -49,14 +49,25 @@ impl Checker<'_> {
         self.invalid(span)
     }
 
-    pub(super) fn wrong_count(&mut self, name: &str, wanted: RangeInclusive<usize>, given: &[ast::ExprId], span: Span, declared: Option<Span>) -> ExprId {
+    pub(super) fn wrong_count(
+        &mut self,
+        name: &str,
+        wanted: RangeInclusive<usize>,
+        given: &[ast::ExprId],
+        span: Span,
+        declared: Option<Span>,
+    ) -> ExprId {
         let (bound, count) = match wanted.into_inner() {
             (least, most) if least == most => ("", least),
             (least, _) if given.len() < least => ("at least ", least),
             (_, most) => ("at most ", most),
         };
         let noun = if count == 1 { "argument" } else { "arguments" };
-        let error = Diagnostic::new(Code::ArgumentCount, span, format!("`{name}` takes {bound}{count} {noun}, not {}", given.len()));
+        let error = Diagnostic::new(
+            Code::ArgumentCount,
+            span,
+            format!("`{name}` takes {bound}{count} {noun}, not {}", given.len()),
+        );
         self.report(self.with_declaration(error, declared, "declared here"));
         self.skip_arguments(given, span)
     }
@@ -71,7 +82,8 @@ impl Checker<'_> {
 
     pub(super) fn call_function(&mut self, id: FunctionId, written: &[ast::ExprId], span: Span) -> ExprId {
         let function = &self.program[id];
-        let parameters = if self.is_in_prelude() { &function.signature.parameters } else { self.program.written_parameters(id) };
+        let parameters =
+            if self.is_in_prelude() { &function.signature.parameters } else { self.program.written_parameters(id) };
         let least = parameters.iter().rposition(|parameter| parameter.default.is_none()).map_or(0, |last| last + 1);
         let wanted = least..=if function.signature.is_variadic { usize::MAX } else { parameters.len() };
         if !wanted.contains(&written.len()) {
@@ -109,7 +121,8 @@ impl Checker<'_> {
     }
 
     fn pass(&mut self, written: ast::ExprId, function: FunctionId, index: usize) -> ExprId {
-        let Parameter { ty, is_const, is_reference, span: declared, .. } = self.program[function].signature.parameters[index];
+        let Parameter { ty, is_const, is_reference, span: declared, .. } =
+            self.program[function].signature.parameters[index];
         let (argument, span) = (self.argument(written), self.ast[written].span);
         let passed = match self.type_of(argument) {
             Type::Error => Ok(argument),
@@ -127,19 +140,35 @@ impl Checker<'_> {
 
     fn wrong_argument(&self, found: Type, wanted: Type, span: Span) -> Diagnostic {
         let message = format!("expected `{}`, found `{}`", self.type_name(wanted), self.type_name(found));
-        Diagnostic::new(Code::BadArgument, span, message).help("what is passed by reference is not converted, so its type must match")
+        Diagnostic::new(Code::BadArgument, span, message)
+            .help("what is passed by reference is not converted, so its type must match")
     }
 
     /// Lengths that are not both known now are compared when the call runs.
-    pub(super) fn pass_array(&mut self, argument: ExprId, wanted: Type, is_const: bool, span: Span) -> Result<ExprId, Box<Diagnostic>> {
+    pub(super) fn pass_array(
+        &mut self,
+        argument: ExprId,
+        wanted: Type,
+        is_const: bool,
+        span: Span,
+    ) -> Result<ExprId, Box<Diagnostic>> {
         let found = self.type_of(argument);
         let argument = self.read(argument);
-        let array = if self.program.types.is_char_array(wanted) { self.characters(argument).unwrap_or(argument) } else { argument };
+        let array = if self.program.types.is_char_array(wanted) {
+            self.characters(argument).unwrap_or(argument)
+        } else {
+            argument
+        };
         let types = &self.program.types;
         let lengths = |ty| types.dimensions(ty).map(|array| array.length).collect::<Vec<_>>();
         let (given, needed) = (lengths(self.type_of(array)), lengths(wanted));
-        let differ = |(given, needed): (&Option<u64>, &Option<u64>)| given.zip(*needed).is_some_and(|(given, needed)| given != needed);
-        if types.innermost(self.type_of(array)) != types.innermost(wanted) || given.len() != needed.len() || given.iter().zip(&needed).skip(1).any(differ) {
+        let differ = |(given, needed): (&Option<u64>, &Option<u64>)| {
+            given.zip(*needed).is_some_and(|(given, needed)| given != needed)
+        };
+        if types.innermost(self.type_of(array)) != types.innermost(wanted)
+            || given.len() != needed.len()
+            || given.iter().zip(&needed).skip(1).any(differ)
+        {
             return Err(self.wrong_argument(found, wanted, span).into());
         }
         if let Some((given, needed)) = given[0].zip(needed[0]).filter(|(given, needed)| given < needed) {
@@ -148,14 +177,19 @@ impl Checker<'_> {
         if is_const {
             return Ok(array);
         }
-        self.take_for_writing(array, span).map_err(|error| error.help("a parameter that is only read can be declared `const`").into())
+        self.take_for_writing(array, span)
+            .map_err(|error| error.help("a parameter that is only read can be declared `const`").into())
     }
 
     fn pass_variadic(&mut self, written: ast::ExprId) -> ExprId {
         let argument = self.argument(written);
         let value = self.read(argument);
         if self.type_of(value) == Type::Void {
-            return self.refuse(Diagnostic::new(Code::BadArgument, self.ast[written].span, "this gives no value to pass"));
+            return self.refuse(Diagnostic::new(
+                Code::BadArgument,
+                self.ast[written].span,
+                "this gives no value to pass",
+            ));
         }
         self.promote(value)
     }

@@ -31,7 +31,13 @@ impl Checker<'_> {
     }
 
     /// The result of an operation: a constant if `outcome` is one, and otherwise the operation itself.
-    pub(super) fn fold(&mut self, outcome: Option<Result<Constant, Fault>>, operation: ExprKind, ty: Type, span: Span) -> ExprId {
+    pub(super) fn fold(
+        &mut self,
+        outcome: Option<Result<Constant, Fault>>,
+        operation: ExprKind,
+        ty: Type,
+        span: Span,
+    ) -> ExprId {
         match outcome {
             Some(Ok(value)) => self.constant(value, ty, span),
             Some(Err(fault)) if self.certain_fault(fault.message(), span) => self.invalid(span),
@@ -55,8 +61,11 @@ impl Checker<'_> {
         let expr = self.evaluated(Evaluation::Now, |checker| checker.integer(written, what));
         let value = self.frame.body.integer(expr);
         if value.is_none() && self.type_of(expr) != Type::Error {
-            let error = Diagnostic::new(Code::NotConstant, self.ast[written].span, format!("{what} must be a constant"));
-            self.report(error.help("a constant is made of literals, enumerators, and `const` variables with constant values"));
+            let error =
+                Diagnostic::new(Code::NotConstant, self.ast[written].span, format!("{what} must be a constant"));
+            self.report(
+                error.help("a constant is made of literals, enumerators, and `const` variables with constant values"),
+            );
         }
         value
     }
@@ -64,7 +73,10 @@ impl Checker<'_> {
     /// Reads a place. If it is a number or string inside a constant, it becomes that value.
     pub(super) fn read(&mut self, expr: ExprId) -> ExprId {
         let Expr { ref kind, ty, span } = self.frame.body[expr];
-        if !matches!(kind, ExprKind::Global(_) | ExprKind::Field(..) | ExprKind::Index(..)) || ty.is_aggregate() || ty == Type::Error {
+        if !matches!(kind, ExprKind::Global(_) | ExprKind::Field(..) | ExprKind::Index(..))
+            || ty.is_aggregate()
+            || ty == Type::Error
+        {
             return expr;
         }
         let Some((data, offset)) = self.constant_place(expr) else { return expr };
@@ -98,7 +110,12 @@ impl Checker<'_> {
                 }
                 (&ExprKind::Index(whole, index), _) => {
                     let (array, index) = (types.as_array(body[whole].ty)?, u64::try_from(body.integer(index)?).ok()?);
-                    (whole, offset + Some(index).filter(|index| Some(*index) < array.length)? * types.layout(array.element).size)
+                    (
+                        whole,
+                        offset
+                            + Some(index).filter(|index| Some(*index) < array.length)?
+                                * types.layout(array.element).size,
+                    )
                 }
                 _ => return None,
             };
@@ -111,7 +128,12 @@ impl Checker<'_> {
         self.flatten(expr, 0, &mut data)?;
         // The sort is stable, so of two values for one field the later is the one kept.
         data.sort_by_key(|datum| datum.offset);
-        data.dedup_by(|later, earlier| later.offset == earlier.offset && { *earlier = *later; true });
+        data.dedup_by(|later, earlier| {
+            later.offset == earlier.offset && {
+                *earlier = *later;
+                true
+            }
+        });
         Some(data)
     }
 
@@ -127,8 +149,11 @@ impl Checker<'_> {
             _ => {
                 let (source, start) = self.constant_place(expr)?;
                 let end = start + self.program.types.layout(ty).size;
-                let inside = source.partition_point(|datum| datum.offset < start)..source.partition_point(|datum| datum.offset < end);
-                data.extend(source[inside].iter().map(|datum| Datum { offset: datum.offset - start + offset, ..*datum }));
+                let inside = source.partition_point(|datum| datum.offset < start)
+                    ..source.partition_point(|datum| datum.offset < end);
+                data.extend(
+                    source[inside].iter().map(|datum| Datum { offset: datum.offset - start + offset, ..*datum }),
+                );
             }
         }
         Some(())

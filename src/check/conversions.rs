@@ -38,7 +38,8 @@ impl Checker<'_> {
 
     fn mismatch(&self, found: Type, wanted: Type, span: Span) -> Diagnostic {
         let (found_name, wanted_name) = (self.type_name(found), self.type_name(wanted));
-        let error = Diagnostic::new(Code::TypeMismatch, span, format!("expected `{wanted_name}`, found `{found_name}`"));
+        let error =
+            Diagnostic::new(Code::TypeMismatch, span, format!("expected `{wanted_name}`, found `{found_name}`"));
         match (found, wanted) {
             (Type::Void, _) => error.label("this gives no value"),
             (Type::String, Type::CHAR) => error.help("a character is written in single quotes, as in 'a'"),
@@ -69,7 +70,11 @@ impl Checker<'_> {
 
     pub(super) fn cast(&mut self, written_type: ast::VariableId, written: ast::ExprId, span: Span) -> ExprId {
         let target = &self.ast[written_type];
-        let to = if target.dimensions.is_empty() { self.base_type(target.specifiers.ty) } else { self.variable_type(target).0 };
+        let to = if target.dimensions.is_empty() {
+            self.base_type(target.specifiers.ty)
+        } else {
+            self.variable_type(target).0
+        };
         let value = self.operand(written);
         let from = self.type_of(value);
         match to {
@@ -93,7 +98,8 @@ impl Checker<'_> {
         match self.type_of(value) {
             ty if ty == Type::Error || ty.integer().is_some() => value,
             ty => {
-                let error = Diagnostic::new(Code::TypeMismatch, self.ast[written].span, format!("{what} must be an integer"));
+                let error =
+                    Diagnostic::new(Code::TypeMismatch, self.ast[written].span, format!("{what} must be an integer"));
                 self.refuse(error.label(format!("this is `{}`", self.type_name(ty))))
             }
         }
@@ -101,11 +107,13 @@ impl Checker<'_> {
 
     /// The test of an `if`, a loop or `?:`.
     pub(super) fn condition(&mut self, written: ast::ExprId) -> ExprId {
-        if let ast::ExprKind::Binary(operator @ ast::Operator { kind: ast::BinaryOp::Assign, .. }, ..) = self.ast[written].kind
+        if let ast::ExprKind::Binary(operator @ ast::Operator { kind: ast::BinaryOp::Assign, .. }, ..) =
+            self.ast[written].kind
             && self.syntax() == Syntax::Toy
         {
             let span = operator.span(self.ast);
-            let warning = Diagnostic::new(Code::AssignmentAsCondition, span, "this condition assigns, and does not compare");
+            let warning =
+                Diagnostic::new(Code::AssignmentAsCondition, span, "this condition assigns, and does not compare");
             self.report(warning.suggest("to compare, write `==`; to assign, add parentheses around it", span, "=="));
         }
         self.truth(written)
@@ -119,7 +127,11 @@ impl Checker<'_> {
             _ if self.syntax() == Syntax::Kaleidoscope => self.kaleidoscope_truth(value, span),
             ty if ty.number().is_some() => self.convert(value, Type::BOOL),
             ty => {
-                let error = Diagnostic::new(Code::TypeMismatch, span, format!("`{}` is neither true nor false", self.type_name(ty)));
+                let error = Diagnostic::new(
+                    Code::TypeMismatch,
+                    span,
+                    format!("`{}` is neither true nor false", self.type_name(ty)),
+                );
                 let hint = "to test for empty text, compare it with \"\"";
                 self.refuse(if ty == Type::String { error.help(hint) } else { error })
             }

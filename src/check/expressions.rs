@@ -33,10 +33,14 @@ impl Checker<'_> {
             ast::ExprKind::Error => self.invalid(span),
             ast::ExprKind::Name(symbol) => self.name(Name { symbol, span }),
             ast::ExprKind::Integer(literal) => self.integer_literal(literal, span),
-            ast::ExprKind::Float(value) => self.constant(Constant::Floating(value.into()), Type::Number(Number::Float), span),
+            ast::ExprKind::Float(value) => {
+                self.constant(Constant::Floating(value.into()), Type::Number(Number::Float), span)
+            }
             ast::ExprKind::Double(value) => self.constant(Constant::Floating(value), Type::DOUBLE, span),
             ast::ExprKind::Bool(value) => self.constant(Constant::Integer(value.into()), Type::BOOL, span),
-            ast::ExprKind::Character(byte) => self.constant(Constant::wrapping(Number::Char, byte.into()), Type::CHAR, span),
+            ast::ExprKind::Character(byte) => {
+                self.constant(Constant::wrapping(Number::Char, byte.into()), Type::CHAR, span)
+            }
             ast::ExprKind::String(ref text) => self.string(text, span),
             _ => with_room(|| self.compound(kind, span)),
         }
@@ -58,7 +62,8 @@ impl Checker<'_> {
             ast::ExprKind::ForIn { counter, test, step, body } => self.for_in(counter, test, step, body, span),
             ast::ExprKind::VarIn(ref variables, body) => self.var_in(variables, body, span),
             ast::ExprKind::Slice { .. } => {
-                let error = Diagnostic::new(Code::ArrayMisuse, span, "part of an array can only be passed as an argument");
+                let error =
+                    Diagnostic::new(Code::ArrayMisuse, span, "part of an array can only be passed as an argument");
                 self.refuse(error.help("index the whole array, or pass the part to a function"))
             }
             _ => unreachable!("the grammar allows a list only as an initialiser, and `expr` takes the leaves"),
@@ -75,7 +80,8 @@ impl Checker<'_> {
             return self.invalid(name.span);
         };
         let text = self.text(name.symbol);
-        let wrong_kind = |kind: &str| Diagnostic::new(Code::WrongKindOfName, name.span, format!("`{text}` is {kind}, not a value"));
+        let wrong_kind =
+            |kind: &str| Diagnostic::new(Code::WrongKindOfName, name.span, format!("`{text}` is {kind}, not a value"));
         match meaning {
             Meaning::Local(local, level) if level as usize == self.frame.level => {
                 self.frame.usage[local].mentions += 1;
@@ -83,8 +89,12 @@ impl Checker<'_> {
             }
             Meaning::Local(..) => self.outer_variable(name, declared),
             Meaning::Global(global) => self.add(ExprKind::Global(global), self.program[global].ty, name.span),
-            Meaning::Enumerator(value, number) => self.constant(Constant::Integer(value), Type::Number(number), name.span),
-            Meaning::Function(_) | Meaning::Builtin(_) => self.refuse(wrong_kind("a function").help(format!("to call it, write `{text}(..)`"))),
+            Meaning::Enumerator(value, number) => {
+                self.constant(Constant::Integer(value), Type::Number(number), name.span)
+            }
+            Meaning::Function(_) | Meaning::Builtin(_) => {
+                self.refuse(wrong_kind("a function").help(format!("to call it, write `{text}(..)`")))
+            }
             Meaning::Type(_) => self.refuse(wrong_kind("a type")),
             Meaning::Invalid | Meaning::Item(_) => self.invalid(name.span),
         }
@@ -92,7 +102,8 @@ impl Checker<'_> {
 
     fn outer_variable(&mut self, name: Name, declared: Span) -> ExprId {
         self.suspended.iter_mut().for_each(|outer| outer.is_damaged = true);
-        let message = format!("an inner function cannot use `{}`, a variable of the code around it", self.text(name.symbol));
+        let message =
+            format!("an inner function cannot use `{}`, a variable of the code around it", self.text(name.symbol));
         let error = Diagnostic::new(Code::OuterVariable, name.span, message).also(declared, "it is declared here");
         self.refuse(error.help("pass it as an argument, by reference if the function changes it"))
     }
@@ -117,13 +128,19 @@ impl Checker<'_> {
         match self.frame.body[value] {
             Expr { kind: ExprKind::Local(local), ty: Type::Array(_), .. } if self.frame.body[local].is_reference => {
                 let error = Diagnostic::new(Code::ArrayMisuse, span, "`sizeof` does not take an array parameter");
-                self.refuse(error.label("in C this is the size of a pointer").help("`len` gives the number of elements"))
+                self.refuse(
+                    error.label("in C this is the size of a pointer").help("`len` gives the number of elements"),
+                )
             }
-            Expr { ty, .. } if self.program.types.fixed_layout(ty).is_none() => self.add(ExprKind::SizeOf(value), Type::SIZE, span),
+            Expr { ty, .. } if self.program.types.fixed_layout(ty).is_none() => {
+                self.add(ExprKind::SizeOf(value), Type::SIZE, span)
+            }
             Expr { ty, .. } if ty != Type::Error && self.is_int_in_c(written) => self.size_of(Type::INT, span),
             Expr { ty, .. } => match self.ast[self.ast.unparenthesized(written)].kind {
                 // In C a literal is an array.
-                ast::ExprKind::String(ref text) => self.constant(Constant::Integer(text.len() as i64 + 1), Type::SIZE, span),
+                ast::ExprKind::String(ref text) => {
+                    self.constant(Constant::Integer(text.len() as i64 + 1), Type::SIZE, span)
+                }
                 _ => self.size_of(ty, span),
             },
         }
@@ -135,7 +152,9 @@ impl Checker<'_> {
         match *kind {
             ast::ExprKind::Name(symbol) => match self.scopes.find((super::scopes::Namespace::Value, symbol)) {
                 Some(_) => None,
-                None => self.lookup(Name { symbol, span }).and_then(|found| if let Meaning::Type(ty) = found.0 { Some(ty) } else { None }),
+                None => self
+                    .lookup(Name { symbol, span })
+                    .and_then(|found| if let Meaning::Type(ty) = found.0 { Some(ty) } else { None }),
             },
             ast::ExprKind::Index(element, length) => {
                 let element = with_room(|| self.as_type(element))?;
@@ -150,8 +169,11 @@ impl Checker<'_> {
     fn is_int_in_c(&self, mut written: ast::ExprId) -> bool {
         loop {
             written = match self.ast[written].kind {
-                ast::ExprKind::Parenthesized(last) | ast::ExprKind::Binary(ast::Operator { kind: BinaryOp::Comma, .. }, _, last) => last,
-                ast::ExprKind::Binary(operator, ..) => return matches!(operator.kind, BinaryOp::Compare(_) | BinaryOp::Logical(_)),
+                ast::ExprKind::Parenthesized(last)
+                | ast::ExprKind::Binary(ast::Operator { kind: BinaryOp::Comma, .. }, _, last) => last,
+                ast::ExprKind::Binary(operator, ..) => {
+                    return matches!(operator.kind, BinaryOp::Compare(_) | BinaryOp::Logical(_));
+                }
                 ast::ExprKind::Character(_) | ast::ExprKind::Unary(ast::UnaryOp::Not, _) => return true,
                 _ => return false,
             }
@@ -162,8 +184,13 @@ impl Checker<'_> {
         let (ty, lengths) = self.variable_type(&self.ast[written]);
         let ty = self.require_length(ty, &self.ast[written]);
         let types = &self.program.types;
-        let fixed = types.dimensions(ty).filter_map(|array| array.length).product::<u64>() * types.layout(types.innermost(ty)).size;
-        let fixed = if ty == Type::Error { self.invalid(span) } else { self.constant(Constant::Integer(fixed as i64), Type::SIZE, span) };
+        let fixed = types.dimensions(ty).filter_map(|array| array.length).product::<u64>()
+            * types.layout(types.innermost(ty)).size;
+        let fixed = if ty == Type::Error {
+            self.invalid(span)
+        } else {
+            self.constant(Constant::Integer(fixed as i64), Type::SIZE, span)
+        };
         lengths.into_iter().fold(fixed, |size, length| self.arithmetic(Arithmetic::Multiply, size, length, span))
     }
 

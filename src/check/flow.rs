@@ -53,7 +53,10 @@ impl Checker<'_> {
         let Reach::Dead(cause) = self.frame.reach else { return };
         // C programmers write these for safety, and they do no harm.
         let stop = match (cause, &statement.kind) {
-            (Cause::Quiet, _) | (_, ast::StmtKind::Break | ast::StmtKind::Empty | ast::StmtKind::Function(_) | ast::StmtKind::Error) => return,
+            (Cause::Quiet, _)
+            | (_, ast::StmtKind::Break | ast::StmtKind::Empty | ast::StmtKind::Function(_) | ast::StmtKind::Error) => {
+                return;
+            }
             (Cause::NeverReturns(_), ast::StmtKind::Return(_)) => return,
             (_, ast::StmtKind::Declaration(declaration)) if declaration.declarators.is_empty() => return,
             (Cause::NeverReturns(span) | Cause::Jump(span), _) => span,
@@ -72,7 +75,13 @@ impl Checker<'_> {
         if known == Some(!outcome) { NOT_REACHED } else { self.frame.reach }
     }
 
-    pub(super) fn if_statement(&mut self, test: ast::ExprId, then: ast::StmtId, otherwise: Option<ast::StmtId>, position: Position) -> StmtKind {
+    pub(super) fn if_statement(
+        &mut self,
+        test: ast::ExprId,
+        then: ast::StmtId,
+        otherwise: Option<ast::StmtId>,
+        position: Position,
+    ) -> StmtKind {
         let test = self.condition(test);
         let when_false = self.reach_when(Some(test), false);
         self.frame.reach = self.reach_when(Some(test), true);
@@ -107,8 +116,12 @@ impl Checker<'_> {
             by_test = self.reach_when(test, false);
         }
         let is_endless = test.is_none_or(|test| self.known_truth(test) == Some(true)) && jumps.by_break.is_none();
-        let keyword = Span::new(span.start, span.start + self.sources.slice(span).bytes().take_while(u8::is_ascii_alphabetic).count() as u32);
-        self.frame.reach = if is_endless { Reach::Dead(Cause::NeverReturns(keyword)) } else { meet(by_test, jumps.by_break) };
+        let keyword = Span::new(
+            span.start,
+            span.start + self.sources.slice(span).bytes().take_while(u8::is_ascii_alphabetic).count() as u32,
+        );
+        self.frame.reach =
+            if is_endless { Reach::Dead(Cause::NeverReturns(keyword)) } else { meet(by_test, jumps.by_break) };
         Loop { tests_first, test, body, step, counters: Vec::new() }
     }
 
@@ -126,8 +139,10 @@ impl Checker<'_> {
             }
         }
         writes.sort();
-        let only_here = writes.chunk_by(LocalId::eq).filter(|same| self.frame.usage[same[0]].writes as usize == same.len());
-        let is_own_number = |local: &LocalId| local.into_raw().into_u32() as usize >= first_own && body[*local].ty.number().is_some();
+        let only_here =
+            writes.chunk_by(LocalId::eq).filter(|same| self.frame.usage[same[0]].writes as usize == same.len());
+        let is_own_number =
+            |local: &LocalId| local.into_raw().into_u32() as usize >= first_own && body[*local].ty.number().is_some();
         let counters: Vec<_> = only_here.map(|same| same[0]).filter(is_own_number).collect();
         counters.iter().for_each(|&counter| body[counter].changes = Changes::AsCounter);
         counters
@@ -185,7 +200,9 @@ impl Checker<'_> {
     pub(super) fn give(&mut self, value: ExprId, value_span: Span, span: Span) -> StmtKind {
         let Owner::Function(function) = self.frame.owner else { unreachable!("only a function has a value") };
         let Function { span: declared, signature: Signature { result, .. }, .. } = self.program[function];
-        let value = self.try_coerce(value, result, value_span).unwrap_or_else(|error| self.refuse(error.also(declared, "the result of this function")));
+        let value = self
+            .try_coerce(value, result, value_span)
+            .unwrap_or_else(|error| self.refuse(error.also(declared, "the result of this function")));
         self.frame.gives_value = true;
         self.leave_by_jump(span);
         StmtKind::Return(Some(value))
@@ -194,7 +211,9 @@ impl Checker<'_> {
     pub(super) fn switch_statement(&mut self, written: ast::ExprId, block: ast::StmtId) -> StmtKind {
         let value = self.integer(written, "the value of a `switch`");
         let value = self.promote(value);
-        let ast::Stmt { kind: ast::StmtKind::Block(statements), span } = &self.ast[block] else { unreachable!("the grammar asks for a block") };
+        let ast::Stmt { kind: ast::StmtKind::Block(statements), span } = &self.ast[block] else {
+            unreachable!("the grammar asks for a block")
+        };
         let mut switch = Switch { value, body: Vec::new(), bypassed: Vec::new() };
         let mut labels = FxHashMap::default();
         let entry = self.frame.reach;
@@ -230,8 +249,11 @@ impl Checker<'_> {
                     switch.bypassed.push(local);
                 }
                 Stmt { kind: StmtKind::Allocate { .. }, span } => {
-                    let error = Diagnostic::new(Code::BadCase, label, "this label jumps past an array with a run-time length");
-                    self.report(error.also(span, "declared here").help("put braces around the array and the code that uses it"));
+                    let error =
+                        Diagnostic::new(Code::BadCase, label, "this label jumps past an array with a run-time length");
+                    self.report(
+                        error.also(span, "declared here").help("put braces around the array and the code that uses it"),
+                    );
                 }
                 _ => {}
             }
@@ -242,13 +264,19 @@ impl Checker<'_> {
         let value = match (&label.kind, self.type_of(switch.value).number()) {
             (&ast::StmtKind::Case(written), number) => {
                 let value = self.integer_constant(written, "a `case` label").zip(number);
-                let Some(Constant::Integer(bits)) = value.map(|(value, number)| Constant::wrapping(number, value)) else { return };
+                let Some(Constant::Integer(bits)) = value.map(|(value, number)| Constant::wrapping(number, value))
+                else {
+                    return;
+                };
                 Some(bits)
             }
             _ => None,
         };
         if let Some(first) = seen.insert(value, label.span) {
-            self.report(Diagnostic::new(Code::BadCase, label.span, "this `switch` already has the same label").also(first, "first used here"));
+            self.report(
+                Diagnostic::new(Code::BadCase, label.span, "this `switch` already has the same label")
+                    .also(first, "first used here"),
+            );
         }
         switch.body.push(self.add_stmt(StmtKind::Case(value), label.span));
     }

@@ -67,7 +67,12 @@ fn conversions(format: &[u8]) -> Vec<Conversion> {
         let modifier = if format.get(dot) == Some(&b'.') { skip_count(dot + 1) } else { dot };
         next = (skip(modifier, b"hlzjtL") + 1).min(format.len());
         if &format[start..next] != b"%%" {
-            found.push(Conversion { start, has_star_width: format.get(width) == Some(&b'*'), precision: dot..modifier, kind: modifier..next });
+            found.push(Conversion {
+                start,
+                has_star_width: format.get(width) == Some(&b'*'),
+                precision: dot..modifier,
+                kind: modifier..next,
+            });
         }
     }
     found
@@ -116,28 +121,51 @@ impl Checker<'_> {
         let ty = self.type_of(value);
         Wants::of_type(ty, &self.program.types)?;
         let (precision, argument) = match ty.is_array() {
-            true => (".*", PrintArgument::Characters { precision: self.constant(Constant::Integer(-1), Type::INT, span), array: value }),
+            true => (
+                ".*",
+                PrintArgument::Characters {
+                    precision: self.constant(Constant::Integer(-1), Type::INT, span),
+                    array: value,
+                },
+            ),
             false => ("", PrintArgument::Value(self.promote(value))),
         };
         let format = self.add_text(format!("%{precision}{}{ending}", kind_for(ty)).as_bytes());
         Some(self.add(ExprKind::Print(Box::new(Print { sink, format, arguments: vec![argument] })), Type::INT, span))
     }
 
-    pub(super) fn print_format(&mut self, sink: Sink, written: ast::ExprId, rest: &[ast::ExprId], span: Span) -> ExprId {
-        let ast::Expr { kind: ast::ExprKind::String(text), span: literal } = &self.ast[self.ast.unparenthesized(written)] else {
+    pub(super) fn print_format(
+        &mut self,
+        sink: Sink,
+        written: ast::ExprId,
+        rest: &[ast::ExprId],
+        span: Span,
+    ) -> ExprId {
+        let ast::Expr { kind: ast::ExprKind::String(text), span: literal } =
+            &self.ast[self.ast.unparenthesized(written)]
+        else {
             let format = self.value(written);
             if self.type_of(format) != Type::Error {
-                let error = Diagnostic::new(Code::BadFormat, self.ast[written].span, "a format must be a string literal");
+                let error =
+                    Diagnostic::new(Code::BadFormat, self.ast[written].span, "a format must be a string literal");
                 self.report(error.help("that is how it can be checked; to print text as it is, use \"%s\""));
             }
             return self.skip_arguments(rest, span);
         };
         let format = text.split(|&byte| byte == 0).next().unwrap_or_default();
-        let mut matching = Matching { format, literal: *literal, remaining: rest.iter(), rewritten: Vec::new(), copied: 0, arguments: Vec::new() };
+        let mut matching = Matching {
+            format,
+            literal: *literal,
+            remaining: rest.iter(),
+            rewritten: Vec::new(),
+            copied: 0,
+            arguments: Vec::new(),
+        };
         let matched = conversions(format).iter().try_for_each(|conversion| self.conversion(conversion, &mut matching));
         let spare = matching.remaining.as_slice();
         if let (Some(()), Some(&first)) = (matched, spare.first()) {
-            let error = Diagnostic::new(Code::BadFormat, self.ast[first].span, "the format has no place for this argument");
+            let error =
+                Diagnostic::new(Code::BadFormat, self.ast[first].span, "the format has no place for this argument");
             self.report(error.also(*literal, "the format"));
         }
         if matched.is_none() || !spare.is_empty() {
@@ -152,7 +180,11 @@ impl Checker<'_> {
         let text = String::from_utf8_lossy(&matching.format[*start..kind.end]).into_owned();
         let Some(wants) = Wants::of_kind(&matching.format[kind.clone()]) else {
             let place = self.span_in_literal(matching, *start..kind.end).unwrap_or(matching.literal);
-            let error = Diagnostic::new(Code::BadFormat, place, format!("`{}` is not a conversion that Toy has", text.trim_end()));
+            let error = Diagnostic::new(
+                Code::BadFormat,
+                place,
+                format!("`{}` is not a conversion that Toy has", text.trim_end()),
+            );
             self.report(error.help("the usual ones are `%d`, `%ld`, `%f`, `%c` and `%s`; a percent sign is `%%`"));
             return None;
         };
@@ -161,22 +193,32 @@ impl Checker<'_> {
             matching.arguments.push(PrintArgument::Value(width));
         }
         let digits = &matching.format[precision.clone()];
-        let star_precision = if digits == b".*" { Some(self.format_argument(Wants::Int, "*", conversion, matching)?) } else { None };
+        let star_precision =
+            if digits == b".*" { Some(self.format_argument(Wants::Int, "*", conversion, matching)?) } else { None };
         let value = self.format_argument(wants, &text, conversion, matching)?;
         if !self.type_of(value).is_array() {
             matching.arguments.extend(star_precision.into_iter().chain([value]).map(PrintArgument::Value));
             return Some(());
         }
         // An array need not hold a 0, so `%s` becomes `%.*s`. A negative precision counts as none.
-        let written = digits.get(1..).map_or(-1, |digits| String::from_utf8_lossy(&[b"0", digits].concat()).parse().unwrap_or(i32::MAX));
-        let limit = star_precision.unwrap_or_else(|| self.constant(Constant::Integer(written.into()), Type::INT, matching.literal));
+        let written = digits
+            .get(1..)
+            .map_or(-1, |digits| String::from_utf8_lossy(&[b"0", digits].concat()).parse().unwrap_or(i32::MAX));
+        let limit = star_precision
+            .unwrap_or_else(|| self.constant(Constant::Integer(written.into()), Type::INT, matching.literal));
         matching.rewritten.extend([&matching.format[matching.copied..precision.start], b".*"].concat());
         matching.copied = precision.end;
         matching.arguments.push(PrintArgument::Characters { precision: limit, array: value });
         Some(())
     }
 
-    fn format_argument(&mut self, wants: Wants, text: &str, conversion: &Conversion, matching: &mut Matching) -> Option<ExprId> {
+    fn format_argument(
+        &mut self,
+        wants: Wants,
+        text: &str,
+        conversion: &Conversion,
+        matching: &mut Matching,
+    ) -> Option<ExprId> {
         let place = |checker: &Self, matching: &Matching| {
             checker.span_in_literal(matching, conversion.start..conversion.kind.end).unwrap_or(matching.literal)
         };
@@ -189,7 +231,8 @@ impl Checker<'_> {
         let (ty, suits) = (self.type_of(value), Wants::of_type(self.type_of(value), &self.program.types));
         if suits != Some(wants) && ty != Type::Error {
             let message = format!("`{text}` takes {}, but this is `{}`", wants.description(), self.type_name(ty));
-            let error = Diagnostic::new(Code::BadFormat, self.ast[written].span, message).also(place(self, matching), "the conversion");
+            let error = Diagnostic::new(Code::BadFormat, self.ast[written].span, message)
+                .also(place(self, matching), "the conversion");
             let kind = self.span_in_literal(matching, conversion.kind.clone()).filter(|_| text != "*");
             self.report(match suits.zip(kind) {
                 Some((suits, kind)) => self.with_format_fix(error, kind, wants, suits, ty),

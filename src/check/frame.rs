@@ -52,7 +52,16 @@ pub struct Usage {
 impl Frame {
     pub fn new(owner: Owner, level: usize) -> Self {
         let (body, usage) = Default::default();
-        Self { owner, level, body, usage, reach: Reach::Live, targets: Vec::new(), gives_value: false, is_damaged: false }
+        Self {
+            owner,
+            level,
+            body,
+            usage,
+            reach: Reach::Live,
+            targets: Vec::new(),
+            gives_value: false,
+            is_damaged: false,
+        }
     }
 }
 
@@ -87,7 +96,8 @@ impl Checker<'_> {
     /// Checks something as part of the top-level code, whichever frame needed it first.
     pub(super) fn in_top_level_frame<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
         let parked = self.suspended.iter().position(|frame| frame.owner == Owner::TopLevel);
-        let exchange = |checker: &mut Self| parked.map(|index| std::mem::swap(&mut checker.frame, &mut checker.suspended[index]));
+        let exchange =
+            |checker: &mut Self| parked.map(|index| std::mem::swap(&mut checker.frame, &mut checker.suspended[index]));
         exchange(self);
         let outer = std::mem::replace(&mut self.evaluation, Evaluation::AtRunTime);
         let result = check(self);

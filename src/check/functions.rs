@@ -56,15 +56,17 @@ impl Checker<'_> {
             self.warn_of_replacement(written.name, earlier);
             return None;
         }
-        (self.agree(signature, &function.signature) && !self.items.batch.completed.contains(&earlier)).then_some(earlier)
+        (self.agree(signature, &function.signature) && !self.items.batch.completed.contains(&earlier))
+            .then_some(earlier)
     }
 
     /// The function that an earlier entry of the REPL left under a name.
     pub(super) fn earlier_function(&self, name: ast::Symbol) -> Option<FunctionId> {
-        let meaning = match *self.items.earlier.get(&(Namespace::Value, name)).filter(|_| self.purpose == Purpose::Interact)? {
-            Meaning::Item(item) => self.items.all[item].state,
-            meaning => State::Done(meaning),
-        };
+        let meaning =
+            match *self.items.earlier.get(&(Namespace::Value, name)).filter(|_| self.purpose == Purpose::Interact)? {
+                Meaning::Item(item) => self.items.all[item].state,
+                meaning => State::Done(meaning),
+            };
         let State::Done(Meaning::Function(function)) = meaning else { return None };
         Some(function).filter(|&function| self.program[function].origin != Origin::Prelude)
     }
@@ -76,11 +78,18 @@ impl Checker<'_> {
         if callers.is_empty() && self.purpose == Purpose::Interact {
             return;
         }
-        let names: Vec<_> = callers.iter().take(MOST_CALLERS_SHOWN).map(|&caller| format!("`{}`", self.program[caller].name)).collect();
+        let names: Vec<_> =
+            callers.iter().take(MOST_CALLERS_SHOWN).map(|&caller| format!("`{}`", self.program[caller].name)).collect();
         let more = if callers.len() > MOST_CALLERS_SHOWN { " and others" } else { "" };
-        let kept = if names.is_empty() { String::new() } else { format!("; {}{more} will go on calling the old one", names.join(", ")) };
+        let kept = if names.is_empty() {
+            String::new()
+        } else {
+            format!("; {}{more} will go on calling the old one", names.join(", "))
+        };
         let message = format!("this replaces `{}` from here on{kept}", self.text(name.symbol));
-        self.report(Diagnostic::new(Code::Redefinition, name.span, message).also(self.program[replaced].span, "the old one"));
+        self.report(
+            Diagnostic::new(Code::Redefinition, name.span, message).also(self.program[replaced].span, "the old one"),
+        );
     }
 
     /// Compares a prototype with the function that it names, which gains any defaults that only it has.
@@ -105,7 +114,9 @@ impl Checker<'_> {
             (Some(first), Some(second)) => first.element == second.element,
             _ => first == second || first == Type::Error || second == Type::Error,
         };
-        let same_parameter = |(first, second): (&Parameter, &Parameter)| same(first.ty, second.ty) && first.is_reference == second.is_reference;
+        let same_parameter = |(first, second): (&Parameter, &Parameter)| {
+            same(first.ty, second.ty) && first.is_reference == second.is_reference
+        };
         same(first.result, second.result)
             && (first.is_variadic, first.parameters.len()) == (second.is_variadic, second.parameters.len())
             && first.parameters.iter().zip(&second.parameters).all(same_parameter)
@@ -118,7 +129,9 @@ impl Checker<'_> {
             self.report(error.help("take an array instead"));
         }
         let (parameters, frame) = self.in_new_frame(Owner::Signature, |checker| {
-            checker.scoped(written.header, |checker| written.parameters.iter().map(|&id| checker.parameter(&checker.ast[id])).collect())
+            checker.scoped(written.header, |checker| {
+                written.parameters.iter().map(|&id| checker.parameter(&checker.ast[id])).collect()
+            })
         });
         Signature { parameters, result, is_variadic: written.is_variadic, lengths: Box::new(frame.body) }
     }
@@ -129,15 +142,29 @@ impl Checker<'_> {
             self.error(Code::BadDeclaration, written.specifiers.span, "a parameter cannot be `static` or `extern`");
         }
         if written.is_reference && !written.dimensions.is_empty() {
-            self.error(Code::BadDeclaration, written.span, "an array is always passed by reference, so it takes no `&`");
+            self.error(
+                Code::BadDeclaration,
+                written.span,
+                "an array is always passed by reference, so it takes no `&`",
+            );
         }
         let dimensions: Option<Box<[_]>> = written.dimensions.iter().map(|&length| self.dimension(length)).collect();
         element = if dimensions.is_some() { element } else { Type::Error };
         let dimensions = dimensions.unwrap_or_default();
-        let lengths: Vec<_> = dimensions.iter().map(|&dimension| if let Dimension::Fixed(length) = dimension { Some(length) } else { None }).collect();
+        let lengths: Vec<_> = dimensions
+            .iter()
+            .map(|&dimension| if let Dimension::Fixed(length) = dimension { Some(length) } else { None })
+            .collect();
         let ty = self.array_type(element, &lengths, written.span);
         let (span, is_const) = (written.name.map_or(written.span, |name| name.span), written.specifiers.is_const);
-        let parameter = Parameter { span, ty, is_const, is_reference: written.is_reference, dimensions, default: self.default(written, ty) };
+        let parameter = Parameter {
+            span,
+            ty,
+            is_const,
+            is_reference: written.is_reference,
+            dimensions,
+            default: self.default(written, ty),
+        };
         let local = self.add_local(local_for(&parameter));
         if let Some(name) = written.name {
             self.bind(Namespace::Value, name, Meaning::Local(local, self.frame.level as u32));
@@ -156,7 +183,11 @@ impl Checker<'_> {
         let body = &self.frame.body;
         let is_repeatable = |expr: &Expr| match expr.kind {
             ExprKind::Local(local) => !body[local].is_reference && expr.ty.number().is_some(),
-            ExprKind::Constant(_) | ExprKind::Convert(_) | ExprKind::Unary(..) | ExprKind::Arithmetic(..) | ExprKind::Extreme(..) => true,
+            ExprKind::Constant(_)
+            | ExprKind::Convert(_)
+            | ExprKind::Unary(..)
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Extreme(..) => true,
             _ => false,
         };
         if self.type_of(length) == Type::Error {
@@ -164,7 +195,10 @@ impl Checker<'_> {
         }
         if !body.exprs.values().skip(first_new).all(is_repeatable) {
             let message = "a parameter's length is made of constants and earlier number parameters";
-            self.report(Diagnostic::new(Code::NotConstant, self.ast[written].span, message).help("with `[]` it takes its argument's length"));
+            self.report(
+                Diagnostic::new(Code::NotConstant, self.ast[written].span, message)
+                    .help("with `[]` it takes its argument's length"),
+            );
             return None;
         }
         Some(Dimension::Sized(length))
@@ -188,19 +222,26 @@ impl Checker<'_> {
     /// Checks the body of a function that the text has reached.
     pub(super) fn define_function(&mut self, id: ast::FunctionId) {
         let written = &self.ast[id];
-        let (Meaning::Function(function), Some(body)) = (self.resolve_node(Node::Function(id)), written.body) else { return };
+        let (Meaning::Function(function), Some(body)) = (self.resolve_node(Node::Function(id)), written.body) else {
+            return;
+        };
         let span = self.ast[body].span;
         let ((), mut frame) = self.in_new_frame(Owner::Function(function), |checker| {
             checker.scoped(written.header.to(span), |checker| {
                 checker.bind_parameters(written, function);
-                let statements = if let ast::StmtKind::Block(statements) = &checker.ast[body].kind { statements } else { &[body][..] };
+                let statements = if let ast::StmtKind::Block(statements) = &checker.ast[body].kind {
+                    statements
+                } else {
+                    &[body][..]
+                };
                 checker.frame.body.statements = checker.statements(statements, Position::Last);
             });
         });
         frame.body.end = if self.syntax() == Syntax::Toy { Span::new(span.end - 1, span.end) } else { span.after() };
         self.warn_of_unused_variables(&frame);
         self.finish_function(function, &mut frame);
-        self.program[function].body = Some(if self.purpose == Purpose::Diagnose { Body::default() } else { frame.body });
+        self.program[function].body =
+            Some(if self.purpose == Purpose::Diagnose { Body::default() } else { frame.body });
     }
 
     fn bind_parameters(&mut self, written: &ast::Function, function: FunctionId) {
@@ -218,11 +259,19 @@ impl Checker<'_> {
     fn finish_function(&mut self, id: FunctionId, frame: &mut Frame) {
         let (function, end) = (&self.program[id], frame.body.end);
         if self.is_main(id) && function.signature.result == Type::INT {
-            let zero = frame.body.exprs.alloc(Expr { kind: ExprKind::Constant(Constant::Integer(0)), ty: Type::INT, span: end });
+            let zero = frame.body.exprs.alloc(Expr {
+                kind: ExprKind::Constant(Constant::Integer(0)),
+                ty: Type::INT,
+                span: end,
+            });
             let last = frame.body.stmts.alloc(Stmt { kind: StmtKind::Return(Some(zero)), span: end });
             return frame.body.statements.push(last);
         }
-        if matches!(function.signature.result, Type::Void | Type::Error) || frame.reach != Reach::Live || frame.is_damaged || self.is_main(id) {
+        if matches!(function.signature.result, Type::Void | Type::Error)
+            || frame.reach != Reach::Live
+            || frame.is_damaged
+            || self.is_main(id)
+        {
             return;
         }
         let (name, result) = (&function.name, self.type_name(function.signature.result));
@@ -231,8 +280,12 @@ impl Checker<'_> {
             true => Diagnostic::new(Code::MissingValue, end, format!("`{name}` can reach its end without a value"))
                 .label("that would stop the program")
                 .also(function.span, format!("it must give `{result}`")),
-            false => Diagnostic::new(Code::NeverGivesValue, function.span, format!("`{name}` never gives the `{result}` that it owes"))
-                .also(end, "it ends here"),
+            false => Diagnostic::new(
+                Code::NeverGivesValue,
+                function.span,
+                format!("`{name}` never gives the `{result}` that it owes"),
+            )
+            .also(end, "it ends here"),
         };
         self.report(problem.help(help));
     }

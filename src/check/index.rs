@@ -56,11 +56,17 @@ impl Checker<'_> {
 
     pub(super) fn note_meaning(&mut self, span: Span, meaning: Meaning, scope: Option<Span>) {
         let (kind, ty) = match meaning {
-            Meaning::Local(local, _) if self.frame.usage[local].deserves_use => (DefinitionKind::Local, self.frame.body[local].ty),
+            Meaning::Local(local, _) if self.frame.usage[local].deserves_use => {
+                (DefinitionKind::Local, self.frame.body[local].ty)
+            }
             Meaning::Local(local, _) => (DefinitionKind::Parameter, self.frame.body[local].ty),
             Meaning::Global(global) => (DefinitionKind::Global(global), self.program[global].ty),
-            Meaning::Enumerator(value, number) => (DefinitionKind::Enumerator(Constant::Integer(value)), Type::Number(number)),
-            Meaning::Function(function) => (DefinitionKind::Function(function), self.program[function].signature.result),
+            Meaning::Enumerator(value, number) => {
+                (DefinitionKind::Enumerator(Constant::Integer(value)), Type::Number(number))
+            }
+            Meaning::Function(function) => {
+                (DefinitionKind::Function(function), self.program[function].signature.result)
+            }
             Meaning::Type(ty) => (DefinitionKind::Type, ty),
             Meaning::Invalid | Meaning::Builtin(_) | Meaning::Item(_) => return,
         };

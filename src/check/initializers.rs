@@ -29,13 +29,18 @@ impl Checker<'_> {
                 items.iter().for_each(|item| _ = with_room(|| self.initializer(item.value, ty)));
                 self.invalid(span)
             }
-            [only] if only.designators.is_empty() && (!ty.is_aggregate() || (self.program.types.is_char_array(ty) && is_text(only))) => {
+            [only]
+                if only.designators.is_empty()
+                    && (!ty.is_aggregate() || (self.program.types.is_char_array(ty) && is_text(only))) =>
+            {
                 with_room(|| self.initializer(only.value, ty))
             }
             [] if !ty.is_aggregate() => self.zero(ty, span),
-            _ if !ty.is_aggregate() => {
-                self.refuse(Diagnostic::new(Code::BadInitializer, span, format!("`{}` holds just one value", self.type_name(ty))))
-            }
+            _ if !ty.is_aggregate() => self.refuse(Diagnostic::new(
+                Code::BadInitializer,
+                span,
+                format!("`{}` holds just one value", self.type_name(ty)),
+            )),
             _ => with_room(|| self.list(items, ty, span)),
         }
     }
@@ -150,7 +155,13 @@ impl Checker<'_> {
         let definition = &self.program.types[id];
         let (wanted, declared) = (definition.fields.len(), definition.span);
         if arguments.len() != wanted {
-            return self.wrong_count(&self.type_name(Type::Struct(id)), wanted..=wanted, arguments, span, Some(declared));
+            return self.wrong_count(
+                &self.type_name(Type::Struct(id)),
+                wanted..=wanted,
+                arguments,
+                span,
+                Some(declared),
+            );
         }
         let mut parts = Vec::new();
         for (index, &argument) in arguments.iter().enumerate() {
@@ -170,7 +181,9 @@ fn member(types: &Types, ty: Type, index: u64) -> Option<(Type, u64)> {
         Type::Struct(id) => types[id].fields.get(index as usize).map(|field| (field.ty, field.offset)),
         Type::Array(id) => {
             let Array { element, length } = types[id];
-            length.is_none_or(|length| index < length).then(|| (element, index.saturating_mul(types.layout(element).size)))
+            length
+                .is_none_or(|length| index < length)
+                .then(|| (element, index.saturating_mul(types.layout(element).size)))
         }
         _ => None,
     }

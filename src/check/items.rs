@@ -104,7 +104,8 @@ impl Items {
         let batch = std::mem::take(&mut self.batch);
         // The prelude's `static` names are for itself. An entry's are for later entries too.
         let own = batch.own.into_iter().filter(|((file, _), _)| file.index() != 0).map(|((_, key), item)| (key, item));
-        let callable = batch.callable.into_iter().map(|(name, function)| ((Namespace::Value, name), Meaning::Function(function)));
+        let callable =
+            batch.callable.into_iter().map(|(name, function)| ((Namespace::Value, name), Meaning::Function(function)));
         self.earlier.extend(callable);
         self.earlier.extend(own.chain(batch.public).map(|(key, item)| (key, Meaning::Item(item))));
     }
@@ -189,7 +190,13 @@ impl Checker<'_> {
     }
 
     pub(super) fn new_item(&mut self, node: Node, linkage: Linkage) -> ItemId {
-        let item = Item { site: self.site(node), others: Vec::new(), linkage, depth: self.scopes.depth(), state: State::Waiting };
+        let item = Item {
+            site: self.site(node),
+            others: Vec::new(),
+            linkage,
+            depth: self.scopes.depth(),
+            state: State::Waiting,
+        };
         let id = self.items.all.alloc(item);
         self.items.batch.by_node.insert(node, id);
         id
@@ -232,7 +239,8 @@ impl Checker<'_> {
     }
 
     fn declare_in_file(&mut self, node: Node, key: Key) {
-        let is_for_prelude_only = self.is_in_prelude() && (key.0 == Namespace::Tag || self.storage_of(node) == Some(Storage::Extern));
+        let is_for_prelude_only =
+            self.is_in_prelude() && (key.0 == Namespace::Tag || self.storage_of(node) == Some(Storage::Extern));
         let is_private = self.storage_of(node) == Some(Storage::Static) || is_for_prelude_only;
         let linkage = if is_private { Linkage::Private } else { Linkage::Public };
         let batch = &self.items.batch;
@@ -249,7 +257,10 @@ impl Checker<'_> {
 
     fn redeclare(&mut self, item: ItemId, node: Node) -> ItemId {
         let (first, mut site) = (self.items.all[item].site, self.site(node));
-        let is_same_kind = matches!((first.node, node), (Node::Function(_), Node::Function(_)) | (Node::Variable(_), Node::Variable(_)));
+        let is_same_kind = matches!(
+            (first.node, node),
+            (Node::Function(_), Node::Function(_)) | (Node::Variable(_), Node::Variable(_))
+        );
         if !is_same_kind || (self.is_definition(first.node) && self.is_definition(node)) {
             self.defined_twice(site.span, first.span);
             return self.new_item(node, Linkage::Private);
@@ -277,7 +288,9 @@ impl Checker<'_> {
         }
         let outer = (std::mem::replace(&mut self.file, site.file), std::mem::take(&mut self.depth));
         self.scopes.hide_beyond(depth);
-        let meaning = with_room(|| if depth == 0 { self.in_top_level_frame(|checker| checker.work_out(item)) } else { self.work_out(item) });
+        let meaning = with_room(|| {
+            if depth == 0 { self.in_top_level_frame(|checker| checker.work_out(item)) } else { self.work_out(item) }
+        });
         self.scopes.reveal();
         (self.file, self.depth) = outer;
         self.items.all[item].state = State::Done(meaning);
@@ -299,10 +312,13 @@ impl Checker<'_> {
 
     fn depends_on_itself(&mut self, site: Site, needed_at: Span) -> Meaning {
         let name = self.sources.slice(site.span);
-        let error = Diagnostic::new(Code::DependsOnItself, needed_at, format!("`{name}` is defined in terms of itself"));
+        let error =
+            Diagnostic::new(Code::DependsOnItself, needed_at, format!("`{name}` is defined in terms of itself"));
         let error = error.also(site.span, "its definition starts here");
         self.report(match site.node {
-            Node::Struct(_) => error.help("a struct cannot hold itself: keep the nodes in an array, and link them by index"),
+            Node::Struct(_) => {
+                error.help("a struct cannot hold itself: keep the nodes in an array, and link them by index")
+            }
             _ => error,
         });
         Meaning::Invalid

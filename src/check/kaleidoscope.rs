@@ -33,12 +33,19 @@ impl Checker<'_> {
         first
     }
 
-    pub(super) fn kaleidoscope_item(&mut self, statement: ast::StmtId, first: &FirstDefinitions, code: &mut Vec<StmtId>) {
+    pub(super) fn kaleidoscope_item(
+        &mut self,
+        statement: ast::StmtId,
+        first: &FirstDefinitions,
+        code: &mut Vec<StmtId>,
+    ) {
         let ast::Stmt { ref kind, span } = self.ast[statement];
         match *kind {
             ast::StmtKind::Function(function) => self.def(function),
             ast::StmtKind::Declaration(ref declaration) => {
-                let [ast::Declarator::Prototype(function)] = declaration.declarators[..] else { unreachable!("it is an `extern`") };
+                let [ast::Declarator::Prototype(function)] = declaration.declarators[..] else {
+                    unreachable!("it is an `extern`")
+                };
                 self.external(function, first);
             }
             ast::StmtKind::Expr(expr, _) => {
@@ -52,9 +59,13 @@ impl Checker<'_> {
     }
 
     fn def(&mut self, id: ast::FunctionId) {
-        let (name, Meaning::Function(function)) = (self.ast[id].name, self.resolve_node(Node::Function(id))) else { return };
+        let (name, Meaning::Function(function)) = (self.ast[id].name, self.resolve_node(Node::Function(id))) else {
+            return;
+        };
         let replaced = self.items.batch.callable.insert(name.symbol, function);
-        if let Some(replaced) = replaced.filter(|&replaced| replaced != function && self.program[replaced].origin != Origin::Prelude) {
+        if let Some(replaced) =
+            replaced.filter(|&replaced| replaced != function && self.program[replaced].origin != Origin::Prelude)
+        {
             self.warn_of_replacement(name, replaced);
         }
         self.define_function(id);
@@ -78,11 +89,13 @@ impl Checker<'_> {
                 }
                 function
             }
-            _ => builtin.filter(|&builtin| self.agree(&declared.signature, &self.program[builtin].signature)).unwrap_or_else(|| {
-                let function = self.program.functions.alloc(declared);
-                self.note_meaning(name.span, Meaning::Function(function), None);
-                function
-            }),
+            _ => builtin
+                .filter(|&builtin| self.agree(&declared.signature, &self.program[builtin].signature))
+                .unwrap_or_else(|| {
+                    let function = self.program.functions.alloc(declared);
+                    self.note_meaning(name.span, Meaning::Function(function), None);
+                    function
+                }),
         };
         self.items.batch.callable.insert(name.symbol, function);
     }
@@ -110,16 +123,28 @@ impl Checker<'_> {
         let text = self.text(name.symbol);
         let error = |message| Diagnostic::new(Code::UnknownName, name.span, message);
         if let Some(&later) = self.items.batch.own.get(&(self.file, (Namespace::Value, name.symbol))) {
-            let error = error(format!("`{text}` is used before it is declared")).also(self.items.all[later].site.span, "defined here");
+            let error = error(format!("`{text}` is used before it is declared"))
+                .also(self.items.all[later].site.span, "defined here");
             self.report(error.help("move its `def` up, or declare it first with `extern`"));
         } else if is_operator {
             let op = self.sources.slice(name.span);
             let help = format!("define it first, with `def unary{op}(a) ..` or `def binary{op} 30 (a b) ..`");
             self.report(error(format!("`{op}` is not an operator that can stand here")).help(help));
-        } else if self.program.runtime.get(text).is_some_and(|&builtin| self.program[builtin].signature.result == Type::DOUBLE) {
-            self.report(error(format!("`{text}` is not declared")).help(format!("to use C's, write `extern {text}(..)` first")));
+        } else if self
+            .program
+            .runtime
+            .get(text)
+            .is_some_and(|&builtin| self.program[builtin].signature.result == Type::DOUBLE)
+        {
+            self.report(
+                error(format!("`{text}` is not declared")).help(format!("to use C's, write `extern {text}(..)` first")),
+            );
         } else {
-            let known = if self.diagnostics.is_full() { Vec::new() } else { self.items.batch.callable.keys().copied().collect() };
+            let known = if self.diagnostics.is_full() {
+                Vec::new()
+            } else {
+                self.items.batch.callable.keys().copied().collect()
+            };
             self.unknown(name, "function", known);
         }
     }
@@ -133,7 +158,8 @@ impl Checker<'_> {
     pub(super) fn prefix_operator(&mut self, symbol: Symbol, operand: ast::ExprId, span: Span) -> ExprId {
         let length = ast::UnaryOp::Defined(symbol).text(self.ast).len() as u32;
         let name = Name { symbol, span: Span::new(span.start, span.start + length) };
-        self.nested(span, |checker| checker.kaleidoscope_call(name, &[operand], span)).unwrap_or_else(|| self.invalid(span))
+        self.nested(span, |checker| checker.kaleidoscope_call(name, &[operand], span))
+            .unwrap_or_else(|| self.invalid(span))
     }
 
     /// `a < b` is `!(a >= b)`, which holds for NaN.
@@ -159,7 +185,13 @@ impl Checker<'_> {
             Some(written) => self.operand(written),
             None => self.zero(Type::DOUBLE, span),
         };
-        let local = self.add_local(Local { span: name.span, ty: Type::DOUBLE, is_const: false, is_reference: false, changes: Changes::Never });
+        let local = self.add_local(Local {
+            span: name.span,
+            ty: Type::DOUBLE,
+            is_const: false,
+            is_reference: false,
+            changes: Changes::Never,
+        });
         let meaning = Meaning::Local(local, self.frame.level as u32);
         self.scopes.bind((Namespace::Value, name.symbol), meaning, name.span);
         self.frame.usage[local].deserves_use = true;
@@ -168,7 +200,14 @@ impl Checker<'_> {
         (local, value)
     }
 
-    pub(super) fn for_in(&mut self, counter: ast::VariableId, test: ast::ExprId, step: Option<ast::ExprId>, body: ast::ExprId, span: Span) -> ExprId {
+    pub(super) fn for_in(
+        &mut self,
+        counter: ast::VariableId,
+        test: ast::ExprId,
+        step: Option<ast::ExprId>,
+        body: ast::ExprId,
+        span: Span,
+    ) -> ExprId {
         self.scoped(span, |checker| {
             let (counter, start) = checker.introduce(counter, false);
             let test = checker.nested_expr(test, Self::condition);
@@ -188,7 +227,9 @@ impl Checker<'_> {
         self.scoped(span, |checker| {
             let locals: Vec<_> = variables.iter().map(|&variable| checker.introduce(variable, true)).collect();
             let body = checker.operand(body);
-            locals.into_iter().rev().fold(body, |body, (local, value)| checker.add(ExprKind::Let { local, value, body }, Type::DOUBLE, span))
+            locals.into_iter().rev().fold(body, |body, (local, value)| {
+                checker.add(ExprKind::Let { local, value, body }, Type::DOUBLE, span)
+            })
         })
     }
 }

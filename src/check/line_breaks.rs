@@ -8,18 +8,35 @@ use crate::syntax::ast::{self, BinaryOp, ExprKind, StmtKind, Terminator};
 
 impl Checker<'_> {
     /// Reports a statement that C would take as the rest of the one before, and tells if this is one.
-    pub(super) fn refuse_ambiguous_break(&mut self, previous: ast::StmtId, statement: ast::StmtId, position: Position) -> bool {
+    pub(super) fn refuse_ambiguous_break(
+        &mut self,
+        previous: ast::StmtId,
+        statement: ast::StmtId,
+        position: Position,
+    ) -> bool {
         let (previous, statement) = (&self.ast[previous], &self.ast[statement]);
         let StmtKind::Expr(expr, terminator) = statement.kind else { return false };
         let error = if self.splits_sum(previous, statement) && !self.is_final_value(position, terminator) {
             let sign = Span::new(statement.span.start, statement.span.start + 1);
-            Diagnostic::new(Code::AmbiguousLineBreak, sign, "this sign could continue the line before, or start a statement")
-                .also(previous.span.after(), "to start a statement, put a `;` here")
-                .suggest("to continue the line before, put a space after the sign", sign.after(), " ")
+            Diagnostic::new(
+                Code::AmbiguousLineBreak,
+                sign,
+                "this sign could continue the line before, or start a statement",
+            )
+            .also(previous.span.after(), "to start a statement, put a `;` here")
+            .suggest("to continue the line before, put a space after the sign", sign.after(), " ")
         } else if is_bare_type(previous) && terminator == Terminator::Semicolon && self.looks_like_declarator(expr) {
-            Diagnostic::new(Code::AmbiguousLineBreak, statement.span, "in C, this would declare something of the type before it")
-                .help("to declare it, move it up to the line of the `}`")
-                .suggest("if it is a statement of its own, put a `;` after the `}`", previous.span.after(), ";")
+            Diagnostic::new(
+                Code::AmbiguousLineBreak,
+                statement.span,
+                "in C, this would declare something of the type before it",
+            )
+            .help("to declare it, move it up to the line of the `}`")
+            .suggest(
+                "if it is a statement of its own, put a `;` after the `}`",
+                previous.span.after(),
+                ";",
+            )
         } else {
             return false;
         };
@@ -32,7 +49,10 @@ impl Checker<'_> {
         let text = file.slice(statement.span);
         let starts_with_sign = text.starts_with(['+', '-']) && !text.starts_with("++") && !text.starts_with("--");
         let ends_block = file.slice(previous.span).ends_with('}') && !matches!(previous.kind, StmtKind::Declaration(_));
-        starts_with_sign && !ends_block && !file.slice(previous.span).ends_with([';', ':']) && !matches!(previous.kind, StmtKind::Error)
+        starts_with_sign
+            && !ends_block
+            && !file.slice(previous.span).ends_with([';', ':'])
+            && !matches!(previous.kind, StmtKind::Error)
     }
 
     /// `p`, `p = q`, `p[2]`, `p()` or a list of them.

@@ -71,7 +71,13 @@ pub struct Session {
 impl Session {
     pub fn new(options: Options) -> Self {
         let program = Program { checks: options.checks, ..Program::default() };
-        Self { program, index: NameIndex::default(), purpose: options.purpose, items: Items::default(), scopes: Scopes::default() }
+        Self {
+            program,
+            index: NameIndex::default(),
+            purpose: options.purpose,
+            items: Items::default(),
+            scopes: Scopes::default(),
+        }
     }
 
     /// Checks a batch, in which the kept names of earlier batches are visible. Any other is forgotten.

@@ -31,7 +31,11 @@ impl<'a> Checker<'a> {
 
     pub(super) fn defined_twice(&mut self, second: Span, first: Span) {
         let message = format!("`{}` is defined twice", self.sources.slice(second));
-        self.report(Diagnostic::new(Code::DefinedTwice, second, message).label("defined again here").also(first, "first defined here"));
+        self.report(
+            Diagnostic::new(Code::DefinedTwice, second, message)
+                .label("defined again here")
+                .also(first, "first defined here"),
+        );
     }
 
     /// The meaning of a name in one namespace, and where it was declared.
@@ -52,9 +56,12 @@ impl<'a> Checker<'a> {
     /// What a name means with no keyword before it. A struct's or enum's name counts, unless something hides it.
     pub(super) fn lookup(&mut self, name: Name) -> Option<(Meaning, Span)> {
         let value = (Namespace::Value, name.symbol);
-        let is_tag_nearer = self.scopes.find(value).is_none() && !self.is_own(value) && self.is_own((Namespace::Tag, name.symbol));
+        let is_tag_nearer =
+            self.scopes.find(value).is_none() && !self.is_own(value) && self.is_own((Namespace::Tag, name.symbol));
         let first = if is_tag_nearer { None } else { self.find(Namespace::Value, name) };
-        first.or_else(|| self.find(Namespace::Tag, name)).or_else(|| Some((*self.items.builtins.get(&name.symbol)?, name.span)))
+        first
+            .or_else(|| self.find(Namespace::Tag, name))
+            .or_else(|| Some((*self.items.builtins.get(&name.symbol)?, name.span)))
     }
 
     /// Whether the program itself declares a name, and not the prelude or an earlier entry.
@@ -70,7 +77,8 @@ impl<'a> Checker<'a> {
             return;
         }
         let text = self.text(name.symbol);
-        let error = Diagnostic::new(Code::UnknownName, name.span, format!("there is no {kind} `{text}`")).label("not declared");
+        let error =
+            Diagnostic::new(Code::UnknownName, name.span, format!("there is no {kind} `{text}`")).label("not declared");
         let error = match self.items.batch.public.get(&(Namespace::Value, name.symbol)) {
             Some(&item) if self.syntax() == Syntax::Toy => {
                 error.also(self.items.all[item].site.span, "declared here, in a file that this one does not import")
@@ -101,7 +109,9 @@ pub fn suggest<'a>(error: Diagnostic, written: &str, candidates: impl Iterator<I
     const LONGEST_COMPARED: usize = 100;
     let tolerance = written.len().min(8) / 3;
     let near = candidates
-        .filter(|name| *name != written && name.len().abs_diff(written.len()) <= tolerance && name.len() <= LONGEST_COMPARED)
+        .filter(|name| {
+            *name != written && name.len().abs_diff(written.len()) <= tolerance && name.len() <= LONGEST_COMPARED
+        })
         .map(|name| (strsim::osa_distance(&name.to_lowercase(), &written.to_lowercase()), name))
         .filter(|(distance, _)| *distance <= tolerance);
     let span = error.span();

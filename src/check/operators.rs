@@ -97,7 +97,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn compare(&mut self, op: Comparison, left: ExprId, right: ExprId, span: Span) -> ExprId {
-        let Some((left, right, number)) = self.balance(left, right) else { return self.compare_text(op, left, right, span) };
+        let Some((left, right, number)) = self.balance(left, right) else {
+            return self.compare_text(op, left, right, span);
+        };
         let constants = self.frame.body.constant(left).zip(self.frame.body.constant(right));
         let outcome = constants.map(|(left, right)| Ok(Constant::Integer(left.compare(op, right, number).into())));
         self.fold(outcome, ExprKind::Compare(op, left, right), Type::BOOL, span)
@@ -156,7 +158,13 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn conditional(&mut self, test: ast::ExprId, then: ast::ExprId, otherwise: ast::ExprId, span: Span) -> ExprId {
+    pub(super) fn conditional(
+        &mut self,
+        test: ast::ExprId,
+        then: ast::ExprId,
+        otherwise: ast::ExprId,
+        span: Span,
+    ) -> ExprId {
         let test = self.condition(test);
         let known = self.known_truth(test);
         let then = self.unless_skipped(known == Some(false), |checker| checker.operand(then));
@@ -167,7 +175,11 @@ impl Checker<'_> {
                 return self.invalid(span);
             }
             let [first, second] = types.map(|ty| self.type_name(ty));
-            return self.refuse(Diagnostic::new(Code::TypeMismatch, span, format!("`?:` cannot choose between `{first}` and `{second}`")));
+            return self.refuse(Diagnostic::new(
+                Code::TypeMismatch,
+                span,
+                format!("`?:` cannot choose between `{first}` and `{second}`"),
+            ));
         };
         let ty = self.type_of(then);
         match known.map(|truth| if truth { then } else { otherwise }) {
@@ -197,7 +209,8 @@ impl Checker<'_> {
             return self.characters(value);
         }
         let (array, span) = (self.program.types.as_array(body[value].ty)?, body[value].span);
-        if matches!(body[body.root(value)], Expr { ty: Type::Struct(_), ref kind, .. } if !matches!(kind, ExprKind::Local(_) | ExprKind::Global(_))) {
+        if matches!(body[body.root(value)], Expr { ty: Type::Struct(_), ref kind, .. } if !matches!(kind, ExprKind::Local(_) | ExprKind::Global(_)))
+        {
             return None;
         }
         let ty = self.program.types.array(array.element, None);
@@ -225,13 +238,20 @@ impl Checker<'_> {
 
     /// `x op= v` is `x = (T)(x op v)`, with `x` found once.
     fn update(&mut self, place: ExprId, op: Arithmetic, value: ExprId, gives: Gives, span: Span) -> ExprId {
-        let (Some((operation, right)), Some(target)) = (self.operand_types(op, place, value), self.type_of(place).number()) else {
+        let (Some((operation, right)), Some(target)) =
+            (self.operand_types(op, place, value), self.type_of(place).number())
+        else {
             return self.bad_operands(op.text(), &[place, value], span);
         };
         self.warn_if_fraction_is_dropped(value, target, span);
         let value = self.convert(value, Type::Number(right));
         let fault = self.frame.body.constant(value).and_then(|value| value.fault_as_right_operand(op, operation));
-        self.fold(fault.map(Err), ExprKind::Update(Update { place, op, value, operation, gives }), self.type_of(place), span)
+        self.fold(
+            fault.map(Err),
+            ExprKind::Update(Update { place, op, value, operation, gives }),
+            self.type_of(place),
+            span,
+        )
     }
 
     /// `Point *p` and `Point& p` parse as arithmetic. Reports such a statement, if this is one.
@@ -240,10 +260,14 @@ impl Checker<'_> {
             written = target;
         }
         let ast::ExprKind::Binary(operator, left, right) = self.ast[written].kind else { return false };
-        let (ast::ExprKind::Name(symbol), span) = (&self.ast[right].kind, operator.span(self.ast)) else { return false };
+        let (ast::ExprKind::Name(symbol), span) = (&self.ast[right].kind, operator.span(self.ast)) else {
+            return false;
+        };
         let error = match operator.kind {
             BinaryOp::Arithmetic(Arithmetic::Multiply) if self.as_type(left).is_some() => refusal::pointer_type(span),
-            BinaryOp::Arithmetic(Arithmetic::BitAnd) if self.as_type(left).is_some() => super::types::reference_variable(span),
+            BinaryOp::Arithmetic(Arithmetic::BitAnd) if self.as_type(left).is_some() => {
+                super::types::reference_variable(span)
+            }
             _ => return false,
         };
         self.refuse(error);

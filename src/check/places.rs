@@ -44,13 +44,19 @@ impl Checker<'_> {
     fn not_an_array(&mut self, value: ExprId, span: Span) -> ExprId {
         match self.type_of(value) {
             Type::Error => value,
-            ty => self.refuse(Diagnostic::new(Code::BadOperand, span, format!("`{}` is not an array", self.type_name(ty)))),
+            ty => self.refuse(Diagnostic::new(
+                Code::BadOperand,
+                span,
+                format!("`{}` is not an array", self.type_name(ty)),
+            )),
         }
     }
 
     /// An argument, which alone may be part of an array. It may be a place.
     pub(super) fn argument(&mut self, written: ast::ExprId) -> ExprId {
-        let ast::Expr { kind: ast::ExprKind::Slice { array: whole, from, to }, span } = self.ast[self.ast.unparenthesized(written)] else {
+        let ast::Expr { kind: ast::ExprKind::Slice { array: whole, from, to }, span } =
+            self.ast[self.ast.unparenthesized(written)]
+        else {
             return self.expr(written);
         };
         let value = with_room(|| self.argument(whole));
@@ -80,11 +86,18 @@ impl Checker<'_> {
             self.note_use(name.span, fields[index].span);
             return Some(index as u32);
         }
-        let error = Diagnostic::new(Code::UnknownField, name.span, format!("`{}` has no field `{text}`", self.type_name(ty)));
+        let error =
+            Diagnostic::new(Code::UnknownField, name.span, format!("`{}` has no field `{text}`", self.type_name(ty)));
         let error = match ty {
             Type::Error => return None,
-            Type::Struct(id) => suggest(error.also(self.program.types[id].span, "defined here"), text, fields.iter().map(|field| &*field.name)),
-            Type::Array(_) | Type::String if ["length", "len", "size"].contains(&text) => error.help("`len(x)` gives the length"),
+            Type::Struct(id) => suggest(
+                error.also(self.program.types[id].span, "defined here"),
+                text,
+                fields.iter().map(|field| &*field.name),
+            ),
+            Type::Array(_) | Type::String if ["length", "len", "size"].contains(&text) => {
+                error.help("`len(x)` gives the length")
+            }
             _ => error.label("only a struct has fields"),
         };
         self.report(error);
@@ -96,7 +109,9 @@ impl Checker<'_> {
         let (place, span) = (self.expr(written), self.ast[written].span);
         if self.type_of(place).is_array() {
             let error = Diagnostic::new(Code::ArrayMisuse, span, "an array cannot be assigned");
-            return self.refuse(error.help("copy the elements in a loop, use `strcpy` for text, or put the array in a struct"));
+            return self.refuse(
+                error.help("copy the elements in a loop, use `strcpy` for text, or put the array in a struct"),
+            );
         }
         self.take_for_writing(place, span).unwrap_or_else(|error| self.refuse(*error))
     }
@@ -110,10 +125,13 @@ impl Checker<'_> {
                 Ok(place)
             }
             Some(ReadOnly::Const(declared)) => {
-                Err(error(&format!("`{}` is `const`, so this cannot be changed", self.sources.slice(declared))).also(declared, "declared here"))
+                Err(error(&format!("`{}` is `const`, so this cannot be changed", self.sources.slice(declared)))
+                    .also(declared, "declared here"))
             }
             Some(ReadOnly::String) => Err(error("a string cannot be changed").help("text is built in a `char` array")),
-            Some(ReadOnly::NotAPlace) => Err(error("only a variable, an element or a field can be changed").label("this is just a value")),
+            Some(ReadOnly::NotAPlace) => {
+                Err(error("only a variable, an element or a field can be changed").label("this is just a value"))
+            }
         }
         .map_err(Box::new)
     }
@@ -130,15 +148,21 @@ impl Checker<'_> {
         with_room(|| match body[place].kind {
             _ if body[place].ty == Type::Error => None,
             ExprKind::Local(local) => body[local].is_const.then_some(ReadOnly::Const(body[local].span)),
-            ExprKind::Global(global) => self.program[global].is_const.then_some(ReadOnly::Const(self.program[global].span)),
-            ExprKind::Index(text, _) | ExprKind::Convert(text) if body[text].ty == Type::String => Some(ReadOnly::String),
+            ExprKind::Global(global) => {
+                self.program[global].is_const.then_some(ReadOnly::Const(self.program[global].span))
+            }
+            ExprKind::Index(text, _) | ExprKind::Convert(text) if body[text].ty == Type::String => {
+                Some(ReadOnly::String)
+            }
             ExprKind::Index(whole, _) | ExprKind::Slice { array: whole, .. } => self.read_only(whole),
             ExprKind::Field(whole, index) => {
                 let Type::Struct(id) = body[whole].ty else { return None };
                 let field = &self.program.types[id].fields[index as usize];
                 field.is_const.then_some(ReadOnly::Const(field.span)).or_else(|| self.read_only(whole))
             }
-            ExprKind::Conditional { then, otherwise, .. } if body[place].ty.is_array() => self.read_only(then).or_else(|| self.read_only(otherwise)),
+            ExprKind::Conditional { then, otherwise, .. } if body[place].ty.is_array() => {
+                self.read_only(then).or_else(|| self.read_only(otherwise))
+            }
             _ => Some(ReadOnly::NotAPlace),
         })
     }

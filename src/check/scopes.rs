@@ -92,7 +92,8 @@ impl Scopes {
     }
 
     fn position(&self, key: Key) -> Option<usize> {
-        let candidates = std::iter::successors(*self.latest.get(slot(key))?, |&index| self.bindings[index as usize].hides);
+        let candidates =
+            std::iter::successors(*self.latest.get(slot(key))?, |&index| self.bindings[index as usize].hides);
         candidates.map(|index| index as usize).find(|index| !self.hidden.iter().any(|range| range.contains(index)))
     }
 

@@ -25,7 +25,12 @@ impl Checker<'_> {
         let last = statements.iter().rposition(|&statement| !matches!(self.ast[statement].kind, ast::StmtKind::Empty));
         let mut code = Vec::with_capacity(statements.len());
         for index in 0..statements.len() {
-            self.statement_at(statements, index, if Some(index) == last { position } else { Position::Inner }, &mut code);
+            self.statement_at(
+                statements,
+                index,
+                if Some(index) == last { position } else { Position::Inner },
+                &mut code,
+            );
         }
         code
     }
@@ -39,7 +44,13 @@ impl Checker<'_> {
         }
     }
 
-    pub(super) fn statement_at(&mut self, statements: &[ast::StmtId], index: usize, position: Position, code: &mut Vec<StmtId>) {
+    pub(super) fn statement_at(
+        &mut self,
+        statements: &[ast::StmtId],
+        index: usize,
+        position: Position,
+        code: &mut Vec<StmtId>,
+    ) {
         if index == 0 || !self.refuse_ambiguous_break(statements[index - 1], statements[index], position) {
             self.statement(statements[index], position, code);
         }
@@ -65,20 +76,31 @@ impl Checker<'_> {
     fn statement(&mut self, id: ast::StmtId, position: Position, code: &mut Vec<StmtId>) {
         let statement @ &ast::Stmt { span, .. } = &self.ast[id];
         self.warn_if_unreachable(statement);
-        let simple_loop = |tests_first, test, body| LoopSyntax { tests_first, test: Some(test), step: None, body, span };
+        let simple_loop =
+            |tests_first, test, body| LoopSyntax { tests_first, test: Some(test), step: None, body, span };
         let kind = match statement.kind {
             ast::StmtKind::Empty => return,
             ast::StmtKind::Error => return self.frame.is_damaged = true,
             ast::StmtKind::Function(function) => return with_room(|| self.define_function(function)),
             ast::StmtKind::Declaration(ref declaration) => return self.declaration(declaration, position, span, code),
             ast::StmtKind::Expr(expr, _) if self.refuse_indirect_declaration(expr) => return,
-            ast::StmtKind::Expr(expr, terminator) if self.is_final_value(position, terminator) => self.final_value(expr, span),
+            ast::StmtKind::Expr(expr, terminator) if self.is_final_value(position, terminator) => {
+                self.final_value(expr, span)
+            }
             ast::StmtKind::Expr(expr, _) => StmtKind::Evaluate(self.effect(expr)),
-            ast::StmtKind::Block(ref body) => StmtKind::Block(with_room(|| self.scoped(span, |checker| checker.statements(body, position))).into()),
+            ast::StmtKind::Block(ref body) => {
+                StmtKind::Block(with_room(|| self.scoped(span, |checker| checker.statements(body, position))).into())
+            }
             ast::StmtKind::If { test, then, otherwise } => self.if_statement(test, then, otherwise, position),
-            ast::StmtKind::While { test, body } => StmtKind::Loop(self.loop_statement(simple_loop(true, test, body)).into()),
-            ast::StmtKind::DoWhile { body, test } => StmtKind::Loop(self.loop_statement(simple_loop(false, test, body)).into()),
-            ast::StmtKind::For { start, test, step, body } => self.for_statement(start, LoopSyntax { tests_first: true, test, step, body, span }),
+            ast::StmtKind::While { test, body } => {
+                StmtKind::Loop(self.loop_statement(simple_loop(true, test, body)).into())
+            }
+            ast::StmtKind::DoWhile { body, test } => {
+                StmtKind::Loop(self.loop_statement(simple_loop(false, test, body)).into())
+            }
+            ast::StmtKind::For { start, test, step, body } => {
+                self.for_statement(start, LoopSyntax { tests_first: true, test, step, body, span })
+            }
             ast::StmtKind::Switch { value, body } => with_room(|| self.switch_statement(value, body)),
             ast::StmtKind::Break => self.jump(StmtKind::Break, span),
             ast::StmtKind::Continue => self.jump(StmtKind::Continue, span),
@@ -86,7 +108,9 @@ impl Checker<'_> {
             ast::StmtKind::Case(_) | ast::StmtKind::Default => {
                 return self.error(Code::BadCase, span, "a label must stand directly in the block of a `switch`");
             }
-            ast::StmtKind::Import(_) => return self.error(Code::BadImport, span, "`import` must stand at the top level of a file"),
+            ast::StmtKind::Import(_) => {
+                return self.error(Code::BadImport, span, "`import` must stand at the top level of a file");
+            }
         };
         code.push(self.add_stmt(kind, span));
     }
@@ -135,9 +159,12 @@ impl Checker<'_> {
         if self.has_effect(value) {
             return;
         }
-        let warning = Diagnostic::new(Code::UnusedValue, self.ast[written].span, "this value is worked out and never used");
+        let warning =
+            Diagnostic::new(Code::UnusedValue, self.ast[written].span, "this value is worked out and never used");
         self.report(match self.frame.body[value] {
-            Expr { kind: ExprKind::Compare(crate::operator::Comparison::Equal, ..), span, .. } => warning.suggest("to assign, write `=`", span, "="),
+            Expr { kind: ExprKind::Compare(crate::operator::Comparison::Equal, ..), span, .. } => {
+                warning.suggest("to assign, write `=`", span, "=")
+            }
             _ => warning,
         });
     }
@@ -148,8 +175,12 @@ impl Checker<'_> {
         match *kind {
             ExprKind::Assign(..) | ExprKind::Update(_) | ExprKind::Call(..) | ExprKind::Print(_) => true,
             _ if matches!(ty, Type::Void | Type::Error) => true,
-            ExprKind::Convert(last) | ExprKind::Comma(_, last) | ExprKind::Logical(_, _, last) => with_room(|| self.has_effect(last)),
-            ExprKind::Conditional { then, otherwise, .. } => with_room(|| self.has_effect(then) || self.has_effect(otherwise)),
+            ExprKind::Convert(last) | ExprKind::Comma(_, last) | ExprKind::Logical(_, _, last) => {
+                with_room(|| self.has_effect(last))
+            }
+            ExprKind::Conditional { then, otherwise, .. } => {
+                with_room(|| self.has_effect(then) || self.has_effect(otherwise))
+            }
             _ => false,
         }
     }

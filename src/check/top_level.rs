@@ -14,7 +14,8 @@ use crate::typed::*;
 
 impl Checker<'_> {
     pub(super) fn files(&mut self, files: &[ParsedFile]) {
-        let (toy, kaleidoscope): (Vec<_>, Vec<_>) = files.iter().partition(|file| self.sources[file.id].syntax == Syntax::Toy);
+        let (toy, kaleidoscope): (Vec<_>, Vec<_>) =
+            files.iter().partition(|file| self.sources[file.id].syntax == Syntax::Toy);
         for file in &toy {
             self.file = file.id;
             file.statements.iter().for_each(|&statement| self.collect(statement));
@@ -48,18 +49,24 @@ impl Checker<'_> {
     fn toy_file(&mut self, file: &ParsedFile, lacks_main: bool) -> Vec<StmtId> {
         self.file = file.id;
         let is_code = |statement: &ast::StmtId| match &self.ast[*statement].kind {
-            ast::StmtKind::Declaration(declaration) => declaration.declarators.iter().any(|it| matches!(it, Declarator::Variable(_))),
+            ast::StmtKind::Declaration(declaration) => {
+                declaration.declarators.iter().any(|it| matches!(it, Declarator::Variable(_)))
+            }
             kind => !matches!(kind, ast::StmtKind::Empty | ast::StmtKind::Function(_) | ast::StmtKind::Import(_)),
         };
         let last = file.statements.iter().rposition(is_code);
         let mut code = Vec::new();
         for (index, &statement) in file.statements.iter().enumerate() {
-            let is_ambiguous = |checker: &mut Self| index > 0 && checker.refuse_ambiguous_break(file.statements[index - 1], statement, Position::Inner);
+            let is_ambiguous = |checker: &mut Self| {
+                index > 0 && checker.refuse_ambiguous_break(file.statements[index - 1], statement, Position::Inner)
+            };
             match self.ast[statement].kind {
                 ast::StmtKind::Import(_) => {}
                 ast::StmtKind::Function(function) => self.define_function(function),
                 ast::StmtKind::Declaration(ref declaration) => self.top_level_declaration(declaration, &mut code),
-                ast::StmtKind::Expr(expr, _) if self.purpose == Purpose::Interact || (lacks_main && Some(index) == last) => {
+                ast::StmtKind::Expr(expr, _)
+                    if self.purpose == Purpose::Interact || (lacks_main && Some(index) == last) =>
+                {
                     if !is_ambiguous(self) && !self.refuse_indirect_declaration(expr) {
                         let kind = self.observed_value(expr);
                         code.push(self.add_stmt(kind, self.ast[statement].span));
@@ -90,7 +97,9 @@ impl Checker<'_> {
             return self.shown(value, self.ast[written].span);
         }
         let is_action = match self.ast[self.ast.unparenthesized(written)].kind {
-            ast::ExprKind::Binary(operator, ..) => matches!(operator.kind, ast::BinaryOp::Assign | ast::BinaryOp::Update(_)),
+            ast::ExprKind::Binary(operator, ..) => {
+                matches!(operator.kind, ast::BinaryOp::Assign | ast::BinaryOp::Update(_))
+            }
             ref kind => matches!(kind, ast::ExprKind::Call(..) | ast::ExprKind::Increment(..)),
         };
         if is_action || self.type_of(value).integer().is_none() {
@@ -107,13 +116,19 @@ impl Checker<'_> {
 
     fn add_to_entry(&mut self, entry: &mut Vec<StmtId>, code: Vec<StmtId>, role: Role) {
         let Some(span) = code.first().map(|&first| self.frame.body[first].span) else { return };
-        let error = |message| Diagnostic::new(Code::MisplacedTopLevelCode, span, message).label("this would run when the program starts");
+        let error = |message| {
+            Diagnostic::new(Code::MisplacedTopLevelCode, span, message).label("this would run when the program starts")
+        };
         match entry.first() {
             _ if role == Role::Imported => {
-                let help = "an imported file has only declarations, with constant initialisers: move this into a function";
+                let help =
+                    "an imported file has only declarations, with constant initialisers: move this into a function";
                 self.report(error("an imported file cannot have top-level code").help(help));
             }
-            Some(&first) => self.report(error("only one file may have top-level code").also(self.frame.body[first].span, "another file has some")),
+            Some(&first) => self.report(
+                error("only one file may have top-level code")
+                    .also(self.frame.body[first].span, "another file has some"),
+            ),
             None => *entry = code,
         }
     }
@@ -125,7 +140,9 @@ impl Checker<'_> {
         let private = || batch.sees.keys().filter_map(|&file| batch.own.get(&(file, key))).min();
         let item = *batch.public.get(&key).or_else(private)?;
         let site = self.items.all[item].site;
-        let (true, Meaning::Function(main)) = (self.is_definition(site.node), self.resolve(item, site.span)) else { return None };
+        let (true, Meaning::Function(main)) = (self.is_definition(site.node), self.resolve(item, site.span)) else {
+            return None;
+        };
         let Function { signature: Signature { ref parameters, result, .. }, origin, linkage, .. } = self.program[main];
         if origin == Origin::Kaleidoscope {
             return parameters.is_empty().then_some(main);
@@ -136,7 +153,8 @@ impl Checker<'_> {
         };
         let is_damaged = result == Type::Error || parameters.iter().any(|parameter| parameter.ty == Type::Error);
         if !(takes_arguments && matches!(result, Type::INT | Type::Void) && linkage == Linkage::Public) && !is_damaged {
-            let error = Diagnostic::new(Code::BadMain, site.span, "`main` is not declared as a program's `main` must be");
+            let error =
+                Diagnostic::new(Code::BadMain, site.span, "`main` is not declared as a program's `main` must be");
             self.report(error.help("write `int main()` or `int main(string args[])`; `void` will do for `int`"));
         }
         Some(main)
@@ -158,15 +176,24 @@ impl Checker<'_> {
         self.warn_of_unused_variables(&frame);
         (frame.body.statements, frame.body.end) = (code, end);
         self.program.entry = span.map(|span| {
-            let signature = Signature { parameters: Vec::new(), result: Type::INT, is_variadic: false, lengths: Box::default() };
+            let signature =
+                Signature { parameters: Vec::new(), result: Type::INT, is_variadic: false, lengths: Box::default() };
             let (name, body) = ("main".into(), Some(frame.body));
-            self.program.functions.alloc(Function { name, span, linkage: Linkage::Private, origin: Origin::TopLevel, signature, body })
+            self.program.functions.alloc(Function {
+                name,
+                span,
+                linkage: Linkage::Private,
+                origin: Origin::TopLevel,
+                signature,
+                body,
+            })
         });
     }
 
     fn call_main(&mut self, main: FunctionId) -> StmtId {
         let Function { span, signature: Signature { ref parameters, result, .. }, .. } = self.program[main];
-        let arguments = parameters.first().map(|parameter| parameter.ty).map(|ty| self.add(ExprKind::ProgramArguments, ty, span));
+        let arguments =
+            parameters.first().map(|parameter| parameter.ty).map(|ty| self.add(ExprKind::ProgramArguments, ty, span));
         let call = self.add(ExprKind::Call(main, arguments.into_iter().collect()), result, span);
         self.add_stmt(if result == Type::INT { StmtKind::Return(Some(call)) } else { StmtKind::Evaluate(call) }, span)
     }

@@ -33,7 +33,11 @@ impl Checker<'_> {
             Some((Meaning::Type(ty), _)) => return ty,
             Some((Meaning::Invalid, _)) => {}
             Some((_, declared)) => {
-                let error = Diagnostic::new(Code::WrongKindOfName, name.span, format!("`{}` is not a type", self.text(name.symbol)));
+                let error = Diagnostic::new(
+                    Code::WrongKindOfName,
+                    name.span,
+                    format!("`{}` is not a type", self.text(name.symbol)),
+                );
                 self.report(if declared == name.span { error } else { error.also(declared, "it is declared here") });
             }
             None => self.unknown(name, "type", self.names_in_scope()),
@@ -49,7 +53,9 @@ impl Checker<'_> {
             (Some((Meaning::Invalid | Meaning::Type(Type::Error), _)), _) => {}
             (Some((_, declared)), _) => {
                 let message = format!("`{}` is not declared with `{keyword}`", self.text(name.symbol));
-                self.report(Diagnostic::new(Code::WrongKindOfName, name.span, message).also(declared, "it is declared here"));
+                self.report(
+                    Diagnostic::new(Code::WrongKindOfName, name.span, message).also(declared, "it is declared here"),
+                );
             }
             (None, _) => self.unknown(name, keyword, self.names_in_scope()),
         }
@@ -60,7 +66,11 @@ impl Checker<'_> {
     pub(super) fn element_type(&mut self, variable: &ast::Variable) -> Type {
         let ty = self.base_type(variable.specifiers.ty);
         if ty == Type::Void {
-            self.error(Code::BadDeclaration, variable.specifiers.span, "only a function can be `void`, since `void` has no values");
+            self.error(
+                Code::BadDeclaration,
+                variable.specifiers.span,
+                "only a function can be `void`, since `void` has no values",
+            );
             return Type::Error;
         }
         ty
@@ -70,9 +80,11 @@ impl Checker<'_> {
     pub(super) fn length(&mut self, written: ast::ExprId) -> ExprId {
         let length = self.integer(written, "an array's length");
         match self.frame.body.integer(length) {
-            Some(value) if value < 0 || value > i64::MAX.into() => {
-                self.refuse(Diagnostic::new(Code::BadDeclaration, self.ast[written].span, format!("an array cannot have length {value}")))
-            }
+            Some(value) if value < 0 || value > i64::MAX.into() => self.refuse(Diagnostic::new(
+                Code::BadDeclaration,
+                self.ast[written].span,
+                format!("an array cannot have length {value}"),
+            )),
             _ => self.convert(length, Type::LONG),
         }
     }
@@ -87,7 +99,8 @@ impl Checker<'_> {
             return Type::Error;
         }
         // Counting an empty dimension as 1 keeps every row within the limit too.
-        let sizes = lengths.iter().flatten().copied().chain(self.program.types.fixed_layout(element).map(|layout| layout.size));
+        let sizes =
+            lengths.iter().flatten().copied().chain(self.program.types.fixed_layout(element).map(|layout| layout.size));
         if !self.is_within_size_limit(sizes.fold(1, |size, length| size.saturating_mul(length.max(1))), span) {
             return Type::Error;
         }
@@ -117,7 +130,11 @@ impl Checker<'_> {
                 Some(length) if self.type_of(length) == Type::Error => element = Type::Error,
                 Some(length) if fixed.is_none() => run_time.push(length),
                 None if !lengths.is_empty() && element != Type::Error => {
-                    self.error(Code::BadDeclaration, variable.span, "only the first length of a variable may be left out");
+                    self.error(
+                        Code::BadDeclaration,
+                        variable.span,
+                        "only the first length of a variable may be left out",
+                    );
                     element = Type::Error;
                 }
                 _ => {}
@@ -186,7 +203,11 @@ impl Checker<'_> {
             }
         };
         if let Some(value) = variable.initializer {
-            self.error(Code::BadDeclaration, self.ast[value].span, "a field cannot have an initialiser; it starts at zero");
+            self.error(
+                Code::BadDeclaration,
+                self.ast[value].span,
+                "a field cannot have an initialiser; it starts at zero",
+            );
         } else if variable.specifiers.storage.is_some() {
             self.error(Code::BadDeclaration, variable.specifiers.span, "a field cannot be `static` or `extern`");
         }
@@ -207,9 +228,16 @@ impl Checker<'_> {
                 enumerators.push(Enumerator { name: self.text(name.symbol).into(), span: name.span, value });
             }
         }
-        let holds_all = |number: &Number| enumerators.iter().all(|enumerator| number.range().contains(&enumerator.value));
-        let number = [Number::UnsignedInt, Number::Int, Number::UnsignedLong].into_iter().find(holds_all).unwrap_or(Number::Long);
-        let (name, span) = (written.name.map(|name| self.text(name.symbol).into()), written.name.map_or(written.span, |name| name.span));
+        let holds_all =
+            |number: &Number| enumerators.iter().all(|enumerator| number.range().contains(&enumerator.value));
+        let number = [Number::UnsignedInt, Number::Int, Number::UnsignedLong]
+            .into_iter()
+            .find(holds_all)
+            .unwrap_or(Number::Long);
+        let (name, span) = (
+            written.name.map(|name| self.text(name.symbol).into()),
+            written.name.map_or(written.span, |name| name.span),
+        );
         Type::Enum(self.program.types.enums.alloc(Enum { name, span, enumerators }), number)
     }
 

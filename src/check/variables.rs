@@ -22,7 +22,8 @@ impl Checker<'_> {
     pub(super) fn top_level_variable(&mut self, item: ItemId, id: ast::VariableId) -> GlobalId {
         let variable = &self.ast[id];
         let is_defined = self.is_definition(Node::Variable(id));
-        let (ty, lengths) = if is_defined { self.variable_type(variable) } else { (self.external_type(variable), Vec::new()) };
+        let (ty, lengths) =
+            if is_defined { self.variable_type(variable) } else { (self.external_type(variable), Vec::new()) };
         let global = self.add_global(variable, ty, self.items.all[item].linkage);
         if !is_defined {
             self.program[global].contents = Contents::External;
@@ -51,7 +52,7 @@ impl Checker<'_> {
         let Meaning::Global(global) = self.resolve_node(Node::Variable(id)) else { return };
         let Some(setup) = self.items.batch.setups.remove(&id) else { return self.redeclare_variable(id, global) };
         // Code that has already run must have found it zero.
-        if code.is_empty() && self.initialize_now(global, &setup) {
+        if code.is_empty() && !matches!(setup, Setup::Nothing) && self.initialize_now(global, &setup) {
             return;
         }
         let span = self.ast[id].span;
@@ -75,8 +76,10 @@ impl Checker<'_> {
         self.note_use(name.span, defined);
         let (declared, actual) = (self.variable_type(variable).0, self.program[global].ty);
         let types = &self.program.types;
-        let leaves_length_open = |(declared, actual): (Array, Array)| declared.length.is_none() && declared.element == actual.element;
-        let agrees = declared == actual || types.as_array(declared).zip(types.as_array(actual)).is_some_and(leaves_length_open);
+        let leaves_length_open =
+            |(declared, actual): (Array, Array)| declared.length.is_none() && declared.element == actual.element;
+        let agrees =
+            declared == actual || types.as_array(declared).zip(types.as_array(actual)).is_some_and(leaves_length_open);
         if !agrees && declared != Type::Error && actual != Type::Error {
             self.conflicting_declaration(name.span, defined);
         }
@@ -100,7 +103,11 @@ impl Checker<'_> {
         let after = before.saturating_add(self.program.types.fixed_layout(ty).map_or(0, |layout| layout.size));
         self.items.batch.global_bytes = after;
         if before <= MAX_GLOBAL_BYTES && after > MAX_GLOBAL_BYTES {
-            let error = Diagnostic::new(Code::PastLimit, self.program[global].span, "globals of fixed size may take at most 1.5 GB");
+            let error = Diagnostic::new(
+                Code::PastLimit,
+                self.program[global].span,
+                "globals of fixed size may take at most 1.5 GB",
+            );
             self.report(error.help("make it a local variable, or give it a length that is not a constant"));
         }
     }
@@ -123,7 +130,10 @@ impl Checker<'_> {
         match variable.initializer {
             Some(value) if !lengths.is_empty() && ty != Type::Error => {
                 let message = "an array with a run-time length cannot have an initialiser";
-                self.report(Diagnostic::new(Code::BadInitializer, self.ast[value].span, message).help("its elements start at zero"));
+                self.report(
+                    Diagnostic::new(Code::BadInitializer, self.ast[value].span, message)
+                        .help("its elements start at zero"),
+                );
                 (Type::Error, Setup::Nothing)
             }
             Some(value) => {
@@ -149,7 +159,11 @@ impl Checker<'_> {
     fn extern_local(&mut self, id: ast::VariableId, name: Name) {
         let variable = &self.ast[id];
         if let Some(value) = variable.initializer {
-            self.error(Code::BadInitializer, self.ast[value].span, "an `extern` declaration in a block cannot have an initialiser");
+            self.error(
+                Code::BadInitializer,
+                self.ast[value].span,
+                "an `extern` declaration in a block cannot have an initialiser",
+            );
         }
         let global = match self.linked(name) {
             Some(Meaning::Global(global)) => global,
@@ -177,7 +191,11 @@ impl Checker<'_> {
         let global = self.add_global(variable, ty, Linkage::Private);
         self.size_global(global, ty);
         if let (false, Some(value)) = (self.initialize_now(global, &setup), variable.initializer) {
-            self.error(Code::NotConstant, self.ast[value].span, "the initialiser of a `static` variable must be a constant");
+            self.error(
+                Code::NotConstant,
+                self.ast[value].span,
+                "the initialiser of a `static` variable must be a constant",
+            );
         }
         self.bind(Namespace::Value, name, Meaning::Global(global));
         Meaning::Global(global)
@@ -188,13 +206,23 @@ impl Checker<'_> {
         let is_const = variable.specifiers.is_const;
         // Until an initialiser has filled its length, the array cannot be used.
         let so_far = if variable.dimensions.first() == Some(&None) { Type::Error } else { ty };
-        let local = self.add_local(Local { span: name.span, ty: so_far, is_const, is_reference: false, changes: Changes::Never });
+        let local = self.add_local(Local {
+            span: name.span,
+            ty: so_far,
+            is_const,
+            is_reference: false,
+            changes: Changes::Never,
+        });
         let meaning = Meaning::Local(local, self.frame.level as u32);
         self.bind(Namespace::Value, name, meaning);
         let (ty, setup) = self.setup(variable, ty, lengths);
         let names_itself = self.frame.usage[local].mentions > 0;
         if names_itself && so_far != ty {
-            self.error(Code::DependsOnItself, name.span, "an array that gets its length from its initialiser cannot be named there");
+            self.error(
+                Code::DependsOnItself,
+                name.span,
+                "an array that gets its length from its initialiser cannot be named there",
+            );
         }
         self.frame.body[local].ty = ty;
         if let Some(constant) = self.local_constant(variable, ty, &setup) {
@@ -220,7 +248,9 @@ impl Checker<'_> {
         let ty = self.frame.body[local].ty;
         let kind = match setup {
             Setup::Nothing => StmtKind::Declare(local, None),
-            Setup::Lengths(lengths) => StmtKind::Allocate { variable: self.add(ExprKind::Local(local), ty, span), lengths: lengths.into() },
+            Setup::Lengths(lengths) => {
+                StmtKind::Allocate { variable: self.add(ExprKind::Local(local), ty, span), lengths: lengths.into() }
+            }
             // `int x = x + 1` is `int x; x = x + 1`.
             Setup::Value(value) if names_itself => {
                 code.push(self.add_stmt(StmtKind::Declare(local, None), span));

@@ -124,15 +124,10 @@ impl<'a> Sections<'a> {
     fn add_unit(&mut self, unit: &mut Unit<'a>) -> object::Result<()> {
         for input in unit.sections.iter() {
             let place = match input.sh_type(LE) {
-                elf::SHT_NULL | elf::SHT_SYMTAB | elf::SHT_STRTAB | elf::SHT_RELA => {
-                    Place::default()
-                }
+                elf::SHT_NULL | elf::SHT_SYMTAB | elf::SHT_STRTAB | elf::SHT_RELA => Place::default(),
                 _ => {
                     let index = self.counterpart(unit.sections.section_name(LE, input)?, input);
-                    Place {
-                        index,
-                        offset: self.list[index].append(input, input.data(LE, unit.data)?),
-                    }
+                    Place { index, offset: self.list[index].append(input, input.data(LE, unit.data)?) }
                 }
             };
             unit.section_places.push(place);
@@ -210,10 +205,7 @@ impl<'a> Symbols<'a> {
             }
             Symbol { name: b"", entry }
         };
-        Self {
-            list: (0..section_count).map(section_symbol).collect(),
-            globals: FxHashMap::default(),
-        }
+        Self { list: (0..section_count).map(section_symbol).collect(), globals: FxHashMap::default() }
     }
 
     fn add_unit(&mut self, unit: &mut Unit<'a>) -> object::Result<()> {
@@ -226,8 +218,7 @@ impl<'a> Symbols<'a> {
             } else if input.st_type() == elf::STT_SECTION {
                 section.unwrap_or_default()
             } else {
-                let symbol =
-                    Symbol { name: symbols.symbol_name(LE, input)?, entry: moved(input, section) };
+                let symbol = Symbol { name: symbols.symbol_name(LE, input)?, entry: moved(input, section) };
                 Place { index: self.add(symbol), offset: 0 }
             };
             unit.symbol_places.push(place);
@@ -254,8 +245,7 @@ impl<'a> Symbols<'a> {
         let (locals, globals): (Vec<_>, Vec<_>) =
             (0..self.list.len()).partition(|&index| self.list[index].ends_up_local());
         let (entries, positions) = (Vec::with_capacity(self.list.len()), vec![0; self.list.len()]);
-        let mut table =
-            SymbolTable { entries, names: Strings::new(), local_count: locals.len(), positions };
+        let mut table = SymbolTable { entries, names: Strings::new(), local_count: locals.len(), positions };
         let mut taken: FxHashSet<_> = self.globals.keys().map(|&name| Cow::from(name)).collect();
         for index in locals.into_iter().chain(globals) {
             let symbol = &self.list[index];
@@ -273,11 +263,7 @@ impl<'a> Symbols<'a> {
 }
 
 /// ELF lets local symbols share a name, but older JIT linkers find even those by name.
-fn unique_name<'a>(
-    symbol: &Symbol<'a>,
-    index: usize,
-    taken: &mut FxHashSet<Cow<'a, [u8]>>,
-) -> Cow<'a, [u8]> {
+fn unique_name<'a>(symbol: &Symbol<'a>, index: usize, taken: &mut FxHashSet<Cow<'a, [u8]>>) -> Cow<'a, [u8]> {
     let mut name = Cow::from(symbol.name);
     if symbol.entry.st_bind() == elf::STB_LOCAL && !name.is_empty() {
         while !taken.insert(name.clone()) {

@@ -17,8 +17,13 @@ pub fn human(out: &mut dyn WriteColor, sources: &Sources, diagnostics: &[Diagnos
     }
     for diagnostic in diagnostics {
         let drawing = drawing(sources, diagnostic);
-        term::emit_to_write_style(&mut term::StylesWriter::new(&mut *out, &term::Styles::default()), &term::Config::default(), &files, &drawing)
-            .map_err(io::Error::other)?;
+        term::emit_to_write_style(
+            &mut term::StylesWriter::new(&mut *out, &term::Styles::default()),
+            &term::Config::default(),
+            &files,
+            &drawing,
+        )
+        .map_err(io::Error::other)?;
     }
     Ok(())
 }

@@ -13,15 +13,13 @@ use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 use llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
 use llvm_sys::error::LLVMErrorRef;
 use llvm_sys::orc2::lljit::{
-    LLVMOrcCreateLLJIT, LLVMOrcDisposeLLJIT, LLVMOrcLLJITAddObjectFile,
-    LLVMOrcLLJITGetExecutionSession, LLVMOrcLLJITGetMainJITDylib, LLVMOrcLLJITLookup,
-    LLVMOrcLLJITMangleAndIntern, LLVMOrcLLJITRef,
+    LLVMOrcCreateLLJIT, LLVMOrcDisposeLLJIT, LLVMOrcLLJITAddObjectFile, LLVMOrcLLJITGetExecutionSession,
+    LLVMOrcLLJITGetMainJITDylib, LLVMOrcLLJITLookup, LLVMOrcLLJITMangleAndIntern, LLVMOrcLLJITRef,
 };
 use llvm_sys::orc2::{
     LLVMJITEvaluatedSymbol, LLVMJITSymbolFlags, LLVMJITSymbolGenericFlags, LLVMOrcAbsoluteSymbols,
-    LLVMOrcCSymbolMapPair, LLVMOrcCreateDynamicLibrarySearchGeneratorForProcess,
-    LLVMOrcDisposeMaterializationUnit, LLVMOrcExecutionSessionSetErrorReporter,
-    LLVMOrcJITDylibAddGenerator, LLVMOrcJITDylibDefine, LLVMOrcJITDylibRef,
+    LLVMOrcCSymbolMapPair, LLVMOrcCreateDynamicLibrarySearchGeneratorForProcess, LLVMOrcDisposeMaterializationUnit,
+    LLVMOrcExecutionSessionSetErrorReporter, LLVMOrcJITDylibAddGenerator, LLVMOrcJITDylibDefine, LLVMOrcJITDylibRef,
 };
 
 use crate::llvm::Architecture;
@@ -95,8 +93,7 @@ impl Jit {
         // SAFETY: The unit takes over the interned name, and the library the unit unless it fails.
         unsafe {
             let name = LLVMOrcLLJITMangleAndIntern(self.raw, name.as_ptr());
-            let unit =
-                LLVMOrcAbsoluteSymbols(&mut LLVMOrcCSymbolMapPair { Name: name, Sym: symbol }, 1);
+            let unit = LLVMOrcAbsoluteSymbols(&mut LLVMOrcCSymbolMapPair { Name: name, Sym: symbol }, 1);
             take_error(LLVMOrcJITDylibDefine(self.library(), unit))
                 .inspect_err(|_| LLVMOrcDisposeMaterializationUnit(unit))
         }
@@ -105,8 +102,7 @@ impl Jit {
     /// Binds a name to zeroed, page-aligned memory that costs nothing until it is touched.
     /// The linker would commit all of a `.bss` section at once.
     pub fn define_zeroed(&self, name: &str, size: usize) -> Result<NonNull<c_void>, String> {
-        let region =
-            Region::map(size).map_err(|error| format!("cannot map {size} bytes: {error}"))?;
+        let region = Region::map(size).map_err(|error| format!("cannot map {size} bytes: {error}"))?;
         let start = region.start();
         self.define(name, start.as_ptr())?;
         lock(&self.regions).push(region);
@@ -125,8 +121,7 @@ impl Jit {
     pub fn lookup(&self, name: &str) -> Result<NonNull<c_void>, String> {
         let (symbol, mut address) = (c_string(name)?, 0);
         // SAFETY: The JIT and the name are live. Linking runs none of the objects' code.
-        let result =
-            unsafe { take_error(LLVMOrcLLJITLookup(self.raw, &mut address, symbol.as_ptr())) };
+        let result = unsafe { take_error(LLVMOrcLLJITLookup(self.raw, &mut address, symbol.as_ptr())) };
         result.map_err(|error| {
             let causes = std::mem::take(&mut *lock(&self.reports));
             if causes.is_empty() { error } else { causes.join("\n") }
@@ -146,15 +141,13 @@ impl Jit {
         type Main = unsafe extern "C" fn(c_int, *mut *mut c_char) -> c_int;
         let main = self.lookup("main")?;
         // C lets a program write to its arguments.
-        let mut copies: Vec<_> =
-            arguments.iter().map(|text| text.as_ref().to_bytes_with_nul().to_vec()).collect();
+        let mut copies: Vec<_> = arguments.iter().map(|text| text.as_ref().to_bytes_with_nul().to_vec()).collect();
         let starts = copies.iter_mut().map(|text| text.as_mut_ptr().cast());
         let mut argv: Vec<_> = starts.chain([ptr::null_mut()]).collect();
         let argc = c_int::try_from(arguments.len()).map_err(|_| "too many arguments")?;
         // SAFETY: The caller vouches for `main`, and the arguments outlive the call.
         unsafe {
-            let status =
-                std::mem::transmute::<NonNull<c_void>, Main>(main)(argc, argv.as_mut_ptr());
+            let status = std::mem::transmute::<NonNull<c_void>, Main>(main)(argc, argv.as_mut_ptr());
             libc::fflush(ptr::null_mut());
             Ok(status)
         }

@@ -45,8 +45,7 @@ fn unit(architecture: Architecture, name: &str, text: &[u8], next: Option<&str>)
             global.set_linkage(Linkage::Internal);
             global
         };
-        let (text, count) =
-            (local("text", module.const_bytes(text)), local("count", module.const_zero(double)));
+        let (text, count) = (local("text", module.const_bytes(text)), local("count", module.const_zero(double)));
         text.set_constant();
         text.set_unnamed_addr();
         let old = builder.load(double, count.address(), Access::aligned(8));
@@ -55,8 +54,7 @@ fn unit(architecture: Architecture, name: &str, text: &[u8], next: Option<&str>)
         let scaled = builder.float_op(FloatOp::Mul, new, module.const_float(double, 1.5));
         let scaled = builder.intrinsic(Intrinsic::FpToSiSat, &[int, double], &[scaled]);
         let strlen = module.add_function("strlen", &Signature::new(int, &[module.ptr_type()]));
-        let mut total =
-            builder.int_op(IntOp::Add, scaled, builder.call_function(strlen, &[text.address()]));
+        let mut total = builder.int_op(IntOp::Add, scaled, builder.call_function(strlen, &[text.address()]));
         match next.map(|next| module.add_function(next, &Signature::new(int, &[]))) {
             Some(next) => {
                 next.set_hidden();

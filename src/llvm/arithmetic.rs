@@ -22,12 +22,8 @@ macro_rules! table {
     };
 }
 
-type BuildBinary = unsafe extern "C" fn(
-    LLVMBuilderRef,
-    LLVMValueRef,
-    LLVMValueRef,
-    *const std::ffi::c_char,
-) -> LLVMValueRef;
+type BuildBinary =
+    unsafe extern "C" fn(LLVMBuilderRef, LLVMValueRef, LLVMValueRef, *const std::ffi::c_char) -> LLVMValueRef;
 
 table! {
     /// `Nsw` promises that there is no signed wrap, and `Nuw` no unsigned wrap.
@@ -88,8 +84,7 @@ impl Cast {
     fn is_valid(self, source: Type, target: Type) -> bool {
         let (from, to) = (source.scalar(), target.scalar());
         let (ints, floats) = (from.is_int() && to.is_int(), from.is_float() && to.is_float());
-        let total_bits =
-            |ty: Type| Some(u64::from(ty.scalar().bits()?) * u64::from(ty.lanes().unwrap_or(1)));
+        let total_bits = |ty: Type| Some(u64::from(ty.scalar().bits()?) * u64::from(ty.lanes().unwrap_or(1)));
         let scalars_fit = match self {
             Self::Trunc => ints && from.bits() > to.bits(),
             Self::ZExt | Self::SExt => ints && from.bits() < to.bits(),
@@ -159,8 +154,7 @@ impl<'m> Builder<'m> {
         assert!(ty.scalar() == self.module.int_type(1) && shapes_fit, "cannot select on {ty:?}");
         let (then, otherwise) = self.operands(then, otherwise, |ty| !ty.is_void());
         // SAFETY: The condition fits the choices, which have one type.
-        self.module
-            .wrap(unsafe { LLVMBuildSelect(self.raw, condition.raw, then, otherwise, UNNAMED) })
+        self.module.wrap(unsafe { LLVMBuildSelect(self.raw, condition.raw, then, otherwise, UNNAMED) })
     }
 
     pub fn extract_value(&self, aggregate: Value, index: u32) -> Value<'m> {
@@ -174,8 +168,7 @@ impl<'m> Builder<'m> {
         assert_eq!(aggregate.ty().member(index), Some(value.ty()), "the member's type differs");
         let (aggregate, value) = (self.module.own(aggregate), value.raw);
         // SAFETY: The member exists, and has the value's type.
-        self.module
-            .wrap(unsafe { LLVMBuildInsertValue(self.raw, aggregate, value, index, UNNAMED) })
+        self.module.wrap(unsafe { LLVMBuildInsertValue(self.raw, aggregate, value, index, UNNAMED) })
     }
 
     pub fn extract_element(&self, vector: Value, lane: u32) -> Value<'m> {
@@ -198,9 +191,7 @@ impl<'m> Builder<'m> {
         let first = self.insert_element(empty, 0, value);
         let mask = module.const_zero(module.vector_type(module.int_type(32), lanes));
         // SAFETY: The vectors have one type, and the mask is a constant that picks lane 0.
-        module.wrap(unsafe {
-            LLVMBuildShuffleVector(self.raw, first.raw, empty.raw, mask.raw, UNNAMED)
-        })
+        module.wrap(unsafe { LLVMBuildShuffleVector(self.raw, first.raw, empty.raw, mask.raw, UNNAMED) })
     }
 
     #[track_caller]

@@ -97,9 +97,7 @@ impl Attribute<'_> {
             Self::WillReturn => plain("willreturn"),
             Self::NoMemory if cfg!(llvm_16) => with("memory", 0),
             Self::NoMemory => plain("readnone"),
-            Self::InaccessibleMemoryOnly if cfg!(llvm_16) => {
-                with("memory", INACCESSIBLE_READ_WRITE)
-            }
+            Self::InaccessibleMemoryOnly if cfg!(llvm_16) => with("memory", INACCESSIBLE_READ_WRITE),
             Self::InaccessibleMemoryOnly => plain("inaccessiblememonly"),
             Self::Align(bytes) => with("align", checked_alignment(bytes).into()),
             Self::Dereferenceable(0) => plain("nonnull"),
@@ -129,7 +127,5 @@ fn kind(name: &str) -> u32 {
 fn string(module: &Module, key: &[u8], value: &[u8]) -> LLVMAttributeRef {
     let (key_text, value_text) = (key.as_ptr().cast(), value.as_ptr().cast());
     // SAFETY: LLVM copies both strings.
-    unsafe {
-        LLVMCreateStringAttribute(module.context, key_text, count(key), value_text, count(value))
-    }
+    unsafe { LLVMCreateStringAttribute(module.context, key_text, count(key), value_text, count(value)) }
 }

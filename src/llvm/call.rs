@@ -110,9 +110,7 @@ impl<'m> Builder<'m> {
             *argument = self.pass(self.module.wrap(*argument), self.module.wrap_type(param));
         }
         // SAFETY: The callee points to the function type, and the arguments match it.
-        self.module.wrap(unsafe {
-            LLVMBuildCall2(self.raw, ty, callee, raw.as_mut_ptr(), count(arguments), UNNAMED)
-        })
+        self.module.wrap(unsafe { LLVMBuildCall2(self.raw, ty, callee, raw.as_mut_ptr(), count(arguments), UNNAMED) })
     }
 
     /// On LLVM 14, `byval` and `sret` parameters have pointer types of their own.
@@ -122,9 +120,7 @@ impl<'m> Builder<'m> {
         }
         assert!(argument.ty().is_pointer() && param.is_pointer(), "{argument:?} is no {param:?}");
         // SAFETY: Both types are pointer types.
-        unsafe {
-            LLVMBuildPointerCast(self.raw, argument.without_pointer_cast(), param.raw, UNNAMED)
-        }
+        unsafe { LLVMBuildPointerCast(self.raw, argument.without_pointer_cast(), param.raw, UNNAMED) }
     }
 }
 

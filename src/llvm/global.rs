@@ -82,9 +82,7 @@ impl Module {
     pub fn add_alias(&self, name: &str, function: Function) -> Alias<'_> {
         let function = self.own(function);
         // SAFETY: The function is this module's, and the alias is given its type.
-        let raw = unsafe {
-            LLVMAddAlias2(self.raw, LLVMGlobalGetValueType(function), 0, function, UNNAMED)
-        };
+        let raw = unsafe { LLVMAddAlias2(self.raw, LLVMGlobalGetValueType(function), 0, function, UNNAMED) };
         self.wrap(raw).set_name(name);
         Alias { module: self, raw }
     }

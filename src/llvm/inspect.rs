@@ -59,18 +59,14 @@ impl DefinedFunction<'_> {
     /// So the function is printed once, and the text is cut up.
     pub fn blocks(self) -> Vec<BlockListing> {
         // SAFETY: The function is live, and cannot change while the module is borrowed.
-        let blocks: Vec<_> =
-            unsafe { linked_list(LLVMGetFirstBasicBlock(self.raw), LLVMGetNextBasicBlock) }
-                .collect();
+        let blocks: Vec<_> = unsafe { linked_list(LLVMGetFirstBasicBlock(self.raw), LLVMGetNextBasicBlock) }.collect();
         let indices: BlockIndices = blocks.iter().copied().zip(0..).collect();
         let text = self.to_string();
         let body = text.lines().skip_while(|line| !line.starts_with("define")).skip(1);
         let body: Vec<_> = body.take_while(|&line| line != "}").collect();
         let paragraphs = body.split(|line| line.is_empty());
         // SAFETY: The blocks are the function's, which has been verified.
-        iter::zip(blocks, paragraphs)
-            .map(|(block, lines)| unsafe { list_block(block, lines, &indices) })
-            .collect()
+        iter::zip(blocks, paragraphs).map(|(block, lines)| unsafe { list_block(block, lines, &indices) }).collect()
     }
 }
 
@@ -102,11 +98,7 @@ unsafe fn list_block(block: LLVMBasicBlockRef, lines: &[&str], at: &BlockIndices
 
 /// # Safety
 /// `raw` is a live instruction.
-unsafe fn list_instruction(
-    raw: LLVMValueRef,
-    text: String,
-    at: &BlockIndices,
-) -> InstructionListing {
+unsafe fn list_instruction(raw: LLVMValueRef, text: String, at: &BlockIndices) -> InstructionListing {
     let values = text.split("[ ").skip(1).filter_map(|pair| Some(pair.rsplit_once(", %")?.0));
     // SAFETY: Incoming blocks are read only from a phi, and are counted first.
     unsafe {
@@ -134,10 +126,7 @@ fn instruction_texts(lines: &[&str]) -> Vec<String> {
 
 /// # Safety
 /// `first` is null or starts a list that `next` follows, and which outlives the iterator.
-unsafe fn linked_list<T>(
-    first: *mut T,
-    next: unsafe extern "C" fn(*mut T) -> *mut T,
-) -> impl Iterator<Item = *mut T> {
+unsafe fn linked_list<T>(first: *mut T, next: unsafe extern "C" fn(*mut T) -> *mut T) -> impl Iterator<Item = *mut T> {
     let present = |item: *mut T| (!item.is_null()).then_some(item);
     // SAFETY: The item is in the list.
     iter::successors(present(first), move |&item| present(unsafe { next(item) }))

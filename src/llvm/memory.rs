@@ -94,9 +94,7 @@ impl<'m> Builder<'m> {
         let (element, mut index) = (self.module.own_sized(element), self.module.own(index));
         let base = self.pointer_to(element, base);
         // SAFETY: The base points to the element type, and there is one integer index.
-        self.erase_pointee(unsafe {
-            LLVMBuildInBoundsGEP2(self.raw, element, base, &mut index, 1, UNNAMED)
-        })
+        self.erase_pointee(unsafe { LLVMBuildInBoundsGEP2(self.raw, element, base, &mut index, 1, UNNAMED) })
     }
 
     /// The address `bytes` after `base`, within the same object.

@@ -63,8 +63,7 @@ impl Module {
 
     /// Adds a module flag, such as `"Dwarf Version"`.
     pub fn add_flag(&self, key: &str, value: u32) {
-        let (behavior, value) =
-            (LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorWarning, self.int(32, value));
+        let (behavior, value) = (LLVMModuleFlagBehavior::LLVMModuleFlagBehaviorWarning, self.int(32, value));
         // SAFETY: LLVM copies the key, and the value is this module's.
         unsafe { LLVMAddModuleFlag(self.raw, behavior, key.as_ptr().cast(), key.len(), value.raw) }
     }
@@ -79,9 +78,7 @@ impl Module {
 
     pub(super) fn metadata_kind(&self, name: &str) -> u32 {
         // SAFETY: LLVM copies the name.
-        unsafe {
-            LLVMGetMDKindIDInContext(self.context, name.as_ptr().cast(), count(name.as_bytes()))
-        }
+        unsafe { LLVMGetMDKindIDInContext(self.context, name.as_ptr().cast(), count(name.as_bytes())) }
     }
 
     fn node(&self, items: &[Metadata]) -> Metadata<'_> {
@@ -108,10 +105,7 @@ impl<'m> AliasClass<'m> {
     /// The class of this name below this one. The same name gives the same class.
     pub fn child(self, name: &str) -> Self {
         let module = self.module;
-        Self {
-            module,
-            raw: module.node(&[module.string(name), self.node(), module.int(64, 0)]).raw,
-        }
+        Self { module, raw: module.node(&[module.string(name), self.node(), module.int(64, 0)]).raw }
     }
 
     /// The tag of an access to a whole scalar of this class.

@@ -125,8 +125,7 @@ impl Target {
             return known(name).then(|| Self { cpu: name.into(), features: String::new(), ..self });
         }
         // SAFETY: Both strings are ours to free.
-        let (cpu, features) =
-            unsafe { (take_message(LLVMGetHostCPUName()), take_message(LLVMGetHostCPUFeatures())) };
+        let (cpu, features) = unsafe { (take_message(LLVMGetHostCPUName()), take_message(LLVMGetHostCPUFeatures())) };
         Some(Self { cpu, features, ..self })
     }
 
@@ -152,8 +151,8 @@ pub(super) struct Machine {
 impl Machine {
     pub(super) fn new(target: &Target) -> Self {
         let triple = target.architecture.c_triple().as_ptr();
-        let [cpu, features] = [&target.cpu, &target.features]
-            .map(|text| c_string(text).expect("these are LLVM's own names"));
+        let [cpu, features] =
+            [&target.cpu, &target.features].map(|text| c_string(text).expect("these are LLVM's own names"));
         let level = match target.level {
             CodegenLevel::None => LLVMCodeGenOptLevel::LLVMCodeGenLevelNone,
             CodegenLevel::Less => LLVMCodeGenOptLevel::LLVMCodeGenLevelLess,
@@ -167,9 +166,7 @@ impl Machine {
             let mut back_end = ptr::null_mut();
             let failed = LLVMGetTargetFromTriple(triple, &mut back_end, ptr::null_mut());
             assert!(failed == 0, "the back end was just registered");
-            Self {
-                raw: LLVMCreateTargetMachine(back_end, triple, cpu, features, level, pic, model),
-            }
+            Self { raw: LLVMCreateTargetMachine(back_end, triple, cpu, features, level, pic, model) }
         })
     }
 }

@@ -95,8 +95,7 @@ fn attributes_are_spelled_for_this_version() {
     let module = module_for(Architecture::X86_64);
     let (ptr, big) = (module.ptr_type(), module.array_type(module.int_type(64), 4));
     let mut signature = Signature::new(module.void_type(), &[ptr, ptr, ptr]);
-    let params =
-        [(0, StructReturn(big)), (1, ByValue(big)), (2, NoCapture), (2, Dereferenceable(8))];
+    let params = [(0, StructReturn(big)), (1, ByValue(big)), (2, NoCapture), (2, Dereferenceable(8))];
     signature.attributes.extend(params.map(|(index, it)| (Position::Param(index), it)));
     let general = [InaccessibleMemoryOnly, UnwindTable, String("frame-pointer", "all")];
     signature.attributes.extend(general.map(|it| (Position::Function, it)));

@@ -71,9 +71,7 @@ impl Module {
     fn any_struct_type(&self, fields: &[Type], packed: bool) -> Type<'_> {
         let mut raw: Vec<_> = fields.iter().map(|&field| self.own_sized(field)).collect();
         // SAFETY: The fields are sized types of this context.
-        self.wrap_type(unsafe {
-            LLVMStructTypeInContext(self.context, raw.as_mut_ptr(), count(fields), packed.into())
-        })
+        self.wrap_type(unsafe { LLVMStructTypeInContext(self.context, raw.as_mut_ptr(), count(fields), packed.into()) })
     }
 
     pub fn vector_type(&self, element: Type, lanes: u32) -> Type<'_> {

@@ -27,8 +27,7 @@ impl<'m> Value<'m> {
         // SAFETY: The value is read only if it is an integer constant that fits.
         unsafe {
             let fits = || self.ty().bits().is_some_and(|bits| bits <= 64);
-            (!LLVMIsAConstantInt(self.raw).is_null() && fits())
-                .then(|| LLVMConstIntGetSExtValue(self.raw))
+            (!LLVMIsAConstantInt(self.raw).is_null() && fits()).then(|| LLVMConstIntGetSExtValue(self.raw))
         }
     }
 
@@ -103,9 +102,7 @@ impl Module {
     /// An array of exactly these bytes: no NUL is added.
     pub fn const_bytes(&self, bytes: &[u8]) -> Value<'_> {
         // SAFETY: LLVM copies the bytes.
-        self.wrap(unsafe {
-            LLVMConstStringInContext(self.context, bytes.as_ptr().cast(), count(bytes), true.into())
-        })
+        self.wrap(unsafe { LLVMConstStringInContext(self.context, bytes.as_ptr().cast(), count(bytes), true.into()) })
     }
 
     pub fn const_array(&self, element: Type, elements: &[Value]) -> Value<'_> {
@@ -126,9 +123,7 @@ impl Module {
     fn any_const_struct(&self, fields: &[Value], packed: bool) -> Value<'_> {
         let mut raw = self.own_constants(fields);
         // SAFETY: The fields are constants of this context.
-        self.wrap(unsafe {
-            LLVMConstStructInContext(self.context, raw.as_mut_ptr(), count(fields), packed.into())
-        })
+        self.wrap(unsafe { LLVMConstStructInContext(self.context, raw.as_mut_ptr(), count(fields), packed.into()) })
     }
 
     pub fn const_ptr_to_int(&self, pointer: Value, ty: Type) -> Value<'_> {

@@ -26,8 +26,7 @@ impl Module {
         let action = LLVMVerifierFailureAction::LLVMReturnStatusAction;
         let mut message = ptr::null_mut();
         // SAFETY: The module is live. LLVM always writes a message, which is ours to free.
-        let (broken, message) =
-            unsafe { (LLVMVerifyModule(self.raw, action, &mut message), take_message(message)) };
+        let (broken, message) = unsafe { (LLVMVerifyModule(self.raw, action, &mut message), take_message(message)) };
         if broken == 0 { Ok(VerifiedModule(self)) } else { Err(message) }
     }
 }
@@ -66,8 +65,7 @@ impl VerifiedModule {
         let (mut error, mut buffer) = (ptr::null_mut(), ptr::null_mut());
         // SAFETY: The module is valid. LLVM always makes a buffer, and a message if it fails.
         let bytes = unsafe {
-            let failed =
-                LLVMTargetMachineEmitToMemoryBuffer(machine, module, kind, &mut error, &mut buffer);
+            let failed = LLVMTargetMachineEmitToMemoryBuffer(machine, module, kind, &mut error, &mut buffer);
             let start = LLVMGetBufferStart(buffer).cast::<u8>();
             let bytes = slice::from_raw_parts(start, LLVMGetBufferSize(buffer)).to_vec();
             LLVMDisposeMemoryBuffer(buffer);

@@ -3,9 +3,8 @@
 use std::borrow::Cow;
 
 use la_arena::{Arena, Idx};
-use rustc_hash::{FxBuildHasher, FxHashSet};
-use string_interner::backend::StringBackend;
-use string_interner::{DefaultSymbol, StringInterner};
+use rustc_hash::FxHashSet;
+use string_interner::{DefaultStringInterner, DefaultSymbol};
 
 use crate::operator::{Arithmetic, Comparison, Logical};
 use crate::source::Span;
@@ -30,12 +29,19 @@ pub struct Ast {
     pub variables: Arena<Variable>,
     pub structs: Arena<Struct>,
     pub enums: Arena<Enum>,
-    pub symbols: StringInterner<StringBackend, FxBuildHasher>,
+    pub symbols: DefaultStringInterner,
     /// Names in text that did not parse. That text may have declared them.
     pub damaged_names: FxHashSet<Symbol>,
 }
 
-crate::arena::index_by_id!(Ast { exprs: Expr, stmts: Stmt, functions: Function, variables: Variable, structs: Struct, enums: Enum });
+crate::arena::index_by_id!(Ast {
+    exprs: Expr,
+    stmts: Stmt,
+    functions: Function,
+    variables: Variable,
+    structs: Struct,
+    enums: Enum
+});
 
 impl Ast {
     pub fn text(&self, symbol: Symbol) -> &str {
@@ -80,10 +86,18 @@ pub enum ExprKind {
     Increment(Arithmetic, Fixity, ExprId),
     Binary(Operator, ExprId, ExprId),
     /// `test ? then : otherwise`, or Kaleidoscope's `if test then .. else ..`.
-    Conditional { test: ExprId, then: ExprId, otherwise: ExprId },
+    Conditional {
+        test: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+    },
     Call(ExprId, Box<[ExprId]>),
     Index(ExprId, ExprId),
-    Slice { array: ExprId, from: Option<ExprId>, to: Option<ExprId> },
+    Slice {
+        array: ExprId,
+        from: Option<ExprId>,
+        to: Option<ExprId>,
+    },
     Field(ExprId, Name),
     /// The type is a variable without a name.
     Cast(VariableId, ExprId),
@@ -92,7 +106,12 @@ pub enum ExprKind {
     /// An initialiser in braces.
     List(Box<[ListItem]>),
     /// Kaleidoscope's `for counter = start, test, step in body`.
-    ForIn { counter: VariableId, test: ExprId, step: Option<ExprId>, body: ExprId },
+    ForIn {
+        counter: VariableId,
+        test: ExprId,
+        step: Option<ExprId>,
+        body: ExprId,
+    },
     /// Kaleidoscope's `var a = 1, b in body`.
     VarIn(Box<[VariableId]>, ExprId),
 }
@@ -204,11 +223,29 @@ pub enum StmtKind {
     Function(FunctionId),
     Import(Box<str>),
     Block(Box<[StmtId]>),
-    If { test: ExprId, then: StmtId, otherwise: Option<StmtId> },
-    While { test: ExprId, body: StmtId },
-    DoWhile { body: StmtId, test: ExprId },
-    For { start: Option<StmtId>, test: Option<ExprId>, step: Option<ExprId>, body: StmtId },
-    Switch { value: ExprId, body: StmtId },
+    If {
+        test: ExprId,
+        then: StmtId,
+        otherwise: Option<StmtId>,
+    },
+    While {
+        test: ExprId,
+        body: StmtId,
+    },
+    DoWhile {
+        body: StmtId,
+        test: ExprId,
+    },
+    For {
+        start: Option<StmtId>,
+        test: Option<ExprId>,
+        step: Option<ExprId>,
+        body: StmtId,
+    },
+    Switch {
+        value: ExprId,
+        body: StmtId,
+    },
     Case(ExprId),
     Default,
     Break,

@@ -11,8 +11,15 @@ use crate::stack::with_room;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Event<'a> {
     /// Starts a list. Statements and declarations start a line as well.
-    Open { head: Cow<'a, str>, span: Span, starts_line: bool },
-    Atom { text: Cow<'a, str>, span: Span },
+    Open {
+        head: Cow<'a, str>,
+        span: Span,
+        starts_line: bool,
+    },
+    Atom {
+        text: Cow<'a, str>,
+        span: Span,
+    },
     Close,
 }
 
@@ -114,8 +121,12 @@ impl<'a> Walk<'a> {
             StmtKind::Declaration(ref declaration) => self.declaration(declaration, span),
             StmtKind::Function(function) => self.function(function, span),
             StmtKind::Import(ref path) => self.line("import", span, |walk| walk.atom(format!("{path:?}"), span)),
-            StmtKind::Block(ref body) => self.line("block", span, |walk| body.iter().for_each(|&inner| walk.stmt(inner))),
-            StmtKind::If { test, then, otherwise } => self.control("if", span, test, [then].into_iter().chain(otherwise)),
+            StmtKind::Block(ref body) => {
+                self.line("block", span, |walk| body.iter().for_each(|&inner| walk.stmt(inner)))
+            }
+            StmtKind::If { test, then, otherwise } => {
+                self.control("if", span, test, [then].into_iter().chain(otherwise))
+            }
             StmtKind::While { test, body } => self.control("while", span, test, [body]),
             StmtKind::DoWhile { body, test } => self.control("do-while", span, test, [body]),
             StmtKind::For { start, test, step, body } => self.line("for", span, |walk| {
@@ -132,7 +143,9 @@ impl<'a> Walk<'a> {
             StmtKind::Default => self.line("default", span, |_| {}),
             StmtKind::Break => self.line("break", span, |_| {}),
             StmtKind::Continue => self.line("continue", span, |_| {}),
-            StmtKind::Return(value) => self.line("return", span, |walk| value.into_iter().for_each(|value| walk.expr(value))),
+            StmtKind::Return(value) => {
+                self.line("return", span, |walk| value.into_iter().for_each(|value| walk.expr(value)))
+            }
         }
     }
 
@@ -249,7 +262,9 @@ impl<'a> Walk<'a> {
         let Expr { ref kind, span } = self.ast[id];
         match *kind {
             ExprKind::Error => self.operation("error", span, &[]),
-            ExprKind::Integer(_) | ExprKind::Float(_) | ExprKind::Double(_) | ExprKind::Bool(_) => self.atom(self.file.slice(span), span),
+            ExprKind::Integer(_) | ExprKind::Float(_) | ExprKind::Double(_) | ExprKind::Bool(_) => {
+                self.atom(self.file.slice(span), span)
+            }
             ExprKind::Character(_) | ExprKind::Name(_) => self.atom(self.file.slice(span), span),
             ExprKind::String(ref bytes) => self.atom(format!("{:?}", String::from_utf8_lossy(bytes)), span),
             ExprKind::Parenthesized(inner) => self.expr(inner),
@@ -258,14 +273,20 @@ impl<'a> Walk<'a> {
                 let fixity = if fixity == Fixity::Prefix { "pre" } else { "post" };
                 self.operation([fixity, if op == Arithmetic::Add { "++" } else { "--" }].concat(), span, &[place]);
             }
-            ExprKind::Binary(operator, left, right) => self.operation(operator.kind.text(self.ast), span, &[left, right]),
+            ExprKind::Binary(operator, left, right) => {
+                self.operation(operator.kind.text(self.ast), span, &[left, right])
+            }
             ExprKind::Conditional { test, then, otherwise } => {
                 self.operation(if self.is_toy() { "?:" } else { "if" }, span, &[test, then, otherwise]);
             }
-            ExprKind::Call(callee, ref arguments) => self.operation("call", span, &[&[callee], &arguments[..]].concat()),
+            ExprKind::Call(callee, ref arguments) => {
+                self.operation("call", span, &[&[callee], &arguments[..]].concat())
+            }
             ExprKind::Index(array, index) => self.operation("index", span, &[array, index]),
             ExprKind::Slice { array, from, to } => {
-                self.list("slice", span, |walk| [Some(array), from, to].into_iter().for_each(|part| walk.optional(part, span)));
+                self.list("slice", span, |walk| {
+                    [Some(array), from, to].into_iter().for_each(|part| walk.optional(part, span))
+                });
             }
             ExprKind::Field(value, field) => self.list("field", span, |walk| {
                 walk.expr(value);
@@ -277,7 +298,9 @@ impl<'a> Walk<'a> {
             }),
             ExprKind::SizeOfType(ty) => self.list("sizeof", span, |walk| walk.typed_variable("type", ty)),
             ExprKind::SizeOf(value) => self.operation("sizeof", span, &[value]),
-            ExprKind::List(ref items) => self.list("list", span, |walk| items.iter().for_each(|item| walk.list_item(item))),
+            ExprKind::List(ref items) => {
+                self.list("list", span, |walk| items.iter().for_each(|item| walk.list_item(item)))
+            }
             ExprKind::ForIn { counter, test, step, body } => self.list("for", span, |walk| {
                 walk.variable(counter);
                 [Some(test), step, Some(body)].into_iter().for_each(|part| walk.optional(part, span));

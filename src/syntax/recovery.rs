@@ -11,7 +11,12 @@ type Error<Token> = ParseError<u32, Token, GaveUp>;
 
 impl Builder<'_> {
     /// Reports an error that the parser got past by skipping the text from `start` to `end`.
-    pub fn recover<T>(&mut self, start: u32, recovery: ErrorRecovery<u32, T, GaveUp>, end: u32) -> Result<StmtId, Error<T>> {
+    pub fn recover<T>(
+        &mut self,
+        start: u32,
+        recovery: ErrorRecovery<u32, T, GaveUp>,
+        end: u32,
+    ) -> Result<StmtId, Error<T>> {
         self.report_syntax_error(recovery.error);
         if self.diagnostics.is_full() {
             return Err(ParseError::User { error: GaveUp::TooManyErrors });
@@ -36,7 +41,9 @@ impl Builder<'_> {
             | ParseError::ExtraToken { token: (start, _, end) } => {
                 let span = Span::new(start, end);
                 match self.file.slice(span).lines().next() {
-                    Some(text) => Diagnostic::new(Code::UnexpectedToken, span, format!("`{text}` is not expected here")),
+                    Some(text) => {
+                        Diagnostic::new(Code::UnexpectedToken, span, format!("`{text}` is not expected here"))
+                    }
                     None => Diagnostic::new(Code::UnexpectedToken, span, "this statement ends too soon"),
                 }
             }

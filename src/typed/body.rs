@@ -37,7 +37,9 @@ impl Body {
 
     /// The variable, or other expression, that an element or a field is part of.
     pub fn root(&self, mut expr: ExprId) -> ExprId {
-        while let ExprKind::Index(whole, _) | ExprKind::Slice { array: whole, .. } | ExprKind::Field(whole, _) = self[expr].kind {
+        while let ExprKind::Index(whole, _) | ExprKind::Slice { array: whole, .. } | ExprKind::Field(whole, _) =
+            self[expr].kind
+        {
             expr = whole;
         }
         expr
@@ -84,7 +86,11 @@ pub enum ExprKind {
     Global(GlobalId),
     /// The index is a `long` or an `unsigned long`.
     Index(ExprId, ExprId),
-    Slice { array: ExprId, from: Option<ExprId>, to: Option<ExprId> },
+    Slice {
+        array: ExprId,
+        from: Option<ExprId>,
+        to: Option<ExprId>,
+    },
     /// A field by its position in the struct.
     Field(ExprId, u32),
 
@@ -94,7 +100,11 @@ pub enum ExprKind {
     Arithmetic(Arithmetic, ExprId, ExprId),
     Compare(Comparison, ExprId, ExprId),
     Logical(Logical, ExprId, ExprId),
-    Conditional { test: ExprId, then: ExprId, otherwise: ExprId },
+    Conditional {
+        test: ExprId,
+        then: ExprId,
+        otherwise: ExprId,
+    },
     Comma(ExprId, ExprId),
     /// `min` with `Less`, `max` with `Greater`: the right operand if it beats the left or the left is NaN.
     Extreme(Comparison, ExprId, ExprId),
@@ -118,9 +128,19 @@ pub enum ExprKind {
     ProgramArguments,
 
     /// Kaleidoscope's `var`.
-    Let { local: LocalId, value: ExprId, body: ExprId },
+    Let {
+        local: LocalId,
+        value: ExprId,
+        body: ExprId,
+    },
     /// Kaleidoscope's `for`: body, step, test, and only then the addition.
-    Repeat { counter: LocalId, start: ExprId, body: ExprId, step: ExprId, test: ExprId },
+    Repeat {
+        counter: LocalId,
+        start: ExprId,
+        body: ExprId,
+        step: ExprId,
+        test: ExprId,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -175,7 +195,10 @@ pub enum Sink {
 pub enum PrintArgument {
     Value(ExprId),
     /// For a `%.*s`, whose precision is then held to the array's length.
-    Characters { precision: ExprId, array: ExprId },
+    Characters {
+        precision: ExprId,
+        array: ExprId,
+    },
 }
 
 #[derive(Debug)]
@@ -190,9 +213,16 @@ pub enum StmtKind {
     /// Makes a variable with this value, or with zero.
     Declare(LocalId, Option<ExprId>),
     /// Makes a local or global array, given each length that its type leaves open.
-    Allocate { variable: ExprId, lengths: Box<[ExprId]> },
+    Allocate {
+        variable: ExprId,
+        lengths: Box<[ExprId]>,
+    },
     Block(Box<[StmtId]>),
-    If { test: ExprId, then: StmtId, otherwise: Option<StmtId> },
+    If {
+        test: ExprId,
+        then: StmtId,
+        otherwise: Option<StmtId>,
+    },
     Loop(Box<Loop>),
     Switch(Box<Switch>),
     /// A label, with no value for `default`. It stands directly in a `Switch`.

@@ -64,7 +64,11 @@ impl Constant {
     pub fn wrapping(ty: Number, value: i128) -> Self {
         let unused = 128 - ty.bits();
         let shifted = value << unused;
-        Self::Integer(if ty.is_signed_integer() { (shifted >> unused) as i64 } else { (shifted as u128 >> unused) as i64 })
+        Self::Integer(if ty.is_signed_integer() {
+            (shifted >> unused) as i64
+        } else {
+            (shifted as u128 >> unused) as i64
+        })
     }
 
     pub fn zero(ty: Number) -> Self {
@@ -87,7 +91,9 @@ impl Constant {
         Ok(match (self, to) {
             (_, Number::Bool) => Self::Integer(self.is_true().into()),
             (Self::Floating(value), Number::Float | Number::Double) => Self::Floating(round(to, value)),
-            (Self::Floating(value), _) if convertible_range(from, to).contains(&value) => Self::wrapping(to, value as i128),
+            (Self::Floating(value), _) if convertible_range(from, to).contains(&value) => {
+                Self::wrapping(to, value as i128)
+            }
             (Self::Floating(_), _) => return Err(Fault::FloatRange),
             (_, Number::Float) => Self::Floating((self.integer(from) as f32).into()),
             (_, Number::Double) => Self::Floating(self.integer(from) as f64),
@@ -103,7 +109,9 @@ impl Constant {
             (UnaryOp::Negate, _) => Self::exactly(ty, -self.integer(ty), checks),
             (UnaryOp::Abs, _) => Self::exactly(ty, self.integer(ty).abs(), checks),
             (UnaryOp::Complement, _) => Ok(Self::wrapping(ty, !self.integer(ty))),
-            (UnaryOp::IsOrderedNonZero, _) => Ok(Self::Integer(matches!(self, Self::Floating(value) if value.abs() > 0.0).into())),
+            (UnaryOp::IsOrderedNonZero, _) => {
+                Ok(Self::Integer(matches!(self, Self::Floating(value) if value.abs() > 0.0).into()))
+            }
         }
     }
 

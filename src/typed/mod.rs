@@ -40,7 +40,9 @@ impl Program {
     /// The parameters that a call supplies. A built-in that can fail also has a `Site`, which the compiler supplies.
     pub fn written_parameters(&self, function: FunctionId) -> &[Parameter] {
         match &self[function].signature.parameters[..] {
-            [written @ .., Parameter { ty: Type::Struct(_), .. }] if self[function].origin == Origin::Prelude => written,
+            [written @ .., Parameter { ty: Type::Struct(_), .. }] if self[function].origin == Origin::Prelude => {
+                written
+            }
             all => all,
         }
     }

@@ -167,7 +167,8 @@ impl Types {
 
     /// The type as a program would write it.
     pub fn name(&self, ty: Type) -> String {
-        let unnamed = |name: &Option<Box<str>>, kind: &str| name.as_deref().map_or(format!("{kind} {{..}}"), String::from);
+        let unnamed =
+            |name: &Option<Box<str>>, kind: &str| name.as_deref().map_or(format!("{kind} {{..}}"), String::from);
         match ty {
             Type::Error => "?".into(),
             Type::Void => "void".into(),
@@ -175,10 +176,12 @@ impl Types {
             Type::Enum(id, _) => unnamed(&self[id].name, "enum"),
             Type::String => "string".into(),
             Type::Struct(id) => unnamed(&self[id].name, "struct"),
-            Type::Array(_) => self.dimensions(ty).fold(self.name(self.innermost(ty)), |name, array| match array.length {
-                Some(length) => format!("{name}[{length}]"),
-                None => format!("{name}[]"),
-            }),
+            Type::Array(_) => {
+                self.dimensions(ty).fold(self.name(self.innermost(ty)), |name, array| match array.length {
+                    Some(length) => format!("{name}[{length}]"),
+                    None => format!("{name}[]"),
+                })
+            }
         }
     }
 }

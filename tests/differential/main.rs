@@ -22,10 +22,7 @@ fn constants_fold_to_what_generated_code_computes() {
     for_each_seed("constants", |trial| {
         let twins = generate::constant_twins(trial.seed);
         let computed = trial.toyc(&twins.over_variables, "-O0")?;
-        trial.compare(
-            ("computed", &computed),
-            ("folded", &trial.toyc(&twins.over_constants, "-O0")?),
-        )
+        trial.compare(("computed", &computed), ("folded", &trial.toyc(&twins.over_constants, "-O0")?))
     });
 }
 

@@ -11,7 +11,8 @@ const RUNTIME_ERROR: i32 = 101;
 /// Only there to turn a miscompiled loop into a failure with a name.
 const PATIENCE: Duration = Duration::from_secs(120);
 /// The faults that Toy defines too. `shift-base` is left out, because left shifts wrap in Toy.
-const SANITIZERS: &str = "signed-integer-overflow,integer-divide-by-zero,shift-exponent,array-bounds,float-cast-overflow,vla-bound";
+const SANITIZERS: &str =
+    "signed-integer-overflow,integer-divide-by-zero,shift-exponent,array-bounds,float-cast-overflow,vla-bound";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Ending {
@@ -41,33 +42,20 @@ impl Outcome {
 /// Tries `property` on every seed, on all cores, and fails with the list of those where it does not hold.
 pub fn for_each_seed(name: &str, property: impl Fn(&Trial) -> Result<Ending, String> + Sync) {
     let (first, count) = (setting("TOYC_SEED", 1), setting("TOYC_PROGRAMS", 60));
-    let results: Vec<_> = (first..first + count)
-        .into_par_iter()
-        .map(|seed| Trial::new(name, seed).judge(&property))
-        .collect();
-    let [finished, faulted] = [Ending::Finished, Ending::Faulted]
-        .map(|ending| results.iter().filter(|&it| *it == Ok(ending)).count());
+    let results: Vec<_> =
+        (first..first + count).into_par_iter().map(|seed| Trial::new(name, seed).judge(&property)).collect();
+    let [finished, faulted] =
+        [Ending::Finished, Ending::Faulted].map(|ending| results.iter().filter(|&it| *it == Ok(ending)).count());
     let failures: Vec<_> = results.into_iter().filter_map(Result::err).collect();
     // Unlike `eprintln!`, this is not hidden when the test passes.
-    let summary = format!(
-        "{name}: {count} programs from seed {first}, {finished} ran to the end, {faulted} faulted"
-    );
+    let summary = format!("{name}: {count} programs from seed {first}, {finished} ran to the end, {faulted} faulted");
     io::stderr().write_all(format!("{summary}\n").as_bytes()).unwrap();
-    assert!(
-        failures.is_empty(),
-        "{} of {count} programs failed:\n\n{}",
-        failures.len(),
-        failures.join("\n\n")
-    );
-    assert!(
-        count < 50 || (faulted > 0 && finished > faulted),
-        "most should finish, and some fault: {summary}"
-    );
+    assert!(failures.is_empty(), "{} of {count} programs failed:\n\n{}", failures.len(), failures.join("\n\n"));
+    assert!(count < 50 || (faulted > 0 && finished > faulted), "most should finish, and some fault: {summary}");
 }
 
 fn setting(name: &str, default: u64) -> u64 {
-    std::env::var(name)
-        .map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
+    std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} must be a number")))
 }
 
 /// One seed, and the folder that holds its files.
@@ -78,16 +66,14 @@ pub struct Trial {
 
 impl Trial {
     fn new(name: &str, seed: u64) -> Self {
-        let folder =
-            Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("differential/{name}-{seed}"));
+        let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("differential/{name}-{seed}"));
         fs::create_dir_all(&folder).unwrap();
         Self { seed, folder }
     }
 
     fn judge(self, property: impl Fn(&Self) -> Result<Ending, String>) -> Result<Ending, String> {
         let program = self.folder.join("program.toy");
-        let ending = property(&self)
-            .map_err(|why| format!("seed {}, {}: {why}", self.seed, program.display()))?;
+        let ending = property(&self).map_err(|why| format!("seed {}, {}: {why}", self.seed, program.display()))?;
         fs::remove_dir_all(&self.folder).unwrap();
         Ok(ending)
     }
@@ -97,10 +83,7 @@ impl Trial {
         let mut toyc = Command::new(env!("CARGO_BIN_EXE_toyc"));
         let outcome = self.run(toyc.args(["run", level, "--format", "short", "program.toy"]))?;
         if outcome.message.is_some() != (outcome.ending == Ending::Faulted) {
-            return Err(format!(
-                "at {level}, the exit status does not go with this:\n{}",
-                self.errors()
-            ));
+            return Err(format!("at {level}, the exit status does not go with this:\n{}", self.errors()));
         }
         Ok(outcome)
     }
@@ -110,30 +93,14 @@ impl Trial {
         self.write("program.c", program);
         self.run(
             Command::new("clang-22")
-                .args([
-                    "-w",
-                    "-O0",
-                    "-ffp-contract=off",
-                    "-include",
-                    "checks.h",
-                    "program.c",
-                    "-o",
-                    "program",
-                ])
-                .args([
-                    format!("-fsanitize={SANITIZERS}"),
-                    format!("-fsanitize-trap={SANITIZERS}"),
-                ]),
+                .args(["-w", "-O0", "-ffp-contract=off", "-include", "checks.h", "program.c", "-o", "program"])
+                .args([format!("-fsanitize={SANITIZERS}"), format!("-fsanitize-trap={SANITIZERS}")]),
         )?;
         self.run(&mut Command::new(self.folder.join("program")))
     }
 
     /// The ending that two named outcomes share, or the first line on which they differ.
-    pub fn compare(
-        &self,
-        left: (&str, &Outcome),
-        right: (&str, &Outcome),
-    ) -> Result<Ending, String> {
+    pub fn compare(&self, left: (&str, &Outcome), right: (&str, &Outcome)) -> Result<Ending, String> {
         let (expected, found) = (left.1.transcript(), right.1.transcript());
         let mut lines = (1..).zip(expected.lines().zip(found.lines()));
         let Some((number, (one, other))) = lines.find(|(_, (one, other))| one != other) else {
@@ -141,21 +108,12 @@ impl Trial {
         };
         self.write(&format!("{}.txt", left.0), &expected);
         self.write(&format!("{}.txt", right.0), &found);
-        Err(format!(
-            "line {number} of the output differs\n  {}: {one}\n  {}: {other}",
-            left.0, right.0
-        ))
+        Err(format!("line {number} of the output differs\n  {}: {one}\n  {}: {other}", left.0, right.0))
     }
 
     fn run(&self, command: &mut Command) -> Result<Outcome, String> {
-        let [output, errors] =
-            ["stdout", "stderr"].map(|name| File::create(self.folder.join(name)).unwrap());
-        let child = command
-            .current_dir(&self.folder)
-            .stdin(Stdio::null())
-            .stdout(output)
-            .stderr(errors)
-            .spawn();
+        let [output, errors] = ["stdout", "stderr"].map(|name| File::create(self.folder.join(name)).unwrap());
+        let child = command.current_dir(&self.folder).stdin(Stdio::null()).stdout(output).stderr(errors).spawn();
         let child = child.map_err(|error| format!("cannot start {command:?}: {error}"))?;
         let status = wait(child).ok_or_else(|| format!("{command:?} does not end"))?;
         let ending = match status.code() {
@@ -163,22 +121,13 @@ impl Trial {
             Some(RUNTIME_ERROR) => Ending::Faulted,
             _ => return Err(format!("{command:?} ends with {status}:\n{}", self.errors())),
         };
-        let message = self
-            .read("stderr")
-            .lines()
-            .find(|line| line.contains(": runtime error: "))
-            .map(String::from);
+        let message = self.read("stderr").lines().find(|line| line.contains(": runtime error: ")).map(String::from);
         Ok(Outcome { ending, output: self.read("stdout"), message })
     }
 
     /// The start of the last command's standard error, less the many warnings that random code earns.
     fn errors(&self) -> String {
-        self.read("stderr")
-            .lines()
-            .filter(|line| !line.contains(": warning"))
-            .take(8)
-            .collect::<Vec<_>>()
-            .join("\n")
+        self.read("stderr").lines().filter(|line| !line.contains(": warning")).take(8).collect::<Vec<_>>().join("\n")
     }
 
     fn read(&self, name: &str) -> String {

@@ -15,14 +15,22 @@ fn double_at(span: Span) -> Specifiers {
 impl Builder<'_> {
     pub fn double(&mut self, span: Span) -> ExprId {
         let text = self.file.slice(span);
-        let malformed = |_| Diagnostic::new(Code::BadLiteral, span, format!("`{text}` is not a well-formed number")).into();
+        let malformed =
+            |_| Diagnostic::new(Code::BadLiteral, span, format!("`{text}` is not a well-formed number")).into();
         self.literal(span, text.parse().map(ExprKind::Double).map_err(malformed))
     }
 
     pub fn double_variable(&mut self, name: Name, initializer: Option<ExprId>) -> VariableId {
         let span = name.span.to(initializer.map_or(name.span, |value| self.ast[value].span));
         let (specifiers, dimensions) = (double_at(span), Box::default());
-        self.ast.variables.alloc(Variable { specifiers, name: Some(name), is_reference: false, dimensions, initializer, span })
+        self.ast.variables.alloc(Variable {
+            specifiers,
+            name: Some(name),
+            is_reference: false,
+            dimensions,
+            initializer,
+            span,
+        })
     }
 
     pub fn double_function(&mut self, name: Name, parameters: Vec<VariableId>, end: u32) -> FunctionId {
@@ -32,20 +40,32 @@ impl Builder<'_> {
     }
 
     /// `binary| 5 (a b)` is a function named `binary|`.
-    pub fn operator_function(&mut self, keyword: Span, op: Span, level: Option<Span>, parameters: Vec<VariableId>, end: u32) -> FunctionId {
+    pub fn operator_function(
+        &mut self,
+        keyword: Span,
+        op: Span,
+        level: Option<Span>,
+        parameters: Vec<VariableId>,
+        end: u32,
+    ) -> FunctionId {
         let (kind, text) = (self.file.slice(keyword), self.file.slice(op));
         let name = Name { symbol: self.operator_symbol(kind, op), span: keyword.to(op) };
         let (operands, wanted) = if kind == "binary" { (2, "two parameters") } else { (1, "one parameter") };
         if parameters.len() != operands {
             let message = format!("a {kind} operator takes {wanted}");
-            self.diagnostics.report(Diagnostic::new(Code::BadOperatorDefinition, Span::new(keyword.start, end), message));
+            self.diagnostics.report(Diagnostic::new(
+                Code::BadOperatorDefinition,
+                Span::new(keyword.start, end),
+                message,
+            ));
             self.ast.damaged_names.insert(name.symbol);
         }
         if let Some(level) = level.filter(|&level| operators::level(self.file.slice(level)).is_none()) {
             self.diagnostics.report(Diagnostic::new(Code::BadOperatorDefinition, level, "a level is from 1 to 100"));
         }
         if kind == "binary" && operators::FIXED.contains(&text) {
-            let kept = Diagnostic::new(Code::BuiltinOperatorKept, name.span, format!("`{text}` keeps its built-in meaning"));
+            let kept =
+                Diagnostic::new(Code::BuiltinOperatorKept, name.span, format!("`{text}` keeps its built-in meaning"));
             self.diagnostics.report(kept.label("this changes only its level; the body is never run"));
         }
         self.double_function(name, parameters, end)

@@ -39,7 +39,7 @@ pub enum Token {
 
     // What `operators` makes of a token from its surroundings.
     /// A binary operator, with its level.
-    Infix(Meaning, u8),
+    Infix((Meaning, u8)),
     Prefix(Meaning),
     /// The `=` after a name that `for` or `var` introduces.
     Initialize,

@@ -55,7 +55,15 @@ pub struct Classifier<'a> {
 impl<'a> Classifier<'a> {
     pub fn new(file: &'a SourceFile, operators: &'a mut Operators) -> Self {
         let lexer = Token::lexer(&file.text);
-        Self { file, lexer, operators, recent: [Semicolon; 2], open: Vec::new(), in_prototype: false, after_operand: false }
+        Self {
+            file,
+            lexer,
+            operators,
+            recent: [Semicolon; 2],
+            open: Vec::new(),
+            in_prototype: false,
+            after_operand: false,
+        }
     }
 
     fn operator(&mut self) -> Token {
@@ -68,7 +76,7 @@ impl<'a> Classifier<'a> {
         }
         match self.operators.binary.get(text) {
             _ if text == "=" && self.is_after_new_variable() => Initialize,
-            Some(&(meaning, level)) if self.after_operand => Infix(meaning, level),
+            Some(&infix) if self.after_operand => Infix(infix),
             _ if text == "-" && !self.operators.unary.contains(text) => Prefix(Meaning::Builtin),
             _ => Prefix(Meaning::Defined),
         }

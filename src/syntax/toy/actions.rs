@@ -28,8 +28,12 @@ pub fn operator(start: u32, kind: BinaryOp) -> Operator {
 }
 
 /// The specifiers of a declarator are filled in when the whole declaration has been read.
-const NOT_YET_KNOWN: Specifiers =
-    Specifiers { ty: TypeName::Primitive(Primitive::Int), is_const: false, storage: None, span: Span { start: 0, end: 0 } };
+const NOT_YET_KNOWN: Specifiers = Specifiers {
+    ty: TypeName::Primitive(Primitive::Int),
+    is_const: false,
+    storage: None,
+    span: Span { start: 0, end: 0 },
+};
 
 /// What follows a variable's specifiers.
 pub struct Shape {
@@ -67,7 +71,14 @@ impl Builder<'_> {
     pub fn variable(&mut self, start: u32, shape: Shape, end: u32) -> VariableId {
         let Shape { name, dimensions, initializer } = shape;
         let (dimensions, span) = (dimensions.into(), Span::new(start, end));
-        self.ast.variables.alloc(Variable { specifiers: NOT_YET_KNOWN, name, is_reference: false, dimensions, initializer, span })
+        self.ast.variables.alloc(Variable {
+            specifiers: NOT_YET_KNOWN,
+            name,
+            is_reference: false,
+            dimensions,
+            initializer,
+            span,
+        })
     }
 
     /// A variable that has its specifiers to itself: a parameter, or the type in a cast.
@@ -78,7 +89,13 @@ impl Builder<'_> {
         id
     }
 
-    pub fn prototype(&mut self, name: Name, mut parameters: Vec<VariableId>, is_variadic: bool, end: u32) -> FunctionId {
+    pub fn prototype(
+        &mut self,
+        name: Name,
+        mut parameters: Vec<VariableId>,
+        is_variadic: bool,
+        end: u32,
+    ) -> FunctionId {
         if let [only] = parameters[..]
             && let Variable { specifiers, name: None, dimensions, .. } = &self.ast[only]
             && specifiers.ty == TypeName::Primitive(Primitive::Void)
@@ -87,7 +104,14 @@ impl Builder<'_> {
             parameters.clear();
         }
         let (parameters, header) = (parameters.into(), Span::new(name.span.start, end));
-        self.ast.functions.alloc(Function { specifiers: NOT_YET_KNOWN, name, parameters, is_variadic, body: None, header })
+        self.ast.functions.alloc(Function {
+            specifiers: NOT_YET_KNOWN,
+            name,
+            parameters,
+            is_variadic,
+            body: None,
+            header,
+        })
     }
 
     pub fn function(&mut self, specifiers: Specifiers, function: FunctionId, body: StmtId) -> StmtKind {
@@ -96,7 +120,12 @@ impl Builder<'_> {
         StmtKind::Function(function)
     }
 
-    pub fn declaration(&mut self, specifiers: Specifiers, declarators: Vec<Declarator>, terminator: Terminator) -> StmtKind {
+    pub fn declaration(
+        &mut self,
+        specifiers: Specifiers,
+        declarators: Vec<Declarator>,
+        terminator: Terminator,
+    ) -> StmtKind {
         for &declarator in &declarators {
             self.specify(specifiers, declarator);
         }
@@ -146,6 +175,10 @@ impl Builder<'_> {
     }
 
     pub fn enum_type(&mut self, start: u32, name: Option<Name>, enumerators: Vec<Enumerator>, end: u32) -> TypeName {
-        TypeName::Enum(self.ast.enums.alloc(Enum { name, enumerators: enumerators.into(), span: Span::new(start, end) }))
+        TypeName::Enum(self.ast.enums.alloc(Enum {
+            name,
+            enumerators: enumerators.into(),
+            span: Span::new(start, end),
+        }))
     }
 }

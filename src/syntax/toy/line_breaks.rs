@@ -142,9 +142,10 @@ impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
             (OpenBrace, _) => self.brace_holds(),
             (OpenParen, [For, _]) => Inside::ForHeader,
             (OpenParen, [Name, Void]) => Inside::Parameters(Returns::Nothing),
-            (OpenParen, [Name, Name | Bool | Char | Short | Int | Long | Float | Double | Signed | Unsigned | Const]) => {
-                Inside::Parameters(Returns::Value)
-            }
+            (
+                OpenParen,
+                [Name, Name | Bool | Char | Short | Int | Long | Float | Double | Signed | Unsigned | Const],
+            ) => Inside::Parameters(Returns::Value),
             _ => Inside::Group,
         };
         if bracket == OpenBrace && matches!(inside, Inside::Block(_)) {

@@ -13,7 +13,8 @@ fn no_pointers(span: Span) -> Diagnostic {
 }
 
 pub fn pointer_type(span: Span) -> Diagnostic {
-    no_pointers(span).help("take one value by reference (`int& n`), several as an array (`int a[]`), and text as a `string`")
+    no_pointers(span)
+        .help("take one value by reference (`int& n`), several as an array (`int a[]`), and text as a `string`")
 }
 
 pub fn address_of(ampersand: Span) -> Diagnostic {
@@ -30,8 +31,12 @@ pub fn arrow(span: Span) -> Diagnostic {
 
 pub fn keyword(word: Token, span: Span) -> Diagnostic {
     match word {
-        Token::Typedef => missing(span, "`typedef`", "a struct or enum goes by its own name: `struct Point { .. }`, then `Point p`"),
-        Token::Union => missing(span, "unions", "use a struct, with an enum field that says which of the others is in use"),
+        Token::Typedef => {
+            missing(span, "`typedef`", "a struct or enum goes by its own name: `struct Point { .. }`, then `Point p`")
+        }
+        Token::Union => {
+            missing(span, "unions", "use a struct, with an enum field that says which of the others is in use")
+        }
         Token::Volatile => missing(span, "`volatile`", "leave it out"),
         _ => missing(span, "`goto` or labels", "use a loop with `break` or `continue`, or `return` from a function"),
     }

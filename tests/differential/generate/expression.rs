@@ -27,9 +27,7 @@ impl Scope<'_> {
         let Some(inner) = depth.checked_sub(1) else { return self.variable(0) };
         match self.dice.below(20) {
             0..=4 => self.binary(self.dice.pick(&["+", "-", "*", "+", "-", "*", "/"]), inner),
-            5..=8 => {
-                self.binary(self.dice.pick(&["/", "%", "%", "&", "|", "^", "<<", ">>"]), inner)
-            }
+            5..=8 => self.binary(self.dice.pick(&["/", "%", "%", "&", "|", "^", "<<", ">>"]), inner),
             9 | 10 => self.condition(inner),
             11 => self.unary(inner),
             12 | 13 => self.cast(self.expression(inner), self.dice.pick(&BUILT_IN)),
@@ -57,11 +55,7 @@ impl Scope<'_> {
 
     pub fn condition(&self, depth: u32) -> Expression {
         let operator = self.dice.pick(&["<", "<=", ">", ">=", "==", "!=", "&&", "||"]);
-        Expression::truth(format!(
-            "({} {operator} {})",
-            self.expression(depth).text,
-            self.operand(depth).text
-        ))
+        Expression::truth(format!("({} {operator} {})", self.expression(depth).text, self.operand(depth).text))
     }
 
     fn variable(&self, depth: u32) -> Expression {
@@ -74,8 +68,7 @@ impl Scope<'_> {
         if self.dice.chance(0.3) {
             operands.reverse();
         }
-        let [mut left, right] =
-            operands.map(|it| if takes_floating(operator) { it } else { self.as_integer(it) });
+        let [mut left, right] = operands.map(|it| if takes_floating(operator) { it } else { self.as_integer(it) });
         let ty = if is_shift(operator) { left.ty.promoted() } else { left.ty.common(right.ty) };
         let room = self.room(operator, ty);
         if let Some(bits) = room {
@@ -88,11 +81,7 @@ impl Scope<'_> {
             "*" if ty.kind == Kind::Signed => left.bits + right.bits,
             _ => ty.bits(),
         };
-        Expression {
-            text: format!("({} {operator} {})", left.text, right.text),
-            ty,
-            bits: bits.min(ty.bits()),
-        }
+        Expression { text: format!("({} {operator} {})", left.text, right.text), ty, bits: bits.min(ty.bits()) }
     }
 
     /// How many bits the operands may have if `operator` is not to overflow a `ty`; `None` if any will do.
@@ -106,13 +95,7 @@ impl Scope<'_> {
     }
 
     /// Makes `right` fit to follow a value of type `left` and `operator`.
-    pub fn right_operand(
-        &self,
-        operator: &str,
-        left: Scalar,
-        right: Expression,
-        room: Option<u32>,
-    ) -> Expression {
+    pub fn right_operand(&self, operator: &str, left: Scalar, right: Expression, room: Option<u32>) -> Expression {
         let ty = left.common(right.ty);
         match (operator, room) {
             ("<<" | ">>", _) => self.shift_count(right, left.promoted().width),
@@ -163,8 +146,7 @@ impl Scope<'_> {
     }
 
     fn unary(&self, depth: u32) -> Expression {
-        let (operator, mut value) =
-            (self.dice.pick(&["-", "-", "~", "!", "+"]), self.expression(depth));
+        let (operator, mut value) = (self.dice.pick(&["-", "-", "~", "!", "+"]), self.expression(depth));
         match (operator, self.room("-", value.ty.promoted())) {
             ("!", _) => return Expression::truth(format!("(!{})", value.text)),
             ("~", _) => value = self.as_integer(value),
@@ -176,26 +158,20 @@ impl Scope<'_> {
 
     fn choice(&self, depth: u32) -> Expression {
         let (test, yes, no) = (self.expression(depth), self.expression(depth), self.operand(depth));
-        Expression::new(
-            format!("({} ? {} : {})", test.text, yes.text, no.text),
-            yes.ty.common(no.ty),
-        )
+        Expression::new(format!("({} ? {} : {})", test.text, yes.text, no.text), yes.ty.common(no.ty))
     }
 
     fn plus_size(&self, depth: u32) -> Expression {
-        let text =
-            format!("({} + sizeof({}))", self.integer(depth).text, self.expression(depth).text);
+        let text = format!("({} + sizeof({}))", self.integer(depth).text, self.expression(depth).text);
         Expression::new(text, UNSIGNED_LONG)
     }
 
     fn pure_call(&self, depth: u32) -> Option<Expression> {
         let (function, ty) =
-            self.dice.pick_any(self.functions.iter().filter_map(
-                |function| match function.result {
-                    Some(Type::Scalar(ty)) if function.is_pure => Some((function, ty)),
-                    _ => None,
-                },
-            ))?;
+            self.dice.pick_any(self.functions.iter().filter_map(|function| match function.result {
+                Some(Type::Scalar(ty)) if function.is_pure => Some((function, ty)),
+                _ => None,
+            }))?;
         Some(Expression::new(self.call(function, depth), ty))
     }
 

@@ -7,8 +7,7 @@ use super::statement::{Block, Role, each_scalar};
 use super::types::{ENUM_DECLARATIONS, INT, Length, Scalar, Type};
 
 pub fn program(dice: &Dice) -> Source {
-    let mut program =
-        Program { scope: Scope::new(dice), source: Source::new(), structs: Vec::new() };
+    let mut program = Program { scope: Scope::new(dice), source: Source::new(), structs: Vec::new() };
     program.source.add(ENUM_DECLARATIONS);
     for _ in 0..2 + dice.below(2) {
         program.structure();
@@ -35,15 +34,12 @@ impl Program<'_> {
     }
 
     fn array(&self, rank: usize) -> Type {
-        (0..rank).fold(self.scalar_or_struct(), |ty, _| {
-            ty.array(Length::Fixed(1 + self.scope.dice.below(8 / rank)))
-        })
+        (0..rank).fold(self.scalar_or_struct(), |ty, _| ty.array(Length::Fixed(1 + self.scope.dice.below(8 / rank))))
     }
 
     fn structure(&mut self) {
         let (dice, name) = (self.scope.dice, format!("S{}", self.structs.len()));
-        let fields: Vec<_> =
-            (0..=dice.below(4)).map(|_| self.array(dice.pick(&[0, 0, 0, 0, 1]))).collect();
+        let fields: Vec<_> = (0..=dice.below(4)).map(|_| self.array(dice.pick(&[0, 0, 0, 0, 1]))).collect();
         self.source.add(format!("struct {name} {{"));
         for (index, field) in fields.iter().enumerate() {
             self.source.add(field.declare(&format!("f{index}")) + ";");
@@ -59,11 +55,7 @@ impl Program<'_> {
         types.extend([1, 1, dice.pick(&[2, 2, 3])].map(|rank| self.array(rank)));
         for (index, ty) in types.into_iter().enumerate() {
             let (name, storage) = (format!("g{index}"), dice.pick(&["", "static "]));
-            let initialiser = if dice.chance(0.9) {
-                format!(" = {}", ty.initialiser(dice))
-            } else {
-                String::new()
-            };
+            let initialiser = if dice.chance(0.9) { format!(" = {}", ty.initialiser(dice)) } else { String::new() };
             self.source.add(format!("{storage}{}{initialiser};", ty.declare(&name)));
             self.scope.declare(&name, ty, true);
         }
@@ -73,8 +65,7 @@ impl Program<'_> {
     }
 
     fn function(&mut self, role: Role) {
-        let (dice, is_pure, globals) =
-            (self.scope.dice, role == Role::Pure, self.scope.variables.len());
+        let (dice, is_pure, globals) = (self.scope.dice, role == Role::Pure, self.scope.variables.len());
         let function = Function {
             name: format!("function{}", self.scope.functions.len()),
             parameters: (0..dice.below(6)).map(|_| self.parameter()).collect(),
@@ -82,8 +73,7 @@ impl Program<'_> {
             is_pure,
         };
         let mut body = self.body(role, function.result.clone());
-        let parameters: Vec<_> =
-            function.parameters.iter().map(|it| declare_parameter(&mut body, it)).collect();
+        let parameters: Vec<_> = function.parameters.iter().map(|it| declare_parameter(&mut body, it)).collect();
         let head = format!("{}({})", function.name, parameters.join(", "));
         let head = function.result.as_ref().map_or(format!("void {head}"), |ty| ty.declare(&head));
         body.source.add(format!("{}{head} {{", dice.pick(&["", "static "])));
@@ -139,11 +129,7 @@ fn declare_parameter(body: &mut Block, parameter: &Parameter) -> String {
         Parameter::Array(element) => {
             let length = body.fresh("n");
             body.scope.declare(&length, Type::Scalar(INT), false);
-            body.scope.declare(
-                &name,
-                element.clone().array(Length::Variable(length.clone())),
-                body.role != Role::Pure,
-            );
+            body.scope.declare(&name, element.clone().array(Length::Variable(length.clone())), body.role != Role::Pure);
             let size = body.scope.dice.pick(&["", &length]);
             format!("int {length}, {}", element.declare(&format!("{name}[{size}]")))
         }

@@ -38,8 +38,7 @@ pub fn program(dice: &Dice) -> Source {
     let length = dice.pick(&[dice.number(8..=20), dice.number(20..=300), 64, 256]);
     let mut loops = Loops { dice, source: Source::new(), element, length };
     loops.arrays();
-    let kernels: Vec<_> =
-        (0..KERNELS).map(|index| loops.kernel(format!("kernel{index}"))).collect();
+    let kernels: Vec<_> = (0..KERNELS).map(|index| loops.kernel(format!("kernel{index}"))).collect();
     let side = dice.number(3..=24);
     loops.matrix_kernel(side);
     loops.source.add(format!("int main(void) {{\nint size = {length};\n{} d[size];", element.name));
@@ -107,13 +106,11 @@ impl Loops<'_> {
     fn counted_loop(&mut self, n: &str) {
         let dice = self.dice;
         let (back, ahead) = (dice.pick(&[0, 0, 1, 2]), dice.pick(&[0, 0, 1, 3]));
-        let (header, index) =
-            self.header(n, back - i64::from(dice.dare()), ahead - i64::from(dice.dare()));
+        let (header, index) = self.header(n, back - i64::from(dice.dare()), ahead - i64::from(dice.dare()));
         self.source.add(format!("for ({header}) {{"));
         for _ in 0..dice.pick(&[1, 1, 2, 3]) {
             let near = |array| element(array, &plus(&index, dice.pick(&[-back, 0, ahead])), n);
-            let statement =
-                dice.pick(STATEMENTS).replacen("$x", &near("a"), 1).replace("$x", &near("a"));
+            let statement = dice.pick(STATEMENTS).replacen("$x", &near("a"), 1).replace("$x", &near("a"));
             self.source.add(statement.replace("$y", &near("b")).replace("$z", &near("c")));
         }
         self.source.add("}");
@@ -122,18 +119,14 @@ impl Loops<'_> {
     /// A loop's header, and an index that stays clear of the `first` and the `last` few of `n` elements.
     fn header(&self, n: &str, first: i64, last: i64) -> (String, String) {
         let dice = self.dice;
-        let (ty, signed) = (
-            dice.pick(&["int", "int", "int", "long", "unsigned", "short"]),
-            dice.pick(&["int", "long"]),
-        );
+        let (ty, signed) =
+            (dice.pick(&["int", "int", "int", "long", "unsigned", "short"]), dice.pick(&["int", "long"]));
         let (end, top, stride) = (plus(n, -last), plus(n, -last - 1), dice.pick(&[1, 1, 2, 3, 7]));
         let base = i64::from(i32::MAX) - self.length - 1;
         let (header, index) = match dice.below(12) {
             0 => (format!("{ty} i = {first}; i <= {top}; i += {stride}"), "i".into()),
             1 => (format!("{signed} i = {first}; i != {end}; ++i"), "i".into()),
-            2 => {
-                (format!("{ty} i = {first}; {} < {n}; i += {stride}", plus("i", last)), "i".into())
-            }
+            2 => (format!("{ty} i = {first}; {} < {n}; i += {stride}", plus("i", last)), "i".into()),
             3 | 4 => (format!("{signed} i = {top}; i >= {first}; i -= {stride}"), "i".into()),
             5 => (format!("{ty} i = {end}; i-- > {first};"), "i".into()),
             6 => (format!("{ty} i = {first}; 2 * i < {end}; i++"), "2 * i".into()),
@@ -141,10 +134,7 @@ impl Loops<'_> {
             // Here a long stride takes the counter itself past INT_MAX.
             8 => {
                 let stride = if dice.dare() { 7 } else { 1 };
-                (
-                    format!("int i = {}; i < {base} + {end}; i += {stride}", base + first),
-                    format!("i - {base}"),
-                )
+                (format!("int i = {}; i < {base} + {end}; i += {stride}", base + first), format!("i - {base}"))
             }
             _ => (format!("{ty} i = {first}; i < {end}; i++"), "i".into()),
         };
@@ -175,24 +165,15 @@ impl Loops<'_> {
 
     fn fill(&mut self, array: &str, length: i64) {
         let dice = self.dice;
-        self.source.add(format!(
-            "fill({length}, {array}, {}, {});",
-            dice.number(1..=60),
-            dice.pick(&[-30, -30, 0])
-        ));
+        self.source.add(format!("fill({length}, {array}, {}, {});", dice.number(1..=60), dice.pick(&[-30, -30, 0])));
         if dice.dare() {
-            self.source.add(format!(
-                "{array}[{}] = {};",
-                dice.number(0..=length - 1),
-                self.huge(self.element, 40)
-            ));
+            self.source.add(format!("{array}[{}] = {};", dice.number(0..=length - 1), self.huge(self.element, 40)));
         }
     }
 
     /// A value within `margin` of a limit of `ty`.
     fn huge(&self, ty: Scalar, margin: i64) -> String {
-        let (ty, gap) =
-            (if ty.is_floating() { INT } else { ty }, i128::from(self.dice.number(0..=margin)));
+        let (ty, gap) = (if ty.is_floating() { INT } else { ty }, i128::from(self.dice.number(0..=margin)));
         ty.spell(self.dice.pick(&[ty.max() - gap, ty.max() - gap, ty.min() + gap]))
     }
 
@@ -205,30 +186,14 @@ impl Loops<'_> {
             format!("for (int {i} = {margin}; {i} {test} {}; {i}++)", plus("n", -margin))
         };
         let body = if dice.chance(0.5) {
-            let step = format!(
-                "{} += {} * {};",
-                cell("c", "i", "j"),
-                cell("a", "i", "k"),
-                cell("b", "k", "j")
-            );
+            let step = format!("{} += {} * {};", cell("c", "i", "j"), cell("a", "i", "k"), cell("b", "k", "j"));
             [count("i", 0), count("k", 0), count("j", 0), step].join(" ")
         } else {
-            let around = [("i - 1", "j"), ("i + 1", "j"), ("i", "j - 1"), ("i", "j + 1")]
-                .map(|(i, j)| cell("b", i, j));
-            format!(
-                "{} {} {} = ({}) / 4;",
-                count("i", 1),
-                count("j", 1),
-                cell("c", "i", "j"),
-                around.join(" + ")
-            )
+            let around = [("i - 1", "j"), ("i + 1", "j"), ("i", "j - 1"), ("i", "j + 1")].map(|(i, j)| cell("b", i, j));
+            format!("{} {} {} = ({}) / 4;", count("i", 1), count("j", 1), cell("c", "i", "j"), around.join(" + "))
         };
-        self.source.add(format!(
-            "{ty} left[{side}][{side}], right[{side}][{side}], result[{side}][{side}];"
-        ));
-        self.source.add(format!(
-            "void matrix(int n, {ty} a[n][n], {ty} b[n][n], {ty} c[n][n]) {{\n{body}\n}}"
-        ));
+        self.source.add(format!("{ty} left[{side}][{side}], right[{side}][{side}], result[{side}][{side}];"));
+        self.source.add(format!("void matrix(int n, {ty} a[n][n], {ty} b[n][n], {ty} c[n][n]) {{\n{body}\n}}"));
     }
 
     fn matrix_trial(&mut self, side: i64) {

@@ -72,17 +72,11 @@ pub fn program(dice: &Dice) -> Source {
     let inputs = inputs(dice, length as i32);
     let list: Vec<_> = inputs.iter().map(|&input| INT.spell(input.into())).collect();
     let mut source = Source::new();
-    source.add(format!(
-        "int inputs[] = {{{}}};\nint shared;\nint bump(void) {{\nreturn ++shared;\n}}",
-        list.join(", ")
-    ));
+    source
+        .add(format!("int inputs[] = {{{}}};\nint shared;\nint bump(void) {{\nreturn ++shared;\n}}", list.join(", ")));
     for index in 0..FUNCTIONS {
         source.add(format!("long tempt{index}(int x, int y) {{\nlong sum = 0;"));
-        source.add(if dice.chance(0.3) {
-            exact_edge(dice, &inputs)
-        } else {
-            temptation(dice, length)
-        });
+        source.add(if dice.chance(0.3) { exact_edge(dice, &inputs) } else { temptation(dice, length) });
         source.add("return sum;\n}");
     }
     source.add("int main(void) {");
@@ -102,8 +96,7 @@ pub fn program(dice: &Dice) -> Source {
 
 /// The harmless ones come first, so that there is output before a fault.
 fn inputs(dice: &Dice, length: i32) -> Vec<i32> {
-    let mut inputs =
-        vec![3, 2, 1, 0, length - 2, length - 1, length, length + 1, 32, 127, 128, 255, 256, 65535];
+    let mut inputs = vec![3, 2, 1, 0, length - 2, length - 1, length, length + 1, 32, 127, 128, 255, 256, 65535];
     inputs.extend([-1, -2, -128, -length, i32::MAX - 1, i32::MAX, i32::MIN + 1, i32::MIN]);
     inputs.extend((0..6).map(|_| dice.number(i32::MIN.into()..=i32::MAX.into()) as i32));
     inputs
@@ -117,8 +110,7 @@ fn temptation(dice: &Dice, length: i64) -> String {
         0 => (format!("int size = {length};\n"), "size".into()),
         _ => (String::new(), length.to_string()),
     };
-    format!("{size}int t[N];\nfor (int i = 0; i < N; i++) t[i] = i * 7 % 5;\n{body}")
-        .replace('N', &n)
+    format!("{size}int t[N];\nfor (int i = 0; i < N; i++) t[i] = i * 7 % 5;\n{body}").replace('N', &n)
 }
 
 /// Puts `x` through a few operators, and uses the result so that its extreme values only just fit, or only just don't.
@@ -136,10 +128,7 @@ fn exact_edge(dice: &Dice, inputs: &[i32]) -> String {
     match dice.below(4) {
         0 if high > 0 => format!("{value}sum = value + {};", INT.max() - high + slip),
         1 if low < -1 => format!("{value}sum = value - {};", low - INT.min() + slip),
-        2 => format!(
-            "{value}sum = 1000 / (value - ({}l));",
-            dice.pick(&[low - 1 + slip, high + 1 - slip])
-        ),
+        2 => format!("{value}sum = 1000 / (value - ({}l));", dice.pick(&[low - 1 + slip, high + 1 - slip])),
         _ if high - low < 70_000 => {
             let (first, length) = (low + dice.pick(&[slip, -slip]), (high - low + 1).to_string());
             format!(
@@ -147,11 +136,7 @@ fn exact_edge(dice: &Dice, inputs: &[i32]) -> String {
                 element("t", &format!("value - ({first}l)"), &length)
             )
         }
-        _ => format!(
-            "{value}sum = 1 << (value - ({}l)) / {};",
-            low - slip * (high - low),
-            (high - low) / 32 + 1
-        ),
+        _ => format!("{value}sum = 1 << (value - ({}l)) / {};", low - slip * (high - low), (high - low) / 32 + 1),
     }
 }
 

@@ -57,14 +57,9 @@ impl<'a> Scope<'a> {
         self.scalar_in(self.variables.iter().filter(|variable| variable.writable), 2)
     }
 
-    fn scalar_in<'v>(
-        &self,
-        variables: impl Iterator<Item = &'v Variable>,
-        depth: u32,
-    ) -> (String, Scalar) {
+    fn scalar_in<'v>(&self, variables: impl Iterator<Item = &'v Variable>, depth: u32) -> (String, Scalar) {
         // Indexes are expressions too, so the last level holds plain variables only.
-        let variables =
-            variables.filter(|variable| depth > 0 || matches!(variable.ty, Type::Scalar(_)));
+        let variables = variables.filter(|variable| depth > 0 || matches!(variable.ty, Type::Scalar(_)));
         match self.place(variables, &|ty| matches!(ty, Type::Scalar(_)), depth) {
             Some(Place { text, ty: Type::Scalar(scalar) }) => (text, scalar),
             _ => unreachable!("every scope has a scalar"),
@@ -78,8 +73,7 @@ impl<'a> Scope<'a> {
         wanted: &dyn Fn(&Type) -> bool,
         depth: u32,
     ) -> Option<Place> {
-        let variable =
-            self.dice.pick_any(variables.filter(|variable| holds(&variable.ty, wanted)))?;
+        let variable = self.dice.pick_any(variables.filter(|variable| holds(&variable.ty, wanted)))?;
         let (mut text, mut ty) = (variable.name.clone(), &variable.ty);
         while !wanted(ty) {
             (text, ty) = match ty {
@@ -87,11 +81,8 @@ impl<'a> Scope<'a> {
                     (element(&text, &self.index(length, depth - 1), &length.to_string()), &**inner)
                 }
                 Type::Struct { fields, .. } => {
-                    let fields =
-                        fields.iter().enumerate().filter(|(_, field)| holds(field, wanted));
-                    self.dice
-                        .pick_any(fields)
-                        .map(|(index, field)| (format!("{text}.f{index}"), field))?
+                    let fields = fields.iter().enumerate().filter(|(_, field)| holds(field, wanted));
+                    self.dice.pick_any(fields).map(|(index, field)| (format!("{text}.f{index}"), field))?
                 }
                 Type::Scalar(_) => return None,
             };
@@ -117,13 +108,8 @@ impl<'a> Scope<'a> {
         if let Type::Scalar(scalar) = ty {
             return self.convertible(self.operand(depth), *scalar);
         }
-        let copy = || {
-            self.place(self.variables.iter(), &|found| found == ty, 1)
-                .expect("a global of each struct")
-                .text
-        };
-        let makers =
-            self.functions.iter().filter(|it| it.is_pure && it.result.as_ref() == Some(ty));
+        let copy = || self.place(self.variables.iter(), &|found| found == ty, 1).expect("a global of each struct").text;
+        let makers = self.functions.iter().filter(|it| it.is_pure && it.result.as_ref() == Some(ty));
         match (self.dice.below(4), self.dice.pick_any(makers)) {
             (0 | 1, Some(function)) if depth > 0 => self.call(function, depth - 1),
             (2, _) => format!("({} ? {} : {})", self.expression(1).text, copy(), copy()),

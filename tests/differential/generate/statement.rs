@@ -52,8 +52,7 @@ impl Block<'_> {
     /// Writes the inside of a nested block, after `prepare` has had its say.
     fn nested(&mut self, prepare: impl FnOnce(&mut Block)) {
         let (scope, result) = (self.scope.clone(), self.result.clone());
-        let mut inner =
-            Block { scope, result, source: self.source, depth: self.depth + 1, ..*self };
+        let mut inner = Block { scope, result, source: self.source, depth: self.depth + 1, ..*self };
         prepare(&mut inner);
         inner.statements(1 + inner.scope.dice.below(3));
     }
@@ -66,11 +65,7 @@ impl Block<'_> {
     pub fn scalar_declaration(&mut self, writable: bool) {
         let (name, ty) = (self.fresh("v"), Type::Scalar(Scalar::random(self.scope.dice)));
         let qualifier = if writable { "" } else { "const " };
-        self.source.add(format!(
-            "{qualifier}{} = {};",
-            ty.declare(&name),
-            self.scope.value(&ty, 2)
-        ));
+        self.source.add(format!("{qualifier}{} = {};", ty.declare(&name), self.scope.value(&ty, 2)));
         self.scope.declare(&name, ty, writable);
     }
 
@@ -86,8 +81,7 @@ impl Block<'_> {
                 format!("{} = {};", ty.declare(&name), self.scope.value(&ty, 1))
             }
             _ => {
-                let storage =
-                    if self.role != Role::Pure && dice.chance(0.3) { "static " } else { "" };
+                let storage = if self.role != Role::Pure && dice.chance(0.3) { "static " } else { "" };
                 format!("{storage}{} = {};", ty.declare(&name), ty.initialiser(dice))
             }
         };
@@ -101,11 +95,7 @@ impl Block<'_> {
         for _ in 0..=self.scope.dice.below(2) {
             let (length, size) = (self.fresh("n"), self.scope.integer(1).text);
             // Never 0, which Toy allows and C does not.
-            let size = if self.scope.dice.dare() {
-                format!("{size} % 4 | 1")
-            } else {
-                format!("({size} & 3) + 1")
-            };
+            let size = if self.scope.dice.dare() { format!("{size} % 4 | 1") } else { format!("({size} & 3) + 1") };
             self.source.add(format!("int {length} = {size};"));
             self.scope.declare(&length, Type::Scalar(INT), false);
             ty = ty.array(Length::Variable(length));
@@ -130,8 +120,7 @@ impl Block<'_> {
             return self.source.add(format!("{place} {};", dice.pick(&["*= 0.75", "/= 1.5f"])));
         }
         let may_be_floating = ty.is_floating() || (takes_floating(operator) && dice.dare());
-        let value =
-            if may_be_floating { scope.operand(2) } else { scope.as_integer(scope.operand(2)) };
+        let value = if may_be_floating { scope.operand(2) } else { scope.as_integer(scope.operand(2)) };
         let room = scope.room(operator, ty.common(value.ty));
         let value = scope.right_operand(operator, ty, value, room);
         let guard = match room {
@@ -150,11 +139,7 @@ impl Block<'_> {
             Some(_) if ty.width >= 32 => format!("if ({place} != {}) ", ty.spell(limit)),
             _ => String::new(),
         };
-        let change = if self.scope.dice.chance(0.5) {
-            place + operator
-        } else {
-            format!("{operator}{place}")
-        };
+        let change = if self.scope.dice.chance(0.5) { place + operator } else { format!("{operator}{place}") };
         self.source.add(format!("{guard}{change};"));
     }
 
@@ -162,8 +147,7 @@ impl Block<'_> {
     fn nested_side_effect(&mut self) {
         let (scope, dice) = (&self.scope, self.scope.dice);
         let (name, ty) = (self.fresh("v"), dice.pick(&[BYTE, UNSIGNED]));
-        let (test, other, (place, _)) =
-            (scope.condition(1).text, scope.integer(1).text, scope.writable());
+        let (test, other, (place, _)) = (scope.condition(1).text, scope.integer(1).text, scope.writable());
         let value = match dice.below(6) {
             0 => format!("{name}++ ^ {other}"),
             1 => format!("{other} ^ --{name}"),
@@ -178,8 +162,7 @@ impl Block<'_> {
 
     fn struct_copy(&mut self) {
         let writable = self.scope.variables.iter().filter(|variable| variable.writable);
-        if let Some(place) = self.scope.place(writable, &|ty| matches!(ty, Type::Struct { .. }), 2)
-        {
+        if let Some(place) = self.scope.place(writable, &|ty| matches!(ty, Type::Struct { .. }), 2) {
             self.source.add(format!("{} = {};", place.text, self.scope.value(&place.ty, 2)));
         }
     }
@@ -209,9 +192,7 @@ impl Block<'_> {
     }
 
     pub fn return_statement(&self) -> String {
-        self.result
-            .as_ref()
-            .map_or("return;".into(), |ty| format!("return {};", self.scope.value(ty, 2)))
+        self.result.as_ref().map_or("return;".into(), |ty| format!("return {};", self.scope.value(ty, 2)))
     }
 
     fn branch(&mut self) {
@@ -230,20 +211,14 @@ impl Block<'_> {
 
     fn repetition(&mut self) {
         let dice = self.scope.dice;
-        let (i, ty, count) =
-            (self.fresh("i"), dice.pick(&[INT, INT, LONG, UNSIGNED, BYTE]), dice.below(6));
+        let (i, ty, count) = (self.fresh("i"), dice.pick(&[INT, INT, LONG, UNSIGNED, BYTE]), dice.below(6));
         let (declaration, test) = (format!("{} {i} =", ty.name), self.scope.condition(1).text);
         let (head, foot) = match dice.below(5) {
             0 => (format!("for ({declaration} 0; {i} < {count}; {i}++) {{"), "}".into()),
             1 => (format!("for ({declaration} {count}; {i} > 0 && {test}; --{i}) {{"), "}".into()),
-            2 => (
-                format!("for ({declaration} 1; ; {i} *= 2) {{\nif ({i} > {count}) break;"),
-                "}".into(),
-            ),
+            2 => (format!("for ({declaration} 1; ; {i} *= 2) {{\nif ({i} > {count}) break;"), "}".into()),
             3 => (format!("{{\n{declaration} {count};\nwhile ({i}-- > 0) {{"), "}\n}".into()),
-            _ => {
-                (format!("{{\n{declaration} 0;\ndo {{"), format!("}} while (++{i} < {count});\n}}"))
-            }
+            _ => (format!("{{\n{declaration} 0;\ndo {{"), format!("}} while (++{i} < {count});\n}}")),
         };
         self.source.add(head);
         self.nested(|body| {
@@ -258,8 +233,7 @@ impl Block<'_> {
     fn switch(&mut self) {
         let dice = self.scope.dice;
         self.source.add(format!("switch ({} % 7) {{", self.scope.integer(2).text));
-        let mut labels =
-            vec!["case DARK", "case UP", "case 2", "case 1 + 2", "case DIM", "case -1", "default"];
+        let mut labels = vec!["case DARK", "case UP", "case 2", "case 1 + 2", "case DIM", "case -1", "default"];
         for _ in 0..2 + dice.below(3) {
             self.source.add(format!("{}: {{", labels.swap_remove(dice.below(labels.len()))));
             self.nested(|_| {});
@@ -270,12 +244,7 @@ impl Block<'_> {
 }
 
 /// Writes `statement` for every scalar in `place`.
-pub fn each_scalar(
-    source: &mut Source,
-    place: &str,
-    ty: &Type,
-    statement: &dyn Fn(&str, Scalar) -> String,
-) {
+pub fn each_scalar(source: &mut Source, place: &str, ty: &Type, statement: &dyn Fn(&str, Scalar) -> String) {
     match ty {
         Type::Scalar(scalar) => source.add(statement(place, *scalar)),
         Type::Struct { fields, .. } => {

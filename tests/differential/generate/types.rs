@@ -45,10 +45,8 @@ pub const BUILT_IN: [Scalar; 14] = [
 ];
 
 /// As clang has it, an enum is unsigned unless one of its values is negative.
-const ENUMS: [Scalar; 2] =
-    [Scalar::new("enum Shade", Kind::Unsigned, 32), Scalar::new("enum Slope", Kind::Signed, 32)];
-pub const ENUM_DECLARATIONS: &str =
-    "enum Shade { DARK, DIM = 5, BRIGHT };\nenum Slope { DOWN = -1, FLAT, UP };";
+const ENUMS: [Scalar; 2] = [Scalar::new("enum Shade", Kind::Unsigned, 32), Scalar::new("enum Slope", Kind::Signed, 32)];
+pub const ENUM_DECLARATIONS: &str = "enum Shade { DARK, DIM = 5, BRIGHT };\nenum Slope { DOWN = -1, FLAT, UP };";
 
 impl Scalar {
     const fn new(name: &'static str, kind: Kind, width: u32) -> Self {
@@ -218,13 +216,8 @@ impl Type {
             Self::Scalar(scalar) => return scalar.literal(dice),
             Self::Struct { fields, .. } => {
                 let designated = dice.chance(0.3);
-                let designator =
-                    |index| if designated { format!(".f{index} = ") } else { String::new() };
-                fields
-                    .iter()
-                    .enumerate()
-                    .map(|(index, field)| designator(index) + &field.initialiser(dice))
-                    .collect()
+                let designator = |index| if designated { format!(".f{index} = ") } else { String::new() };
+                fields.iter().enumerate().map(|(index, field)| designator(index) + &field.initialiser(dice)).collect()
             }
             Self::Array { element, length: Length::Fixed(length) } => {
                 (0..*length).map(|_| element.initialiser(dice)).collect()

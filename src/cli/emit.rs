@@ -1,0 +1,53 @@
+//! `toyc emit`.
+
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::inputs::Language;
+use super::{Outcome, Reporter};
+use crate::diagnostic::Diagnostics;
+use crate::load::Loader;
+use crate::syntax::{self, Start, outline};
+
+/// Print one stage of the compiler's work
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  toyc emit ir --passes mem2reg loop.toy")]
+pub struct Args {
+    stage: Stage,
+    /// The source file; `-` is standard input
+    file: PathBuf,
+    #[command(flatten)]
+    language: Language,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Stage {
+    /// What the parser is given, a token to a line
+    Tokens,
+    /// The syntax tree, as an S-expression
+    Ast,
+}
+
+pub fn run(args: Args, reporter: &Reporter) -> Outcome {
+    syntax_stage(&args, reporter)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// These stages are shown even for a file with errors, since that is when one wants to see them.
+fn syntax_stage(args: &Args, reporter: &Reporter) -> Outcome<()> {
+    let (mut loader, mut diagnostics) = (Loader::default(), Diagnostics::default());
+    let (file, statements) = loader.parse(args.language.read(&args.file)?, Start::Program, &mut diagnostics);
+    let (file, mut out) = (&loader.sources[file], BufWriter::new(io::stdout().lock()));
+    if args.stage == Stage::Tokens {
+        for (token, span) in syntax::tokens(file) {
+            let position = file.position(span.start);
+            let line = format!("{}:{} {token} {}", position.line, position.column, file.slice(span));
+            writeln!(out, "{}", line.trim_end())?;
+        }
+    } else {
+        writeln!(out, "{}", outline::s_expression(&outline::events(&loader.parser.ast, file, &statements)))?;
+    }
+    out.flush()?;
+    reporter.report(&loader.sources, &diagnostics.into_sorted())
+}

@@ -1,0 +1,81 @@
+//! The source files that a command is given.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+use super::{Failure, Outcome, Reporter};
+use crate::analysis::Analysis;
+use crate::check::{self, Purpose};
+use crate::load::{self, Disk, Input};
+use crate::source::Syntax;
+use crate::typed::Checks;
+
+/// How source is to be read.
+#[derive(clap::Args)]
+pub struct Language {
+    /// The syntax of a file whose extension does not say [default: toy]
+    #[arg(long, value_name = "SYNTAX")]
+    lang: Option<Lang>,
+    /// Let signed overflow wrap instead of stopping the program
+    #[arg(long)]
+    wrap: bool,
+    /// Let signed overflow wrap, and drop every run-time check but `assert`
+    #[arg(long)]
+    unchecked: bool,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Lang {
+    Toy,
+    Ks,
+}
+
+impl Language {
+    pub fn syntax_of(&self, path: &Path) -> Syntax {
+        Syntax::of_path(path).unwrap_or(if matches!(self.lang, Some(Lang::Ks)) {
+            Syntax::Kaleidoscope
+        } else {
+            Syntax::Toy
+        })
+    }
+
+    pub fn options(&self, purpose: Purpose) -> check::Options {
+        let checks = match (self.unchecked, self.wrap) {
+            (true, _) => Checks::Unchecked,
+            (false, true) => Checks::Wrap,
+            (false, false) => Checks::All,
+        };
+        check::Options { checks, purpose }
+    }
+
+    /// Reads a file, or standard input for `-`.
+    pub fn read(&self, path: &Path) -> Outcome<Input> {
+        let (name, bytes) = match is_standard_input(path) {
+            true => (Path::new("<stdin>"), load::read_source(io::stdin())),
+            false => (path, File::open(path).and_then(load::read_source)),
+        };
+        let unreadable =
+            |error| Failure::Usage(format!("cannot read `{}`: {}", name.display(), load::describe(&error)));
+        Ok(Input { path: name.into(), syntax: self.syntax_of(path), bytes: bytes.map_err(unreadable)? })
+    }
+
+    /// Loads and checks a program, whatever is wrong with it.
+    pub fn analyze(&self, files: &[PathBuf], purpose: Purpose) -> Outcome<Analysis> {
+        let inputs = files.iter().map(|path| self.read(path)).collect::<Outcome<_>>()?;
+        Ok(Analysis::of(inputs, &Disk, self.options(purpose)))
+    }
+
+    /// Loads and checks a program, prints its diagnostics, and fails if it cannot be compiled.
+    ///
+    /// The process ends soon after, so the result is never freed.
+    pub fn checked(&self, files: &[PathBuf], purpose: Purpose, reporter: &Reporter) -> Outcome<&'static Analysis> {
+        let analysis = Box::leak(Box::new(self.analyze(files, purpose)?));
+        reporter.report(analysis.sources(), &analysis.diagnostics)?;
+        Ok(analysis)
+    }
+}
+
+pub fn is_standard_input(path: &Path) -> bool {
+    path == Path::new("-")
+}

@@ -1,0 +1,8 @@
+//! `toyc lsp`.
+
+#[derive(clap::Args)]
+pub struct Args {}
+
+pub fn run(_args: Args) -> super::Outcome {
+    Err(super::Failure::Usage("`lsp` is not built yet".into()))
+}

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
@@ -90,7 +91,7 @@ impl Loader {
     pub fn parse(&mut self, input: Input, start: Start, diagnostics: &mut Diagnostics) -> (FileId, Vec<StmtId>) {
         let is_too_big = self.sources.total_bytes() + input.bytes.len() > MAX_SOURCE_BYTES + (1 << 20)
             || input.bytes.len() > MAX_SOURCE_BYTES;
-        let (text, _, is_malformed) = encoding_rs::UTF_8.decode(if is_too_big { &[] } else { &input.bytes });
+        let (text, _, is_malformed) = UTF_8.decode(if is_too_big { &[] } else { &input.bytes });
         let id = self.sources.add(input.path, text.into_owned(), input.syntax);
         let file = &self.sources[id];
         let refusal = if is_too_big {
@@ -104,6 +105,31 @@ impl Loader {
         };
         diagnostics.report(refusal);
         (id, Vec::new())
+    }
+}
+
+/// The bytes of `text`, saved as `original` was: with its byte-order mark and encoding, and with its
+/// line end if it has only one kind.
+pub fn encode_like(original: &[u8], text: &str) -> Vec<u8> {
+    let (encoding, mark) = Encoding::for_bom(original).unwrap_or((UTF_8, 0));
+    let text = match only_line_end(&UTF_8.decode(original).0) {
+        Some(line_end) => text.replace("\r\n", "\n").replace('\n', line_end),
+        None => text.into(),
+    };
+    let mut bytes = original[..mark].to_vec();
+    match encoding {
+        _ if encoding == UTF_16LE => bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes)),
+        _ if encoding == UTF_16BE => bytes.extend(text.encode_utf16().flat_map(u16::to_be_bytes)),
+        _ => bytes.extend(text.as_bytes()),
+    }
+    bytes
+}
+
+fn only_line_end(text: &str) -> Option<&'static str> {
+    match (text.matches('\r').count(), text.matches('\n').count()) {
+        (0, _) => Some("\n"),
+        (_, 0) => Some("\r"),
+        (returns, feeds) => (returns == feeds && text.matches("\r\n").count() == feeds).then_some("\r\n"),
     }
 }
 

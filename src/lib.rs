@@ -7,7 +7,7 @@ pub mod cli;
 pub mod compile;
 pub mod diagnostic;
 mod explore;
-mod format;
+pub mod format;
 mod ide;
 pub mod jit;
 pub mod llvm;

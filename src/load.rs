@@ -37,6 +37,7 @@ pub fn read_source(source: impl Read) -> io::Result<Vec<u8>> {
 }
 
 /// A file that the user named.
+#[derive(Clone)]
 pub struct Input {
     pub path: PathBuf,
     pub syntax: Syntax,

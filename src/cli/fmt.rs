@@ -1,8 +1,56 @@
 //! `toyc fmt`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
-pub fn run(_args: Args, _reporter: &super::Reporter) -> super::Outcome {
-    Err(super::Failure::Usage("`fmt` is not built yet".into()))
+use super::inputs::{Language, is_standard_input};
+use super::output::{self, Mode};
+use super::{Failure, Outcome, Reporter};
+use crate::format::{self, Refusal};
+use crate::load::Input;
+
+/// Fix indentation and spacing, keeping comments and line breaks
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  toyc fmt --check *.toy")]
+pub struct Args {
+    /// The files to format in place; `-` is standard input, to standard output
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Change nothing: name the files that are not formatted, and fail if there are any
+    #[arg(long)]
+    check: bool,
+    #[command(flatten)]
+    language: Language,
+}
+
+/// A file that cannot be formatted does not hold up the others.
+pub fn run(args: Args, reporter: &Reporter) -> Outcome {
+    let inputs = args.files.iter().map(|path| args.language.read(path)).collect::<Outcome<Vec<_>>>()?;
+    let mut status = ExitCode::SUCCESS;
+    for (path, input) in args.files.iter().zip(&inputs) {
+        if let Err(failure) = format_one(path, input, args.check, reporter) {
+            status = super::fail(failure);
+        }
+    }
+    Ok(status)
+}
+
+fn format_one(path: &Path, input: &Input, only_check: bool, reporter: &Reporter) -> Outcome<()> {
+    let name = input.path.display();
+    let formatted = match format::format_file(input) {
+        Ok(formatted) => formatted,
+        Err(Refusal::SyntaxErrors(sources, errors)) => return reporter.report(&sources, &errors),
+        Err(refusal) => return Err(Failure::Failed(format!("cannot format `{name}`: {refusal}"))),
+    };
+    let is_changed = formatted != input.bytes;
+    if only_check && is_changed {
+        // The verdict stands even if nobody is reading.
+        _ = writeln!(io::stdout(), "{name} is not formatted");
+        return Err(Failure::Reported);
+    }
+    if !only_check && (is_changed || is_standard_input(path)) {
+        output::write(path, &formatted, Mode::Unchanged)?;
+    }
+    Ok(())
 }

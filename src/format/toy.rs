@@ -1,0 +1,191 @@
+//! Toy's style: four spaces a level, `case` level with its `switch`, and C's usual spacing.
+
+use logos::Logos;
+
+use super::layout::{Gap, Kind, Layout, Margin};
+use crate::source::{SourceFile, Span};
+use crate::syntax::ast::*;
+use crate::syntax::toy::{self, Token};
+
+const STEP: usize = 4;
+
+struct Style<'a> {
+    layout: Layout<'a>,
+    ast: &'a Ast,
+    /// One for each piece.
+    tokens: Vec<Token>,
+}
+
+pub fn layout<'a>(file: &'a SourceFile, ast: &'a Ast) -> Layout<'a> {
+    let (tokens, spans): (Vec<_>, Vec<_>) = toy::raw_tokens(file).filter(|&(token, _)| token != Token::Newline).unzip();
+    let layout = Layout::new(file, STEP, tokens.iter().copied().map(kind).zip(spans));
+    let mut style = Style { layout, ast, tokens };
+    style.layout.indent_brackets();
+    (1..style.tokens.len()).for_each(|piece| style.punctuation(piece));
+    ast.exprs.values().for_each(|expr| style.expression(expr));
+    ast.functions.values().for_each(|function| style.close_up_after(function.name.span));
+    ast.variables.values().filter(|variable| variable.is_reference).for_each(|variable| style.reference(variable));
+    ast.structs.values().for_each(|definition| style.definition(definition.span));
+    ast.enums.values().for_each(|definition| style.definition(definition.span));
+    // Inner statements come first in the arena, so an `if` has the last word on its own blocks.
+    ast.stmts.values().for_each(|statement| style.statement(statement));
+    style.layout.space_comments();
+    (1..style.tokens.len()).for_each(|piece| style.keep_meaning(piece));
+    style.layout
+}
+
+fn kind(token: Token) -> Kind {
+    match token {
+        Token::OpenParen | Token::OpenBracket | Token::OpenBrace => Kind::Opener,
+        Token::CloseParen | Token::CloseBracket | Token::CloseBrace => Kind::Closer,
+        Token::Comma | Token::Semicolon => Kind::Separator,
+        Token::Comment => Kind::Comment,
+        _ => Kind::Other,
+    }
+}
+
+impl Style<'_> {
+    fn close_up(&mut self, piece: usize) {
+        self.layout.set_gap(piece, Gap::None);
+    }
+
+    fn close_up_after(&mut self, node: Span) {
+        self.close_up(self.layout.at(node.end));
+    }
+
+    /// The first such token of a node.
+    fn find(&self, token: Token, node: Span) -> Option<usize> {
+        self.layout.within(node).find(|&piece| self.tokens[piece] == token)
+    }
+
+    /// The spacing that tokens alone decide.
+    fn punctuation(&mut self, piece: usize) {
+        use Token::*;
+        if let (_, OpenBracket) | (Dot, _) | (Name, Dot) | (SizeOf, OpenParen) =
+            (self.tokens[piece - 1], self.tokens[piece])
+        {
+            self.close_up(piece);
+        }
+    }
+
+    fn expression(&mut self, expr: &Expr) {
+        let span_of = |part: ExprId| self.ast[part].span;
+        match expr.kind {
+            ExprKind::Unary(_, operand)
+            | ExprKind::Increment(_, Fixity::Prefix, operand)
+            | ExprKind::Cast(_, operand) => self.close_up(self.layout.at(span_of(operand).start)),
+            ExprKind::Increment(_, Fixity::Postfix, first) | ExprKind::Call(first, _) | ExprKind::Field(first, _) => {
+                self.close_up_after(span_of(first))
+            }
+            ExprKind::Slice { array, from, .. } => {
+                let before_colon = span_of(from.unwrap_or(array));
+                if let Some(colon) = self.find(Token::Colon, before_colon.after().to(expr.span)) {
+                    self.close_up(colon);
+                    self.close_up(colon + 1);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// `int& a`.
+    fn reference(&mut self, variable: &Variable) {
+        self.close_up_after(variable.specifiers.span);
+    }
+
+    fn definition(&mut self, span: Span) {
+        if let Some(opener) = self.find(Token::OpenBrace, span) {
+            self.braces(self.layout.at(span.start), opener, self.layout.at(span.end) - 1);
+        }
+    }
+
+    fn statement(&mut self, statement: &Stmt) {
+        let pieces = self.layout.within(statement.span);
+        let first = pieces.start;
+        self.layout.hang(pieces.clone());
+        match statement.kind {
+            StmtKind::Block(_) => self.body(first, statement),
+            StmtKind::Function(id) => self.ast[id].body.into_iter().for_each(|body| self.body(first, &self.ast[body])),
+            StmtKind::While { body, .. } | StmtKind::For { body, .. } | StmtKind::Switch { body, .. } => {
+                self.body(first, &self.ast[body])
+            }
+            StmtKind::If { then, otherwise, .. } => self.branches(first, then, otherwise),
+            StmtKind::DoWhile { body, .. } => self.first_body(first, &self.ast[body]),
+            StmtKind::Case(_) | StmtKind::Default => self.close_up(pieces.end - 1),
+            _ => {}
+        }
+    }
+
+    fn branches(&mut self, owner: usize, then: StmtId, otherwise: Option<StmtId>) {
+        let Some(otherwise) = otherwise.map(|id| &self.ast[id]) else { return self.body(owner, &self.ast[then]) };
+        self.first_body(owner, &self.ast[then]);
+        self.body(owner, otherwise);
+        if let StmtKind::If { .. } = otherwise.kind {
+            self.line_up(self.layout.at(otherwise.span.start), owner);
+        }
+    }
+
+    /// A body that an `else` or a `while` follows.
+    fn first_body(&mut self, owner: usize, body: &Stmt) {
+        self.body(owner, body);
+        self.line_up(self.layout.code_from(self.layout.at(body.span.end)), owner);
+    }
+
+    /// Measures a block from the statement that owns it, whose header may take several lines.
+    fn body(&mut self, owner: usize, body: &Stmt) {
+        let StmtKind::Block(statements) = &body.kind else { return };
+        let pieces = self.layout.within(body.span);
+        self.braces(owner, pieces.start, pieces.end - 1);
+        for statement in statements.iter().map(|&id| &self.ast[id]) {
+            if let StmtKind::Case(_) | StmtKind::Default = statement.kind {
+                self.line_up(self.layout.at(statement.span.start), owner);
+            }
+        }
+    }
+
+    /// The braces of a block or a type. Those of an initialiser are like any other bracket.
+    fn braces(&mut self, owner: usize, opener: usize, closer: usize) {
+        if opener != owner {
+            self.line_up(opener, owner);
+        }
+        self.layout.indent(opener + 1..closer, Margin::Line(owner, STEP));
+        self.line_up(closer, owner);
+        if opener + 1 < closer {
+            self.layout.set_gap(opener + 1, Gap::Space);
+            self.layout.set_gap(closer, Gap::Space);
+        }
+    }
+
+    fn line_up(&mut self, piece: usize, owner: usize) {
+        self.layout.indent(piece..piece + 1, Margin::Line(owner, 0));
+    }
+
+    /// Leaves alone a gap that matters: the one in `- -x`, and the one that tells whether a sign
+    /// at the start of a line is binary, where the tree does not already say so.
+    fn keep_meaning(&mut self, piece: usize) {
+        let (left, right) = (piece - 1, piece);
+        let is_sign = matches!(self.tokens[left], Token::Plus | Token::Minus);
+        let decides_break = || match self.tokens[right] {
+            Token::Comment => self.layout.space_before(right).is_empty(),
+            _ => self.is_on_line_after_return(left),
+        };
+        if (is_sign && decides_break()) || self.would_merge(left, right) {
+            self.layout.set_gap(right, Gap::AsWritten);
+        }
+    }
+
+    fn is_on_line_after_return(&self, piece: usize) -> bool {
+        let code = (0..piece).rfind(|&before| self.tokens[before] != Token::Comment);
+        code.filter(|&code| self.tokens[code] == Token::Return).is_some_and(|code| {
+            self.layout.file.slice(self.layout.pieces[code].span.to(self.layout.pieces[piece].span)).contains('\n')
+        })
+    }
+
+    fn would_merge(&self, left: usize, right: usize) -> bool {
+        if self.layout.pieces[right].gap != Gap::None || self.layout.space_before(right).is_empty() {
+            return false;
+        }
+        let joined = [self.layout.text(left), self.layout.text(right)].concat();
+        Token::lexer(&joined).spanned().next().is_some_and(|(_, first)| first.len() > self.layout.text(left).len())
+    }
+}

@@ -1,8 +1,78 @@
 //! `toyc test`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::time::Duration;
 
-pub fn run(_args: Args, _reporter: &super::Reporter) -> super::Outcome {
-    Err(super::Failure::Usage("`test` is not built yet".into()))
+use rayon::prelude::*;
+
+use super::output::{self, Mode};
+use super::{Failure, Outcome, Reporter};
+use crate::load::describe;
+use crate::source::Syntax;
+use crate::testing::program::Program;
+use crate::testing::{self, Blessing, Fault, Runner, Test};
+
+/// Run grammar corpora and programs against their expected results
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  toyc test tests --filter precedence")]
+pub struct Args {
+    /// `.corpus` files, programs, or folders that hold them
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Rewrite what corpora and `.out` files expect, to match what is found
+    #[arg(long)]
+    bless: bool,
+    /// Run only the tests whose path or name contains this
+    #[arg(long, value_name = "NAME")]
+    filter: Option<String>,
+    /// Fail a program that takes longer than this
+    #[arg(long, value_name = "SECONDS", default_value_t = testing::DEFAULT_SECONDS)]
+    timeout: u64,
+}
+
+pub fn run(args: Args, _reporter: &Reporter) -> Outcome {
+    let tests = select(&args)?;
+    let runner = Runner { toyc: std::env::current_exe()?, time_limit: Duration::from_secs(args.timeout) };
+    let faults: Vec<_> = tests.par_iter().filter_map(|test| Some((test, runner.run(test).err()?))).collect();
+    let (mut report, mut blessings, mut failed) = (String::new(), Vec::new(), 0);
+    for (test, Fault { message, blessing }) in faults {
+        if let Some(blessing) = blessing.filter(|_| args.bless) {
+            report += &format!("BLESSED {}\n", test.name);
+            blessings.push(blessing);
+        } else {
+            report += &format!("FAIL {}\n    {}\n\n", test.name, message.replace('\n', "\n    "));
+            failed += 1;
+        }
+    }
+    bless(blessings)?;
+    if tests.is_empty() {
+        _ = writeln!(io::stderr(), "error: found no test to run");
+    }
+    // The verdict stands even if nobody is reading.
+    _ = writeln!(io::stdout(), "{report}{} passed, {failed} failed", tests.len() - failed);
+    Ok(if failed > 0 || tests.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn select(args: &Args) -> Outcome<Vec<Test>> {
+    let mut tests = Vec::new();
+    for path in &args.paths {
+        let unreadable = |error| Failure::Usage(format!("cannot read `{}`: {}", path.display(), describe(&error)));
+        let found = path.metadata().and_then(|_| testing::discover(path)).map_err(unreadable)?;
+        tests.extend(if found.is_empty() && args.bless { new_program(path).into_iter().collect() } else { found });
+    }
+    tests.retain(|test| args.filter.as_ref().is_none_or(|filter| test.name.contains(filter)));
+    Ok(tests)
+}
+
+/// Blessing a program by name gives it its first `.out` file.
+fn new_program(path: &Path) -> Option<Test> {
+    Syntax::of_path(path)?;
+    Some(Program::read(path).ok()?.awaiting_output().into())
+}
+
+fn bless(blessings: Vec<Blessing>) -> Outcome<()> {
+    let files = testing::blessed_files(blessings);
+    files.iter().try_for_each(|(path, bytes)| output::write(path, bytes, Mode::Unchanged))
 }

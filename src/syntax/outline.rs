@@ -30,6 +30,13 @@ pub fn events<'a>(ast: &'a Ast, file: &'a SourceFile, statements: &[StmtId]) -> 
     walk.events
 }
 
+/// Walks one expression.
+pub fn expression_events<'a>(ast: &'a Ast, file: &'a SourceFile, expr: ExprId) -> Vec<Event<'a>> {
+    let mut walk = Walk { ast, file, events: Vec::new() };
+    walk.expr(expr);
+    walk.events
+}
+
 /// Writes the events out, a statement to a line.
 pub fn s_expression(events: &[Event]) -> String {
     // Indentation stops growing here, or a chain of `else if`s would print quadratically much.
@@ -56,6 +63,15 @@ pub fn s_expression(events: &[Event]) -> String {
         }
     }
     text
+}
+
+/// A string's value in quotes. Bytes that are not UTF-8 are written as `\xff`.
+fn quoted(bytes: &[u8]) -> String {
+    let chunk = |chunk: std::str::Utf8Chunk| {
+        let valid = format!("{:?}", chunk.valid());
+        format!("{}{}", &valid[1..valid.len() - 1], chunk.invalid().escape_ascii())
+    };
+    format!("\"{}\"", bytes.utf8_chunks().map(chunk).collect::<String>())
 }
 
 struct Walk<'a> {
@@ -209,12 +225,14 @@ impl<'a> Walk<'a> {
         if variable.is_reference {
             self.atom("&", variable.span);
         }
-        let name = |walk: &mut Self| variable.name.into_iter().for_each(|name| walk.name(name));
         if variable.dimensions.is_empty() {
-            return name(self);
+            return variable.name.into_iter().for_each(|name| self.name(name));
         }
         self.list("array", variable.span, |walk| {
-            name(walk);
+            match variable.name {
+                Some(name) => walk.name(name),
+                None => walk.atom("_", variable.span),
+            }
             variable.dimensions.iter().for_each(|&length| walk.optional(length, variable.span));
         });
     }
@@ -240,14 +258,14 @@ impl<'a> Walk<'a> {
     }
 
     fn struct_definition(&mut self, definition: &'a Struct) {
-        self.list("struct", definition.span, |walk| {
+        self.list("define-struct", definition.span, |walk| {
             definition.name.into_iter().for_each(|name| walk.name(name));
             definition.fields.iter().for_each(|&field| walk.stmt(field));
         });
     }
 
     fn enum_definition(&mut self, definition: &'a Enum) {
-        self.list("enum", definition.span, |walk| {
+        self.list("define-enum", definition.span, |walk| {
             definition.name.into_iter().for_each(|name| walk.name(name));
             for enumerator in &definition.enumerators {
                 walk.line("enumerator", enumerator.name.span, |walk| {
@@ -266,7 +284,7 @@ impl<'a> Walk<'a> {
                 self.atom(self.file.slice(span), span)
             }
             ExprKind::Character(_) | ExprKind::Name(_) => self.atom(self.file.slice(span), span),
-            ExprKind::String(ref bytes) => self.atom(format!("{:?}", String::from_utf8_lossy(bytes)), span),
+            ExprKind::String(ref bytes) => self.atom(quoted(bytes), span),
             ExprKind::Parenthesized(inner) => self.expr(inner),
             ExprKind::Unary(op, operand) => self.operation(op.text(self.ast), span, &[operand]),
             ExprKind::Increment(op, fixity, place) => {

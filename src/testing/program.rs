@@ -1,0 +1,245 @@
+//! Programs as tests. Comments in the source, and files beside it, say what each must do.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::process::{self, Finished};
+use super::{Blessing, Fault, Runner, Subject, Test};
+use crate::load::describe;
+
+const RUNTIME_ERROR_STATUS: i32 = 101;
+
+type Lines = BTreeSet<usize>;
+
+pub struct Program {
+    path: PathBuf,
+    /// The lines that must have errors, if `toyc check` is to be run.
+    errors: Option<Lines>,
+    /// The lines that must have warnings, if warnings matter.
+    warnings: Option<Lines>,
+    runs: bool,
+    flags: Vec<String>,
+    args: Vec<String>,
+    /// `None` until the program is first blessed.
+    stdout: Option<Vec<u8>>,
+    /// Text that standard error must contain.
+    stderr: String,
+    status: i32,
+    /// The line of the run-time error that must stop the program.
+    stops_on: Option<usize>,
+}
+
+/// A program must do the same in each of these.
+#[derive(Clone, Copy)]
+enum Way {
+    Run(&'static str),
+    Built,
+}
+
+const WAYS: [Way; 3] = [Way::Run("-O0"), Way::Run("-O2"), Way::Built];
+
+impl Way {
+    fn name(self) -> String {
+        match self {
+            Self::Run(level) => format!("run {level}"),
+            Self::Built => "built".into(),
+        }
+    }
+}
+
+impl From<Program> for Test {
+    fn from(program: Program) -> Self {
+        Self { name: program.path.display().to_string(), subject: Subject::Program(program) }
+    }
+}
+
+impl Program {
+    pub fn read(path: &Path) -> Result<Self, String> {
+        let text = super::decode(&super::read(path)?);
+        let (errors, warnings) = (marked(&text, "error"), marked(&text, "warning"));
+        let stops_on = marked(&text, "runtime error").first().copied();
+        let exit = setting(&text, "exit").map(|status| status.trim().parse());
+        let exit = exit.transpose().map_err(|_| "`exit:` needs a number")?;
+        let stdout = beside(path, "out").map(|out| super::read(&out)).transpose()?;
+        Ok(Self {
+            path: path.into(),
+            errors: (!errors.is_empty() || !warnings.is_empty()).then_some(errors),
+            warnings: (!warnings.is_empty()).then_some(warnings),
+            runs: stdout.is_some() || exit.is_some() || stops_on.is_some(),
+            flags: words(&text, "flags")?,
+            args: words(&text, "args")?,
+            stdout: Some(stdout.unwrap_or_default()),
+            stderr: setting(&text, "stderr").unwrap_or_default().into(),
+            status: if stops_on.is_some() { RUNTIME_ERROR_STATUS } else { exit.unwrap_or(0) },
+            stops_on,
+        })
+    }
+
+    /// A file that expects nothing is only there to be imported.
+    pub fn is_test(&self) -> bool {
+        self.runs || self.errors.is_some()
+    }
+
+    /// Makes a test of a program that expects nothing. It fails until it is blessed.
+    pub fn awaiting_output(self) -> Self {
+        Self { runs: true, stdout: None, ..self }
+    }
+
+    /// Forbids errors and warnings, if the program marks none.
+    pub fn always_check(self) -> Self {
+        match self.errors {
+            Some(_) => self,
+            None => Self { errors: Some(Lines::new()), warnings: Some(Lines::new()), ..self },
+        }
+    }
+
+    pub(super) fn run(&self, runner: &Runner) -> Result<(), Fault> {
+        if let Some(errors) = &self.errors {
+            self.check(runner, errors).map_err(|problem| format!("check: {problem}"))?;
+        }
+        if !self.runs {
+            return Ok(());
+        }
+        let [first, others @ ..] = WAYS;
+        let stdout = self.output(runner, first)?;
+        for way in others {
+            let other = self.output(runner, way)?;
+            if other != stdout {
+                let wrong = if self.is_expected(&stdout) { (way, &other) } else { (first, &stdout) };
+                return Err(
+                    format!("{}\nand the output depends on the way", self.wrong_output(wrong.0, wrong.1)).into()
+                );
+            }
+        }
+        self.judge_output(first, stdout)
+    }
+
+    fn check(&self, runner: &Runner, errors: &Lines) -> Result<(), String> {
+        let mut check = Command::new(&runner.toyc);
+        let done = finish(check.args(["check", "--format", "short"]).arg(&self.path).stdin(Stdio::null()), runner)?;
+        for (severity, marked) in [("error", Some(errors)), ("warning", self.warnings.as_ref())] {
+            let found = self.lines_with(severity, &done.stderr);
+            if let Some(marked) = marked.filter(|&marked| *marked != found) {
+                let (found, marked) = (Vec::from_iter(found), Vec::from_iter(marked));
+                return Err(done.problem(&format!("{severity}s on lines {found:?}, expected {marked:?}")));
+            }
+        }
+        done.expect_status(if errors.is_empty() { 0 } else { 1 })
+    }
+
+    /// What the program prints, once everything else about the run is as expected.
+    fn output(&self, runner: &Runner, way: Way) -> Result<Vec<u8>, String> {
+        let judged = self.execute(runner, way).and_then(|done| self.judge_ending(&done).map(|()| done.stdout));
+        judged.map_err(|problem| format!("{}: {problem}", way.name()))
+    }
+
+    fn execute(&self, runner: &Runner, way: Way) -> Result<Finished, String> {
+        let mut toyc = Command::new(&runner.toyc);
+        if let Way::Run(level) = way {
+            return self.start(toyc.args(["run", level]).args(&self.flags).arg(&self.path).arg("--"), runner);
+        }
+        let folder = tempfile::tempdir().map_err(|error| describe(&error))?;
+        let executable = folder.path().join("program");
+        toyc.arg("build").args(&self.flags).arg(&self.path).arg("-o").arg(&executable).stdin(Stdio::null());
+        finish(&mut toyc, runner)?.expect_status(0)?;
+        self.start(&mut Command::new(executable), runner)
+    }
+
+    fn start(&self, command: &mut Command, runner: &Runner) -> Result<Finished, String> {
+        let input = beside(&self.path, "in").map(File::open).transpose();
+        let input = input.map_err(|error| format!("cannot read its `.in` file: {}", describe(&error)))?;
+        finish(command.args(&self.args).stdin(input.map_or(Stdio::null(), Stdio::from)), runner)
+    }
+
+    fn judge_ending(&self, done: &Finished) -> Result<(), String> {
+        done.expect_status(self.status)?;
+        if let Some(line) = self.stops_on.filter(|line| !self.lines_with("runtime error", &done.stderr).contains(line))
+        {
+            return Err(done.problem(&format!("no run-time error on line {line}")));
+        }
+        match done.stderr.contains(&self.stderr) {
+            true => Ok(()),
+            false => Err(done.problem(&format!("standard error lacks `{}`", self.stderr))),
+        }
+    }
+
+    fn judge_output(&self, way: Way, stdout: Vec<u8>) -> Result<(), Fault> {
+        if self.is_expected(&stdout) {
+            return Ok(());
+        }
+        let message = self.wrong_output(way, &stdout);
+        Err(Fault { message, blessing: Some(Blessing::Output(self.path.with_extension("out"), stdout)) })
+    }
+
+    fn is_expected(&self, stdout: &[u8]) -> bool {
+        self.stdout.as_deref() == Some(stdout)
+    }
+
+    fn wrong_output(&self, way: Way, stdout: &[u8]) -> String {
+        let expected = self.stdout.as_deref().unwrap_or_default();
+        format!("{}: wrong output\n{}", way.name(), super::diff(&escaped(expected), &escaped(stdout)))
+    }
+
+    /// The line numbers of the messages such as `FILE:LINE:COLUMN: error` that are about this file.
+    fn lines_with(&self, severity: &str, stderr: &str) -> Lines {
+        let file = format!("{}:", self.path.file_name().unwrap_or_default().display());
+        let line_of = |(at, _): (usize, &str)| {
+            let mut parts = stderr[at + file.len()..].splitn(3, ':');
+            let (line, _column) = (parts.next()?.parse().ok()?, parts.next()?);
+            parts.next()?.strip_prefix(' ')?.starts_with(severity).then_some(line)
+        };
+        stderr.match_indices(&file).filter_map(line_of).collect()
+    }
+}
+
+impl Finished {
+    fn expect_status(&self, expected: i32) -> Result<(), String> {
+        match self.status.code() {
+            Some(status) if status == expected => Ok(()),
+            Some(status) => Err(self.problem(&format!("exit status {status}, expected {expected}"))),
+            None => Err(self.problem(&format!("ended by {}", self.status))),
+        }
+    }
+
+    /// A message, with the start of standard error under it.
+    fn problem(&self, message: &str) -> String {
+        std::iter::once(message).chain(self.stderr.lines().take(20)).collect::<Vec<_>>().join("\n")
+    }
+}
+
+fn finish(command: &mut Command, runner: &Runner) -> Result<Finished, String> {
+    process::finish(command, runner.time_limit).map_err(|error| match error.raw_os_error() {
+        Some(_) => format!("cannot run `{}`: {}", command.get_program().display(), describe(&error)),
+        None => error.to_string(),
+    })
+}
+
+/// Output as text in which any two different outputs still differ.
+fn escaped(bytes: &[u8]) -> String {
+    let chunk = |chunk: std::str::Utf8Chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii());
+    bytes.utf8_chunks().map(chunk).collect::<String>().replace('\u{feff}', "\\u{feff}")
+}
+
+fn beside(path: &Path, extension: &str) -> Option<PathBuf> {
+    Some(path.with_extension(extension)).filter(|file| file.exists())
+}
+
+/// The rest of the first line that starts with `// name: ` or `# name: `.
+fn setting<'a>(text: &'a str, name: &str) -> Option<&'a str> {
+    let comments = text.lines().filter_map(|line| line.strip_prefix("// ").or(line.strip_prefix("# ")));
+    comments.filter_map(|comment| comment.strip_prefix(name)?.strip_prefix(": ")).next()
+}
+
+fn words(text: &str, name: &str) -> Result<Vec<String>, String> {
+    shlex::split(setting(text, name).unwrap_or_default()).ok_or_else(|| format!("`{name}:` has an unclosed quote"))
+}
+
+/// The lines that have `//~ kind` or `#~ kind`.
+fn marked(text: &str, kind: &str) -> Lines {
+    let marks = [format!("//~ {kind}"), format!("#~ {kind}")];
+    let ends_word = |rest: &str| !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_');
+    let has_mark = |line: &str| marks.iter().any(|mark| line.split(mark).skip(1).any(ends_word));
+    (1..).zip(text.lines()).filter(|(_, line)| has_mark(line)).map(|(number, _)| number).collect()
+}

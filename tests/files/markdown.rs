@@ -1,0 +1,71 @@
+//! The examples in the README and the docs.
+//!
+//! A block tagged `toy` or `ks` must check cleanly, but for the lines that it marks. If an `output` block
+//! follows it directly, it is also run and must print exactly that.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use libtest_mimic::{Failed, Trial};
+use pulldown_cmark::{CodeBlockKind, Event, Parser, Tag};
+use toyc::testing::program::Program;
+
+/// Half of its examples are wrong on purpose, and it has a test of its own.
+const EXPLANATIONS: &str = "docs/errors.md";
+
+struct Block {
+    tag: String,
+    text: String,
+    line: usize,
+    /// Whether only white space stands between this block and the one before.
+    follows_block: bool,
+}
+
+pub fn trials() -> Vec<Trial> {
+    let pages = [".", "docs"].into_iter().flat_map(|folder| fs::read_dir(folder).expect(folder));
+    let mut pages: Vec<PathBuf> = pages.map(|entry| entry.unwrap().path()).collect();
+    pages.retain(|page| page.extension().is_some_and(|extension| extension == "md") && page != Path::new(EXPLANATIONS));
+    pages.sort();
+    pages.iter().flat_map(|page| examples(page)).collect()
+}
+
+fn examples(page: &Path) -> Vec<Trial> {
+    let (mut blocks, mut trials) = (blocks(&fs::read_to_string(page).unwrap()).into_iter().peekable(), Vec::new());
+    while let Some(block) = blocks.next() {
+        let name = format!("{}:{}", page.display(), block.line);
+        if block.tag == "toy" || block.tag == "ks" {
+            let output = blocks.next_if(|next| next.tag == "output" && next.follows_block);
+            trials.push(Trial::test(name, move || run(&block, output)));
+        } else if block.tag == "output" {
+            trials.push(Trial::test(name, || Err("this output follows no `toy` or `ks` block".into())));
+        }
+    }
+    trials
+}
+
+fn blocks(markdown: &str) -> Vec<Block> {
+    let (mut events, mut blocks, mut last_end) = (Parser::new(markdown).into_offset_iter(), Vec::new(), 0);
+    while let Some((event, range)) = events.next() {
+        let Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(tag))) = event else { continue };
+        let lines =
+            events.by_ref().map_while(|(event, _)| if let Event::Text(text) = event { Some(text) } else { None });
+        blocks.push(Block {
+            tag: tag.into_string(),
+            text: lines.map(|line| line.into_string()).collect(),
+            line: markdown[..range.start].matches('\n').count() + 1,
+            follows_block: markdown[last_end..range.start].trim().is_empty(),
+        });
+        last_end = range.end;
+    }
+    blocks
+}
+
+fn run(example: &Block, output: Option<Block>) -> Result<(), Failed> {
+    let folder = tempfile::tempdir()?;
+    let path = folder.path().join("example").with_extension(&example.tag);
+    fs::write(&path, &example.text)?;
+    if let Some(output) = output {
+        fs::write(path.with_extension("out"), output.text)?;
+    }
+    super::run(&Program::read(&path)?.always_check().into())
+}

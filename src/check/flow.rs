@@ -105,6 +105,7 @@ impl Checker<'_> {
 
     pub(super) fn loop_statement(&mut self, syntax: LoopSyntax) -> Loop {
         let LoopSyntax { tests_first, test: written_test, step, body, span } = syntax;
+        let first_expr = self.frame.body.exprs.len();
         let mut test = written_test.filter(|_| tests_first).map(|test| self.condition(test));
         let mut by_test = self.reach_when(test, false);
         self.frame.reach = self.reach_when(test, true);
@@ -122,7 +123,7 @@ impl Checker<'_> {
         );
         self.frame.reach =
             if is_endless { Reach::Dead(Cause::NeverReturns(keyword)) } else { meet(by_test, jumps.by_break) };
-        Loop { tests_first, test, body, step, counters: Vec::new() }
+        Loop { tests_first, test, body, step, counters: Vec::new(), exprs: self.frame.body.exprs_since(first_expr) }
     }
 
     /// The loop's own variables that change only in its step, and there on every pass.
@@ -214,7 +215,9 @@ impl Checker<'_> {
         let ast::Stmt { kind: ast::StmtKind::Block(statements), span } = &self.ast[block] else {
             unreachable!("the grammar asks for a block")
         };
-        let mut switch = Switch { value, body: Vec::new(), bypassed: Vec::new() };
+        let first_expr = self.frame.body.exprs.len();
+        let exprs = self.frame.body.exprs_since(first_expr);
+        let mut switch = Switch { value, body: Vec::new(), bypassed: Vec::new(), exprs };
         let mut labels = FxHashMap::default();
         let entry = self.frame.reach;
         self.frame.reach = NOT_REACHED;
@@ -237,6 +240,7 @@ impl Checker<'_> {
         });
         let by_no_label = (!labels.contains_key(&None)).then_some(entry);
         self.frame.reach = meet(meet(self.frame.reach, jumps.by_break), by_no_label);
+        switch.exprs = self.frame.body.exprs_since(first_expr);
         StmtKind::Switch(Box::new(switch))
     }
 

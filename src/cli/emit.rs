@@ -5,7 +5,10 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::inputs::Language;
-use super::{Outcome, Reporter};
+use super::options::{Machine, Optimization};
+use super::{Failure, Outcome, Reporter};
+use crate::check::Purpose;
+use crate::codegen::{Level, Product};
 use crate::diagnostic::Diagnostics;
 use crate::load::Loader;
 use crate::syntax::{self, Start, outline};
@@ -19,6 +22,13 @@ pub struct Args {
     file: PathBuf,
     #[command(flatten)]
     language: Language,
+    /// Run just these LLVM passes, such as `mem2reg` or `sroa,instcombine`
+    #[arg(long, value_name = "LIST")]
+    passes: Option<String>,
+    #[command(flatten)]
+    optimization: Optimization,
+    #[command(flatten)]
+    machine: Machine,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -27,11 +37,27 @@ enum Stage {
     Tokens,
     /// The syntax tree, as an S-expression
     Ast,
+    /// LLVM's intermediate representation
+    Ir,
+    /// Assembly
+    Asm,
 }
 
 pub fn run(args: Args, reporter: &Reporter) -> Outcome {
-    syntax_stage(&args, reporter)?;
+    match args.stage {
+        Stage::Tokens | Stage::Ast => syntax_stage(&args, reporter)?,
+        Stage::Ir | Stage::Asm => code_stage(&args, reporter)?,
+    }
     Ok(ExitCode::SUCCESS)
+}
+
+fn code_stage(args: &Args, reporter: &Reporter) -> Outcome<()> {
+    let analysis = args.language.checked(std::slice::from_ref(&args.file), Purpose::Compile, reporter)?;
+    let compilation = args.optimization.compilation(analysis, Product::Object, Level::O0, &args.machine)?;
+    let module = compilation.readable(args.passes.as_deref())?;
+    let text =
+        if args.stage == Stage::Ir { module.to_string() } else { module.emit_assembly().map_err(Failure::Failed)? };
+    Ok(io::stdout().write_all(text.as_bytes())?)
 }
 
 /// These stages are shown even for a file with errors, since that is when one wants to see them.

@@ -1,8 +1,45 @@
 //! `toyc run`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::ffi::{CString, OsString};
+use std::os::unix::ffi::OsStringExt;
+use std::path::PathBuf;
+use std::process::ExitCode;
 
-pub fn run(_args: Args, _reporter: &super::Reporter) -> super::Outcome {
-    Err(super::Failure::Usage("`run` is not built yet".into()))
+use super::inputs::Language;
+use super::options::{Machine, Optimization};
+use super::{Failure, Outcome, Reporter};
+use crate::check::Purpose;
+use crate::codegen::{Level, Product};
+use crate::jit::{self, RunError};
+
+/// Compile in memory for this processor, and run
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  toyc run greet.toy -- Ada")]
+pub struct Args {
+    /// The files of one program; `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// What the program's `main` receives
+    #[arg(last = true, value_name = "ARG")]
+    arguments: Vec<OsString>,
+    #[command(flatten)]
+    language: Language,
+    #[command(flatten)]
+    optimization: Optimization,
+}
+
+pub fn run(args: Args, reporter: &Reporter) -> Outcome {
+    let analysis = args.language.checked(&args.files, Purpose::Compile, reporter)?;
+    if analysis.program().entry.is_none() {
+        return Ok(ExitCode::SUCCESS);
+    }
+    let compilation = args.optimization.compilation(analysis, Product::Jit, Level::O2, &Machine::default())?;
+    let arguments = [args.files[0].clone().into_os_string()].into_iter().chain(args.arguments);
+    let arguments: Vec<_> =
+        arguments.map(|argument| CString::new(argument.into_vec()).expect("arguments come from C")).collect();
+    match jit::run(&compilation, &arguments, super::print_timings) {
+        Ok(status) => Ok(ExitCode::from(status as u8)),
+        Err(RunError::Undefined(errors)) => reporter.report(analysis.sources(), &errors).and(Err(Failure::Reported)),
+        Err(RunError::Failed(message)) => Err(Failure::Failed(message)),
+    }
 }

@@ -1,1 +1,98 @@
+//! From a checked program to an object: its units are lowered, optimised and emitted on all cores,
+//! and then merged. `run` and `build` both come this way.
+
 pub mod merge;
+mod passes;
+
+use rayon::prelude::*;
+
+use crate::analysis::Analysis;
+use crate::codegen::{self, Level, Plan, Product};
+use crate::llvm::{Architecture, CodegenLevel, Module, Target, ValueNames, VerifiedModule};
+use crate::timings::measure;
+use crate::typed::FunctionId;
+
+/// LLVM refused something. Unless the user chose the passes, that is a bug in this compiler.
+#[derive(Debug)]
+pub struct Error(pub String);
+
+impl std::fmt::Display for Error {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(self.0.trim_end())
+    }
+}
+
+/// A program with no errors, and how it is to be compiled.
+pub struct Compilation<'a> {
+    pub plan: Plan<'a>,
+    target: Target,
+}
+
+/// The options for a product on this kind of machine.
+pub fn host_options(product: Product, level: Level) -> codegen::Options {
+    codegen::Options { product, level, architecture: Architecture::HOST, debug_info: false }
+}
+
+impl<'a> Compilation<'a> {
+    /// Gives `None` if the architecture has no such CPU. The default is its baseline, or for the JIT this one.
+    pub fn new(analysis: &'a Analysis, options: codegen::Options, cpu: Option<&str>) -> Option<Self> {
+        assert!(!analysis.has_errors(), "only a program with no errors can be compiled");
+        let level = match options.level {
+            Level::O0 => CodegenLevel::None,
+            Level::O1 => CodegenLevel::Less,
+            Level::O2 => CodegenLevel::Default,
+            Level::O3 => CodegenLevel::Aggressive,
+        };
+        let baseline = Target::new(options.architecture, level);
+        let target = match cpu.or((options.product == Product::Jit).then_some("native")) {
+            Some(cpu) => baseline.with_cpu(cpu)?,
+            None => baseline,
+        };
+        Some(Self { plan: measure("plan", || Plan::new(analysis.program(), analysis.sources(), options)), target })
+    }
+
+    /// One relocatable object. Its bytes do not depend on the number of threads.
+    pub fn object(&self) -> Result<Vec<u8>, Error> {
+        let unit = |index| {
+            let mut module = lower(&self.plan, index, &self.target, ValueNames::Discard)?;
+            measure("optimize", || passes::optimize(&mut module, self.plan.options.level)).map_err(Error)?;
+            measure("emit", || module.emit_object()).map_err(Error)
+        };
+        let objects = match self.plan.units.len() {
+            1 => vec![unit(0)?],
+            count => (0..count).into_par_iter().with_max_len(1).map(unit).collect::<Result<_, _>>()?,
+        };
+        Ok(measure("merge", || merge::merge(&objects)))
+    }
+
+    /// The whole program as one module with the source's names, after the given passes or else the level's.
+    pub fn readable(self, passes: Option<&str>) -> Result<VerifiedModule, Error> {
+        let plan = self.plan.in_one_unit();
+        let mut module = lower(&plan, 0, &self.target, ValueNames::Keep)?;
+        measure("optimize", || match passes {
+            Some(passes) => passes::run(&mut module, passes),
+            None => passes::optimize(&mut module, plan.options.level),
+        })
+        .map_err(Error)?;
+        Ok(module)
+    }
+}
+
+fn lower(plan: &Plan, unit: usize, target: &Target, names: ValueNames) -> Result<VerifiedModule, Error> {
+    let module = Module::new("toy", target, names);
+    measure("lower", || codegen::lower(plan, unit, &module));
+    measure("verify", || module.verify())
+        .map_err(|problem| Error(format!("toyc has a bug: it wrote invalid IR\n{problem}")))
+}
+
+/// The IR of one function as the compiler wrote it.
+pub fn function_ir(analysis: &Analysis, function: FunctionId) -> Result<String, Error> {
+    let options = host_options(Product::Object, Level::O0);
+    let plan = Plan::from_roots(analysis.program(), analysis.sources(), options, vec![function]).in_one_unit();
+    let module = lower(&plan, 0, &Target::new(options.architecture, CodegenLevel::None), ValueNames::Keep)?;
+    let symbol = plan.function_symbol(function);
+    let defined = module.functions().find(|defined| defined.name() == symbol);
+    defined
+        .map(|defined| defined.to_string())
+        .ok_or_else(|| Error(format!("`{symbol}` is a C function, so it has no IR here")))
+}

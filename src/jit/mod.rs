@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod program;
 mod region;
 #[cfg(test)]
 mod tests;
@@ -24,6 +25,7 @@ use llvm_sys::orc2::{
 
 use crate::llvm::Architecture;
 use crate::llvm::ffi::{c_string, take_error};
+pub use program::{RunError, run};
 use region::Region;
 
 type Reports = Mutex<Vec<String>>;

@@ -1,7 +1,7 @@
 //! The code of one function. Names are resolved, every conversion is written out, and whatever can
 //! be worked out when compiling has been.
 
-use la_arena::{Arena, Idx};
+use la_arena::{Arena, Idx, IdxRange, RawIdx};
 
 use super::{Constant, FunctionId, GlobalId, Number, TextId, Type};
 use crate::operator::{Arithmetic, Comparison, Logical};
@@ -33,6 +33,12 @@ impl Body {
     pub fn integer(&self, expr: ExprId) -> Option<i128> {
         let number = self[expr].ty.integer()?;
         Some(self.constant(expr)?.integer(number))
+    }
+
+    /// The expressions added since there were `first` of them.
+    pub fn exprs_since(&self, first: usize) -> IdxRange<Expr> {
+        let id = |index: usize| Idx::from_raw(RawIdx::from_u32(index as u32));
+        IdxRange::new(id(first)..id(self.exprs.len()))
     }
 
     /// The variable, or other expression, that an element or a field is part of.
@@ -143,6 +149,47 @@ pub enum ExprKind {
     },
 }
 
+impl ExprKind {
+    /// Visits the operands in the order in which they are worked out.
+    pub fn for_each_operand(&self, mut visit: impl FnMut(ExprId)) {
+        use ExprKind::*;
+        match *self {
+            Error | Constant(_) | Local(_) | Global(_) | Site | ProgramArguments => {}
+            Field(only, _) | Convert(only) | Unary(_, only) | Length(only) | SizeOf(only) | Assert(only, _) => {
+                visit(only)
+            }
+            Index(first, second)
+            | Comma(first, second)
+            | Assign(first, second)
+            | Swap(first, second)
+            | Arithmetic(_, first, second)
+            | Compare(_, first, second)
+            | Logical(_, first, second)
+            | Extreme(_, first, second)
+            | Update(self::Update { place: first, value: second, .. })
+            | Let { value: first, body: second, .. } => [first, second].into_iter().for_each(visit),
+            Slice { array, from, to } => [Some(array), from, to].into_iter().flatten().for_each(visit),
+            Conditional { test, then, otherwise } => [test, then, otherwise].into_iter().for_each(visit),
+            Repeat { start, body, step, test, .. } => [start, body, step, test].into_iter().for_each(visit),
+            Aggregate(ref parts) => parts.iter().for_each(|part| visit(part.value)),
+            Call(_, ref arguments) => arguments.iter().copied().for_each(visit),
+            Print(ref print) => {
+                if let Sink::Buffer { array, size } = print.sink {
+                    [array, size].into_iter().for_each(&mut visit);
+                }
+                for argument in &print.arguments {
+                    match *argument {
+                        PrintArgument::Value(value) => visit(value),
+                        PrintArgument::Characters { precision, array } => {
+                            [precision, array].into_iter().for_each(&mut visit)
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UnaryOp {
     Negate,
@@ -241,6 +288,8 @@ pub struct Loop {
     pub step: Option<ExprId>,
     /// The variables that change only in `step`.
     pub counters: Vec<LocalId>,
+    /// Every expression in the test, the body and the step.
+    pub exprs: IdxRange<Expr>,
 }
 
 #[derive(Debug)]
@@ -249,4 +298,6 @@ pub struct Switch {
     pub body: Vec<StmtId>,
     /// The variables whose declarations a label jumps past.
     pub bypassed: Vec<LocalId>,
+    /// Every expression in the body.
+    pub exprs: IdxRange<Expr>,
 }

@@ -37,6 +37,19 @@ pub struct Program {
 crate::arena::index_by_id!(Program { functions: Function, globals: Global, texts: Text });
 
 impl Program {
+    /// The numbers and structs that one expression changes, itself or through a reference parameter.
+    pub fn written_places<'a>(&'a self, body: &'a Body, expr: ExprId) -> impl Iterator<Item = ExprId> + 'a {
+        let (direct, arguments, parameters): (_, &[_], &[_]) = match body[expr].kind {
+            ExprKind::Assign(place, _) | ExprKind::Update(Update { place, .. }) => ([Some(place), None], &[], &[]),
+            ExprKind::Swap(first, second) => ([Some(first), Some(second)], &[], &[]),
+            ExprKind::Call(function, ref arguments) => ([None, None], arguments, &self[function].signature.parameters),
+            _ => ([None, None], &[], &[]),
+        };
+        let passed =
+            arguments.iter().zip(parameters).filter(|(_, parameter)| parameter.is_reference && !parameter.is_const);
+        direct.into_iter().flatten().chain(passed.map(|(&argument, _)| argument))
+    }
+
     /// The parameters that a call supplies. A built-in that can fail also has a `Site`, which the compiler supplies.
     pub fn written_parameters(&self, function: FunctionId) -> &[Parameter] {
         match &self[function].signature.parameters[..] {
@@ -139,4 +152,12 @@ pub struct Datum {
     pub offset: u64,
     pub ty: Type,
     pub value: Constant,
+}
+
+impl Datum {
+    /// Whether all its bits are zero, as those of `-0.0` are not.
+    pub fn is_zero(&self) -> bool {
+        matches!(self.value, Constant::Integer(0))
+            || matches!(self.value, Constant::Floating(value) if value.to_bits() == 0)
+    }
 }

@@ -1,0 +1,189 @@
+//! What is compiled, and how it is shared out among units that compile in parallel.
+//!
+//! The plan depends only on the program and the options, never on the number of threads.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::symbols::{self, Symbols};
+use super::{Level, Options};
+use crate::source::Sources;
+use crate::typed::*;
+
+/// What the code is for, which decides who else can call it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Product {
+    /// For linking with other code, so every public name is exported.
+    Object,
+    /// A whole program, of which only `main` is seen from outside.
+    Executable,
+    /// A whole program to run in this process.
+    Jit,
+}
+
+/// The expressions in a unit. Optimising is so slow that more and smaller units balance better.
+fn unit_size(level: Level) -> usize {
+    if level == Level::O0 { 12_000 } else { 4_000 }
+}
+
+/// A function this small that calls nothing is copied into each unit that calls it, to be inlined.
+const SMALL_FUNCTION: usize = 60;
+
+/// The JIT would touch every page of a zeroed global, so one past this size is mapped apart.
+const MAPPED_GLOBAL: u64 = 1 << 20;
+
+pub struct Plan<'a> {
+    pub program: &'a Program,
+    pub sources: &'a Sources,
+    pub options: Options,
+    /// The functions that each unit defines. The first unit also has the globals.
+    pub units: Vec<Vec<FunctionId>>,
+    /// Everything that is reached, C's functions and variables too, in the order of the source.
+    pub functions: Vec<FunctionId>,
+    pub globals: Vec<GlobalId>,
+    pub symbols: Symbols,
+    /// The functions that a unit other than their own refers to.
+    shared: FxHashSet<FunctionId>,
+    owners: FxHashMap<FunctionId, usize>,
+    /// Whether the program could run out of stack, and so needs a handler for that.
+    pub may_overflow_stack: bool,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(program: &'a Program, sources: &'a Sources, options: Options) -> Self {
+        let is_open = options.product == Product::Object;
+        let exported =
+            program.functions.iter().map(|(id, _)| id).filter(|&id| is_open && symbols::is_exported(program, id));
+        Self::from_roots(program, sources, options, exported.chain(program.entry).collect())
+    }
+
+    /// A plan for some functions, and all that they reach.
+    pub fn from_roots(program: &'a Program, sources: &'a Sources, options: Options, roots: Vec<FunctionId>) -> Self {
+        let is_open = options.product == Product::Object;
+        let calls = CallGraph::from_roots(program, roots);
+        let mut globals = calls.globals;
+        globals.extend(
+            program
+                .globals
+                .iter()
+                .map(|(id, _)| id)
+                .filter(|&id| is_open && symbols::is_exported_global(program, sources, id)),
+        );
+        globals.sort();
+        globals.dedup();
+        let mut functions: Vec<_> = calls.callees.keys().copied().collect();
+        functions.sort_by_key(|&id| (program[id].span.start, id));
+        let units = split(program, &functions, unit_size(options.level));
+        let owners: FxHashMap<_, _> =
+            units.iter().enumerate().flat_map(|(unit, ids)| ids.iter().map(move |&id| (id, unit))).collect();
+        let from_afar = |(caller, callees): (&FunctionId, &Vec<FunctionId>)| {
+            callees.iter().copied().filter(|callee| owners.get(callee) != owners.get(caller)).collect::<Vec<_>>()
+        };
+        let shared = calls.callees.iter().flat_map(from_afar).collect();
+        // Without recursion, only a long chain of big frames could fill the stack.
+        let may_overflow_stack = calls.has_cycle || owners.len() > 32;
+        let symbols = Symbols::new(program, &functions, &globals);
+        Self { program, sources, options, units, functions, globals, symbols, shared, owners, may_overflow_stack }
+    }
+
+    /// The same code as one module, for people to read.
+    pub fn in_one_unit(mut self) -> Self {
+        self.units = vec![self.units.concat()];
+        self.owners.values_mut().for_each(|owner| *owner = 0);
+        self.shared.clear();
+        self
+    }
+
+    pub fn is_split(&self) -> bool {
+        self.units.len() > 1
+    }
+
+    /// `None` for a C function, and for the prelude's, which each unit has its own copy of.
+    pub(super) fn owner(&self, function: FunctionId) -> Option<usize> {
+        self.owners.get(&function).copied()
+    }
+
+    pub(super) fn is_shared(&self, function: FunctionId) -> bool {
+        self.shared.contains(&function)
+    }
+
+    pub(super) fn is_worth_copying(&self, function: FunctionId) -> bool {
+        let Some(body) = self.program[function].body.as_ref().filter(|body| body.exprs.len() <= SMALL_FUNCTION) else {
+            return false;
+        };
+        let is_own_call = |expr: &Expr| matches!(expr.kind, ExprKind::Call(callee, _) if self.owner(callee).is_some());
+        self.options.level != Level::O0 && !body.exprs.values().any(is_own_call)
+    }
+
+    /// Whether the JIT, and not the object, provides a global's memory.
+    pub fn is_mapped(&self, global: GlobalId) -> bool {
+        let Global { ty, contents, .. } = &self.program[global];
+        let is_zero = matches!(contents, Contents::Initial(data) if data.iter().all(|datum| datum.is_zero()));
+        let is_big = self.program.types.fixed_layout(*ty).is_some_and(|layout| layout.size > MAPPED_GLOBAL);
+        self.options.product == Product::Jit && is_big && is_zero
+    }
+}
+
+/// Cuts the functions, in order, into runs of about equal size. Neighbours tend to call each other.
+fn split(program: &Program, functions: &[FunctionId], unit_size: usize) -> Vec<Vec<FunctionId>> {
+    let own = functions.iter().filter(|&&id| program[id].origin != Origin::Prelude);
+    let sized: Vec<_> = own.filter_map(|&id| Some((id, program[id].body.as_ref()?.exprs.len() + 10))).collect();
+    let total: usize = sized.iter().map(|(_, size)| size).sum();
+    // An even count keeps two cores busy to the end.
+    let count = if total < unit_size { 1 } else { (total / unit_size).next_multiple_of(2) };
+    let (mut units, mut placed) = (vec![Vec::new(); count], 0);
+    for (id, size) in sized {
+        units[(placed + size / 2) * count / total].push(id);
+        placed += size;
+    }
+    units.retain(|unit| !unit.is_empty());
+    units.resize(units.len().max(1), Vec::new());
+    units
+}
+
+/// What can be reached from some functions.
+#[derive(Default)]
+struct CallGraph {
+    callees: FxHashMap<FunctionId, Vec<FunctionId>>,
+    globals: Vec<GlobalId>,
+    has_cycle: bool,
+}
+
+impl CallGraph {
+    /// A depth-first search, on a stack of its own since a chain of calls can be long.
+    fn from_roots(program: &Program, roots: Vec<FunctionId>) -> Self {
+        enum Step {
+            Enter(FunctionId),
+            Leave(FunctionId),
+        }
+        let (mut graph, mut on_path) = (Self::default(), FxHashSet::default());
+        let mut steps: Vec<_> = roots.into_iter().map(Step::Enter).collect();
+        while let Some(step) = steps.pop() {
+            match step {
+                Step::Leave(function) => _ = on_path.remove(&function),
+                Step::Enter(function) if graph.callees.contains_key(&function) => {
+                    graph.has_cycle |= on_path.contains(&function)
+                }
+                Step::Enter(function) => {
+                    let callees = graph.scan(&program[function]);
+                    on_path.insert(function);
+                    steps.push(Step::Leave(function));
+                    steps.extend(callees.iter().copied().map(Step::Enter));
+                    graph.callees.insert(function, callees);
+                }
+            }
+        }
+        graph
+    }
+
+    fn scan(&mut self, function: &Function) -> Vec<FunctionId> {
+        let mut callees = Vec::new();
+        for expr in function.body.iter().flat_map(|body| body.exprs.values()) {
+            match expr.kind {
+                ExprKind::Call(callee, _) => callees.push(callee),
+                ExprKind::Global(global) => self.globals.push(global),
+                _ => {}
+            }
+        }
+        callees
+    }
+}

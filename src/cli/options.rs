@@ -2,7 +2,7 @@
 
 use super::{Failure, Outcome};
 use crate::analysis::Analysis;
-use crate::codegen::{Level, Options, Product};
+use crate::codegen::{DebugInfo, Level, Options, Product};
 use crate::compile::{self, Compilation};
 use crate::llvm::Architecture;
 
@@ -48,7 +48,7 @@ impl Optimization {
             product,
             level: self.level_or(default),
             architecture: machine.architecture(),
-            debug_info: self.debug_info,
+            debug_info: if self.debug_info { DebugInfo::Full } else { DebugInfo::None },
         };
         Compilation::new(analysis, options, machine.cpu.as_deref()).ok_or_else(|| machine.unknown_cpu())
     }

@@ -27,7 +27,7 @@ pub struct DebugFunction<'m> {
 
 impl<'m> DebugUnit<'m> {
     pub fn new(plan: &Plan, index: usize, module: &'m Module) -> Option<Self> {
-        if !plan.options.debug_info {
+        if plan.options.debug_info == super::DebugInfo::None {
             return None;
         }
         let directory = std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned();
@@ -190,9 +190,13 @@ impl<'m> Lowering<'m, '_> {
         self.debug.iter_mut().for_each(|function| _ = function.scopes.pop());
     }
 
+    pub fn describes_variables(&self) -> bool {
+        self.debug.is_some() && self.unit.plan.options.debug_info == super::DebugInfo::Full
+    }
+
     pub fn describe_local(&mut self, local: LocalId, operand: Operand<'m>) {
         let Local { span, ty, is_reference, .. } = self.body[local];
-        let Some(at) = self.debug.as_ref().and_then(|_| self.location(span)) else { return };
+        let Some(at) = self.describes_variables().then(|| self.location(span)).flatten() else { return };
         let (plan, name, index) = (self.unit.plan, self.name_of(local), local.into_raw().into_u32() as usize);
         let Some(debug) = &mut self.unit.debug else { return };
         let (info, declaration, mut described) = (debug.info, debug.declaration(plan, name, span), debug.ty(plan, ty));

@@ -184,7 +184,7 @@ impl<'m, 'u> Lowering<'m, 'u> {
     /// A number that never changes is just its value, and a counter is a phi. A debugger wants both in memory.
     pub fn needs_memory(&self, local: LocalId) -> bool {
         let Local { ty, changes, .. } = self.body[local];
-        ty.is_aggregate() || changes == Changes::Freely || self.debug.is_some()
+        ty.is_aggregate() || changes == Changes::Freely || self.describes_variables()
     }
 
     fn reach_end(&mut self) {

@@ -38,10 +38,19 @@ pub enum Level {
     O3,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DebugInfo {
+    None,
+    /// Where each instruction comes from. The code is the same as with none.
+    Lines,
+    /// Variables and types too.
+    Full,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
     pub product: Product,
     pub level: Level,
     pub architecture: Architecture,
-    pub debug_info: bool,
+    pub debug_info: DebugInfo,
 }

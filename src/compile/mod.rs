@@ -30,7 +30,7 @@ pub struct Compilation<'a> {
 
 /// The options for a product on this kind of machine.
 pub fn host_options(product: Product, level: Level) -> codegen::Options {
-    codegen::Options { product, level, architecture: Architecture::HOST, debug_info: false }
+    codegen::Options { product, level, architecture: Architecture::HOST, debug_info: codegen::DebugInfo::None }
 }
 
 impl<'a> Compilation<'a> {

@@ -62,8 +62,9 @@ int table[][2] = {
      4},
 }
 
-int f(int a,
-      int b) {
+static int
+f(int a,
+  int b) {
     // About the test.
     if (a &&
         b) {

@@ -23,7 +23,7 @@ pub fn layout<'a>(file: &'a SourceFile, ast: &'a Ast) -> Layout<'a> {
     style.layout.indent_brackets();
     (1..style.tokens.len()).for_each(|piece| style.punctuation(piece));
     ast.exprs.values().for_each(|expr| style.expression(expr));
-    ast.functions.values().for_each(|function| style.close_up_after(function.name.span));
+    ast.functions.values().for_each(|function| style.header(function));
     ast.variables.values().filter(|variable| variable.is_reference).for_each(|variable| style.reference(variable));
     ast.structs.values().for_each(|definition| style.definition(definition.span));
     ast.enums.values().for_each(|definition| style.definition(definition.span));
@@ -86,6 +86,13 @@ impl Style<'_> {
             }
             _ => {}
         }
+    }
+
+    /// A name on the line after its result type is not indented.
+    fn header(&mut self, function: &Function) {
+        let specifiers = self.layout.within(function.specifiers.span);
+        self.layout.indent(specifiers.start + 1..specifiers.end + 1, Margin::Line(specifiers.start, 0));
+        self.close_up_after(function.name.span);
     }
 
     /// `int& a`.

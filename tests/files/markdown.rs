@@ -1,7 +1,8 @@
 //! The examples in the README and the docs.
 //!
 //! A block tagged `toy` or `ks` must check cleanly, but for the lines that it marks. If an `output` block
-//! follows it directly, it is also run and must print exactly that.
+//! follows it directly, it is also run and must print exactly that. A `diff` block must still find its
+//! place in the source.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -36,6 +37,8 @@ fn examples(page: &Path) -> Vec<Trial> {
         if block.tag == "toy" || block.tag == "ks" {
             let output = blocks.next_if(|next| next.tag == "output" && next.follows_block);
             trials.push(Trial::test(name, move || run(&block, output)));
+        } else if block.tag == "diff" {
+            trials.push(Trial::test(name, move || still_applies(&block)));
         } else if block.tag == "output" {
             trials.push(Trial::test(name, || Err("this output follows no `toy` or `ks` block".into())));
         }
@@ -68,4 +71,17 @@ fn run(example: &Block, output: Option<Block>) -> Result<(), Failed> {
         fs::write(path.with_extension("out"), output.text)?;
     }
     super::run(&Program::read(&path)?.always_check().into())
+}
+
+/// Each hunk starts with `@@ PATH`. One that has only added lines makes a new file.
+fn still_applies(diff: &Block) -> Result<(), Failed> {
+    for hunk in diff.text.split("@@ ").skip(1) {
+        let path = hunk.lines().next().unwrap_or_default();
+        for context in hunk.lines().filter_map(|line| line.strip_prefix(' ')) {
+            if !fs::read_to_string(path)?.lines().any(|line| line == context) {
+                return Err(format!("{path} no longer has the line `{}`", context.trim()).into());
+            }
+        }
+    }
+    Ok(())
 }

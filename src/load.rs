@@ -74,6 +74,7 @@ impl Loader {
         reader: &dyn FileReader,
         diagnostics: &mut Diagnostics,
     ) -> Vec<ParsedFile> {
+        self.parser.ast.forget_damage();
         let mut batch = Batch { loader: self, reader, diagnostics, files: Vec::new(), known: FxHashMap::default() };
         for input in inputs {
             if !batch.known.contains_key(&identity(&input.path)) {

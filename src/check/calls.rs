@@ -28,7 +28,7 @@ impl Checker<'_> {
             Some((Meaning::Type(Type::Error), _)) => self.skip_arguments(arguments, span),
             Some(_) => self.not_callable(callee, arguments, span),
             None => {
-                self.unknown(name, "function", self.names_in_scope());
+                self.unknown(name, "function");
                 self.skip_arguments(arguments, span)
             }
         }
@@ -82,6 +82,10 @@ impl Checker<'_> {
 
     pub(super) fn call_function(&mut self, id: FunctionId, written: &[ast::ExprId], span: Span) -> ExprId {
         let function = &self.program[id];
+        // Its header has an error, so the parameters may not be those that were meant.
+        if function.signature.result == Type::Error {
+            return self.skip_arguments(written, span);
+        }
         let parameters =
             if self.is_in_prelude() { &function.signature.parameters } else { self.program.written_parameters(id) };
         let least = parameters.iter().rposition(|parameter| parameter.default.is_none()).map_or(0, |last| last + 1);

@@ -1,12 +1,13 @@
 //! Expressions: the dispatch, names, literals and `sizeof`.
 
 use super::scopes::Meaning;
+use super::types::primitive_type;
 use super::{Checker, Evaluation};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::operator::Arithmetic;
 use crate::source::{Span, Syntax};
 use crate::stack::with_room;
-use crate::syntax::ast::{self, BinaryOp, IntegerLiteral, Name};
+use crate::syntax::ast::{self, BinaryOp, Name};
 use crate::typed::*;
 
 impl Checker<'_> {
@@ -32,7 +33,7 @@ impl Checker<'_> {
         match *kind {
             ast::ExprKind::Error => self.invalid(span),
             ast::ExprKind::Name(symbol) => self.name(Name { symbol, span }),
-            ast::ExprKind::Integer(literal) => self.integer_literal(literal, span),
+            ast::ExprKind::Integer(literal) => self.constant(Constant::Integer(literal.value as i64), primitive_type(literal.ty()), span),
             ast::ExprKind::Float(value) => {
                 self.constant(Constant::Floating(value.into()), Type::Number(Number::Float), span)
             }
@@ -76,7 +77,7 @@ impl Checker<'_> {
             Syntax::Kaleidoscope => self.kaleidoscope_variable(name),
         };
         let Some((meaning, declared)) = found else {
-            self.unknown(name, "variable", self.names_in_scope());
+            self.unknown(name, "variable");
             return self.invalid(name.span);
         };
         let text = self.text(name.symbol);
@@ -106,18 +107,6 @@ impl Checker<'_> {
             format!("an inner function cannot use `{}`, a variable of the code around it", self.text(name.symbol));
         let error = Diagnostic::new(Code::OuterVariable, name.span, message).also(declared, "it is declared here");
         self.refuse(error.help("pass it as an argument, by reference if the function changes it"))
-    }
-
-    /// A literal has the first type that holds it. A decimal one stays signed if it can.
-    fn integer_literal(&mut self, literal: IntegerLiteral, span: Span) -> ExprId {
-        let IntegerLiteral { value, is_decimal, is_unsigned, is_long } = literal;
-        let number = match () {
-            _ if !is_long && !is_unsigned && i32::try_from(value).is_ok() => Number::Int,
-            _ if !is_long && (is_unsigned || !is_decimal) && u32::try_from(value).is_ok() => Number::UnsignedInt,
-            _ if !is_unsigned && i64::try_from(value).is_ok() => Number::Long,
-            _ => Number::UnsignedLong,
-        };
-        self.constant(Constant::Integer(value as i64), Type::Number(number), span)
     }
 
     fn size_of_value(&mut self, written: ast::ExprId, span: Span) -> ExprId {

@@ -163,6 +163,7 @@ impl Checker<'_> {
                 *way = Some(meet(reach, *way));
                 self.leave_by_jump(span);
             }
+            None if self.diagnostics.is_muted(self.scopes.span_at(1).unwrap_or(span)) => {}
             None if is_break => self.error(Code::MisplacedJump, span, "`break` must be inside a loop or a `switch`"),
             None => self.error(Code::MisplacedJump, span, "`continue` must be inside a loop"),
         }
@@ -179,7 +180,10 @@ impl Checker<'_> {
         let value = written.map(|written| (self.value(written), self.ast[written].span));
         let Owner::Function(function) = self.frame.owner else {
             let error = Diagnostic::new(Code::MisplacedJump, span, "`return` must be inside a function");
-            self.report(error.help("`exit(status)` ends the program"));
+            // A syntax error may have cost the function its header or a brace.
+            if !self.diagnostics.is_muted(self.sources[self.file].span()) {
+                self.report(error.help("`exit(status)` ends the program"));
+            }
             return StmtKind::Return(None);
         };
         let Function { ref name, span: declared, signature: Signature { result, .. }, .. } = self.program[function];

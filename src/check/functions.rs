@@ -100,7 +100,8 @@ impl Checker<'_> {
         let actual = &self.program[function].signature;
         // In C, `int f();` says nothing about the parameters.
         let is_silent = declared.parameters.is_empty() && declared.result == actual.result;
-        if !is_silent && !self.agree(&declared, actual) {
+        let is_damaged = declared.result == Type::Error || actual.result == Type::Error;
+        if !is_silent && !is_damaged && !self.agree(&declared, actual) {
             return self.conflicting_declaration(written.name.span, self.program[function].span);
         }
         for (parameter, other) in self.program[function].signature.parameters.iter_mut().zip(declared.parameters) {
@@ -124,6 +125,7 @@ impl Checker<'_> {
 
     fn signature(&mut self, written: &ast::Function) -> Signature {
         let result = self.base_type(written.specifiers.ty);
+        let result = if self.ast.is_guessed(written.header) { Type::Error } else { result };
         if written.is_variadic && written.body.is_some() {
             let error = Diagnostic::new(Code::BadDeclaration, written.name.span, "only a C function can take `...`");
             self.report(error.help("take an array instead"));
@@ -228,6 +230,7 @@ impl Checker<'_> {
         let span = self.ast[body].span;
         let ((), mut frame) = self.in_new_frame(Owner::Function(function), |checker| {
             checker.scoped(written.header.to(span), |checker| {
+                checker.frame.is_damaged = checker.diagnostics.is_muted(written.header.to(span));
                 checker.bind_parameters(written, function);
                 let statements = if let ast::StmtKind::Block(statements) = &checker.ast[body].kind {
                     statements

@@ -4,13 +4,16 @@
 use rustc_hash::FxHashMap;
 
 use super::Checker;
+use super::frame::Owner;
 use super::items::Node;
 use super::scopes::{Meaning, Namespace};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::load::ParsedFile;
 use crate::operator::Comparison;
-use crate::source::Span;
+use crate::source::{SourceFile, Span, Syntax};
 use crate::syntax::ast::{self, Name, Symbol};
+use crate::syntax::kaleidoscope::PAIRS;
+use crate::syntax::recovery::paragraph_around;
 use crate::typed::*;
 
 /// The first `def` of each name, which is what an `extern` before it means.
@@ -122,14 +125,18 @@ impl Checker<'_> {
     fn unknown_function(&mut self, name: Name, is_operator: bool) {
         let text = self.text(name.symbol);
         let error = |message| Diagnostic::new(Code::UnknownName, name.span, message);
+        if !self.is_news(name, false) {
+            if is_operator && self.frame.owner == Owner::TopLevel && self.diagnostics.can_mute() {
+                self.diagnostics.mute(paragraph_around(&self.sources[self.file], name.span));
+            }
+            return;
+        }
         if let Some(&later) = self.items.batch.own.get(&(self.file, (Namespace::Value, name.symbol))) {
             let error = error(format!("`{text}` is used before it is declared"))
                 .also(self.items.all[later].site.span, "defined here");
             self.report(error.help("move its `def` up, or declare it first with `extern`"));
         } else if is_operator {
-            let op = self.sources.slice(name.span);
-            let help = format!("define it first, with `def unary{op}(a) ..` or `def binary{op} 30 (a b) ..`");
-            self.report(error(format!("`{op}` is not an operator that can stand here")).help(help));
+            self.report_in_item(unknown_operator(&self.sources[self.file], name.span));
         } else if self
             .program
             .runtime
@@ -140,12 +147,27 @@ impl Checker<'_> {
                 error(format!("`{text}` is not declared")).help(format!("to use C's, write `extern {text}(..)` first")),
             );
         } else {
-            let known = if self.diagnostics.is_full() {
-                Vec::new()
-            } else {
-                self.items.batch.callable.keys().copied().collect()
-            };
-            self.unknown(name, "function", known);
+            self.report_unknown(name, "function");
+        }
+    }
+
+    /// An item ends at the first token that cannot continue it, so a mistake can cut a `def` in two.
+    /// Its second half is then top-level code, in which none of its variables is known.
+    pub(super) fn report_in_item(&mut self, error: Diagnostic) {
+        if self.syntax() != Syntax::Kaleidoscope || self.frame.owner != Owner::TopLevel {
+            return self.report(error);
+        }
+        let file = &self.sources[self.file];
+        let paragraph = paragraph_around(file, error.span());
+        let before = file.slice(Span::new(paragraph.start, error.span().start));
+        let is_cut = before.starts_with("def ") && !before.contains(';');
+        let help = "the `def` has ended before this: is an operator missing?";
+        let is_operator = !file.slice(error.span()).starts_with(|letter: char| letter.is_alphabetic() || letter == '_');
+        if !is_cut || !self.diagnostics.has_error_in(paragraph) {
+            self.report(if is_cut && error.help.is_none() && error.fix.is_none() { error.help(help) } else { error });
+        }
+        if is_cut || is_operator {
+            self.diagnostics.mute(paragraph);
         }
     }
 
@@ -232,4 +254,19 @@ impl Checker<'_> {
             })
         })
     }
+}
+
+/// Until it is declared, an operator such as `<=` is read as two.
+fn unknown_operator(file: &SourceFile, span: Span) -> Diagnostic {
+    let (op, at) = (file.slice(span), file.range_of(span).start);
+    let is_written = |pair: &&str| [at.saturating_sub(1), at].iter().any(|&at| file.text.get(at..at + 2) == Some(pair));
+    let (message, help) = match PAIRS.into_iter().find(is_written) {
+        Some(pair) => (format!("there is no operator `{pair}`"), format!("`def binary{pair} 9 (a b) ..`")),
+        None => (
+            format!("`{op}` is not an operator that can stand here"),
+            format!("`def unary{op}(a) ..` or `def binary{op} 30 (a b) ..`"),
+        ),
+    };
+    Diagnostic::new(Code::UnknownName, span, message)
+        .help(format!("only `= < > + - * /` are built in; define any other first, with {help}"))
 }

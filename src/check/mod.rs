@@ -12,6 +12,7 @@ mod flow;
 mod format;
 mod frame;
 mod functions;
+mod hints;
 mod index;
 mod initializers;
 mod items;
@@ -30,6 +31,7 @@ pub use builtins::Builtin;
 use frame::{Evaluation, Frame, Owner};
 pub use index::{Definition, DefinitionKind, NameIndex, Use};
 use items::Items;
+use rustc_hash::FxHashSet;
 use scopes::Scopes;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
@@ -98,6 +100,8 @@ impl Session {
             suspended: Vec::new(),
             evaluation: Evaluation::AtRunTime,
             depth: 0,
+            unknown_names: FxHashSet::default(),
+            lost_names: ast.lost_names,
         };
         checker.files(files);
     }
@@ -124,6 +128,10 @@ struct Checker<'a> {
     evaluation: Evaluation,
     /// Nesting without brackets, as in `- - -x`. The lexers limit brackets.
     depth: usize,
+    /// The unknown names that have had their error: a variable once in each function, any other once.
+    unknown_names: FxHashSet<(ast::Symbol, Option<Owner>)>,
+    /// How many more unknown names to put down to declarations that lack their name.
+    lost_names: usize,
 }
 
 impl<'a> Checker<'a> {

@@ -1,10 +1,13 @@
 //! Giving names their meanings, and finding them again.
 
-use super::Checker;
+use super::frame::Owner;
+use super::{Checker, hints};
 use super::scopes::{Key, Meaning, Namespace};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Span, Syntax};
 use crate::syntax::ast::{Name, Symbol};
+use crate::syntax::recovery::is_slip_for;
+use crate::syntax::{kaleidoscope, toy};
 
 impl<'a> Checker<'a> {
     pub(super) fn scoped<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> T {
@@ -30,6 +33,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn defined_twice(&mut self, second: Span, first: Span) {
+        if self.diagnostics.is_muted(first) {
+            return;
+        }
         let message = format!("`{}` is defined twice", self.sources.slice(second));
         self.report(
             Diagnostic::new(Code::DefinedTwice, second, message)
@@ -70,32 +76,52 @@ impl<'a> Checker<'a> {
         self.scopes.find(key).is_some() || batch.own.contains_key(&(self.file, key)) || batch.public.contains_key(&key)
     }
 
-    /// Reports a name that is not declared. `kind` says what was wanted: "function", "type", "name".
-    pub(super) fn unknown(&mut self, name: Name, kind: &str, candidates: Vec<Symbol>) {
-        self.frame.is_damaged = true;
-        if self.ast.damaged_names.contains(&name.symbol) || self.items.batch.lacks_import {
-            return;
+    /// Reports a name that is not declared. `kind` says what was wanted: "function", "type", "variable".
+    pub(super) fn unknown(&mut self, name: Name, kind: &str) {
+        if self.is_news(name, kind == "variable") {
+            self.report_unknown(name, kind);
         }
+    }
+
+    pub(super) fn report_unknown(&mut self, name: Name, kind: &str) {
         let text = self.text(name.symbol);
         let error =
             Diagnostic::new(Code::UnknownName, name.span, format!("there is no {kind} `{text}`")).label("not declared");
-        let error = match self.items.batch.public.get(&(Namespace::Value, name.symbol)) {
-            Some(&item) if self.syntax() == Syntax::Toy => {
-                error.also(self.items.all[item].site.span, "declared here, in a file that this one does not import")
-            }
-            _ => suggest(error, text, candidates.into_iter().map(|symbol| self.text(symbol))),
+        let elsewhere = self.items.batch.public.get(&(Namespace::Value, name.symbol));
+        let (hinted, keywords) = match (self.syntax(), elsewhere.map(|&item| self.items.all[item].site.span)) {
+            (Syntax::Toy, Some(span)) => (Ok(error.also(span, "declared here, in a file that this one does not import")), toy::KEYWORDS),
+            (Syntax::Toy, None) => (hints::for_toy(error, text), toy::KEYWORDS),
+            (Syntax::Kaleidoscope, _) => (hints::for_kaleidoscope(error, text), kaleidoscope::KEYWORDS),
         };
-        self.report(error);
+        let error = hinted.unwrap_or_else(|error| {
+            let names = self.names_in_scope(kind).into_iter().map(|symbol| self.text(symbol));
+            let error = suggest(*error, text, names);
+            match keywords.iter().find(|keyword| error.fix.is_none() && is_slip_for(text, keyword)) {
+                Some(keyword) => error.suggest(format!("did you mean `{keyword}`?"), name.span, *keyword),
+                None => error,
+            }
+        });
+        self.report_in_item(error);
+    }
+
+    /// Whether a name's being unknown is a mistake of its own, which has not been reported.
+    pub(super) fn is_news(&mut self, name: Name, is_variable: bool) -> bool {
+        self.frame.is_damaged = true;
+        let is_excused = self.ast.damaged_names.contains(&name.symbol) || self.items.batch.lacks_import;
+        if is_excused || self.diagnostics.is_full() || self.unknown_names.contains(&(name.symbol, None)) {
+            return false;
+        }
+        let is_lost = self.lost_names > 0;
+        self.lost_names -= usize::from(is_lost);
+        let function = Some(self.frame.owner).filter(|owner| is_variable && !is_lost && matches!(owner, Owner::Function(_)));
+        self.unknown_names.insert((name.symbol, function)) && !is_lost
     }
 
     /// The names that a misspelt one might have been.
-    pub(super) fn names_in_scope(&self) -> Vec<Symbol> {
-        if self.diagnostics.is_full() {
-            return Vec::new();
-        }
+    fn names_in_scope(&self, kind: &str) -> Vec<Symbol> {
         let in_blocks = self.scopes.keys().map(|(_, symbol)| symbol);
         if self.syntax() == Syntax::Kaleidoscope {
-            return in_blocks.collect();
+            return if kind == "function" { self.items.batch.callable.keys().copied().collect() } else { in_blocks.collect() };
         }
         let batch = &self.items.batch;
         let keys = batch.own.keys().map(|(_, key)| key).chain(self.items.earlier.keys());

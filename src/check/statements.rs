@@ -9,6 +9,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::stack::with_room;
 use crate::syntax::ast::{self, Declarator, Terminator};
+use crate::syntax::recovery::is_slip_for;
 use crate::typed::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -189,6 +190,9 @@ impl Checker<'_> {
         if declaration.declarators.is_empty() && !matches!(declaration.specifiers.ty, ast::TypeName::Named(..)) {
             self.base_type(declaration.specifiers.ty);
         }
+        if self.refuse_misspelt_return(declaration) {
+            return;
+        }
         for &declarator in &declaration.declarators {
             match declarator {
                 Declarator::Variable(variable) => self.block_variable(variable, code),
@@ -205,6 +209,18 @@ impl Checker<'_> {
             let kind = self.give(value, name.span, span);
             code.push(self.add_stmt(kind, span));
         }
+    }
+
+    /// `retrun x` reads as a declaration of `x`. Reports such a statement, if this is one.
+    fn refuse_misspelt_return(&mut self, declaration: &ast::Declaration) -> bool {
+        let ast::TypeName::Named(None, name) = declaration.specifiers.ty else { return false };
+        let is_misspelt = is_slip_for(self.text(name.symbol), "return") && self.lookup(name).is_none();
+        if is_misspelt {
+            let message = format!("`{}` is not a keyword", self.text(name.symbol));
+            let error = Diagnostic::new(Code::UnexpectedToken, name.span, message);
+            self.refuse(error.suggest("did you mean `return`?", name.span, "return"));
+        }
+        is_misspelt
     }
 
     fn local_prototype(&mut self, id: ast::FunctionId) {

@@ -32,6 +32,7 @@ impl Checker<'_> {
         match self.lookup(name) {
             Some((Meaning::Type(ty), _)) => return ty,
             Some((Meaning::Invalid, _)) => {}
+            Some(_) if self.ast.damaged_names.contains(&name.symbol) => {}
             Some((_, declared)) => {
                 let error = Diagnostic::new(
                     Code::WrongKindOfName,
@@ -40,7 +41,7 @@ impl Checker<'_> {
                 );
                 self.report(if declared == name.span { error } else { error.also(declared, "it is declared here") });
             }
-            None => self.unknown(name, "type", self.names_in_scope()),
+            None => self.unknown(name, "type"),
         }
         Type::Error
     }
@@ -57,7 +58,7 @@ impl Checker<'_> {
                     Diagnostic::new(Code::WrongKindOfName, name.span, message).also(declared, "it is declared here"),
                 );
             }
-            (None, _) => self.unknown(name, keyword, self.names_in_scope()),
+            (None, _) => self.unknown(name, keyword),
         }
         Type::Error
     }
@@ -65,6 +66,10 @@ impl Checker<'_> {
     /// The type of one element, field or variable, which must have values.
     pub(super) fn element_type(&mut self, variable: &ast::Variable) -> Type {
         let ty = self.base_type(variable.specifiers.ty);
+        let end = variable.initializer.map_or(variable.span.end, |value| self.ast[value].span.start - 1);
+        if self.ast.is_guessed(variable.specifiers.span) || self.ast.is_guessed(Span::new(variable.span.start, end)) {
+            return Type::Error;
+        }
         if ty == Type::Void {
             self.error(
                 Code::BadDeclaration,
@@ -168,12 +173,9 @@ impl Checker<'_> {
         let written = &self.ast[id];
         let (mut fields, mut layout, mut seen) = (Vec::new(), Layout::EMPTY, FxHashMap::default());
         let span = written.name.map_or(written.span, |name| name.span);
-        let mut is_whole = true;
+        let mut is_whole = !self.ast.is_guessed(written.span);
         for &statement in &written.fields {
-            let ast::StmtKind::Declaration(declaration) = &self.ast[statement].kind else {
-                is_whole = false;
-                continue;
-            };
+            let ast::StmtKind::Declaration(declaration) = &self.ast[statement].kind else { continue };
             for &declarator in &declaration.declarators {
                 let Some((name, field)) = self.field(declarator, &mut layout) else { continue };
                 is_whole = is_whole && self.is_within_size_limit(layout.size, span);
@@ -266,7 +268,7 @@ pub fn reference_variable(span: Span) -> Diagnostic {
         .help("that way none can outlive its variable; use the variable itself, or an index")
 }
 
-fn primitive_type(primitive: Primitive) -> Type {
+pub fn primitive_type(primitive: Primitive) -> Type {
     Type::Number(match primitive {
         Primitive::Void => return Type::Void,
         Primitive::Bool => Number::Bool,

@@ -41,6 +41,7 @@ codes! {
     E0110 Preprocessor,
     E0111 MissingCFeature,
     E0112 BadOperatorDefinition,
+    E0113 WrongLanguage,
     // Names.
     E0201 UnknownName,
     E0202 UnknownField,

@@ -1,6 +1,10 @@
 //! Errors and warnings as data. Every stage makes them; only `render` decides how they look.
 
 mod code;
+mod excerpt;
+pub mod explain;
+pub mod fixes;
+pub mod json;
 pub mod render;
 
 pub use code::Code;
@@ -10,10 +14,19 @@ use crate::source::Span;
 /// The most errors that one run shows.
 pub const MAX_ERRORS: usize = 100;
 
+/// Each diagnostic is compared with every muted span, so there must not be many.
+const MOST_MUTED: usize = 5 * MAX_ERRORS;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
     Warning,
     Error,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        if self == Self::Error { "error" } else { "warning" }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -103,16 +116,51 @@ impl Diagnostic {
 pub struct Diagnostics {
     list: Vec<Diagnostic>,
     errors: usize,
+    /// Text whose error is reported, and in which anything else that seems wrong probably follows from it.
+    muted: Vec<Span>,
 }
 
 impl Diagnostics {
     /// Keeps a diagnostic, unless as many of its severity as anyone will read are kept already.
     pub fn report(&mut self, diagnostic: Diagnostic) {
+        if self.is_muted(diagnostic.span().before()) {
+            return;
+        }
         let kept = if diagnostic.is_error() { self.errors } else { self.list.len() - self.errors.min(MAX_ERRORS) };
         self.errors += usize::from(diagnostic.is_error());
         if kept < MAX_ERRORS {
             self.list.push(diagnostic);
         }
+    }
+
+    pub fn absorb(&mut self, other: Self) {
+        other.list.into_iter().for_each(|diagnostic| self.report(diagnostic));
+        self.muted.extend(other.muted);
+    }
+
+    pub fn has_error_in(&self, span: Span) -> bool {
+        self.list.iter().any(|diagnostic| diagnostic.is_error() && span.touches(diagnostic.span().start))
+    }
+
+    /// Drops what is reported from now on in some text, which must have an error already.
+    pub fn mute(&mut self, span: Span) {
+        if self.can_mute() {
+            self.muted.push(span);
+        }
+    }
+
+    pub fn can_mute(&self) -> bool {
+        self.errors > 0 && self.muted.len() < MOST_MUTED
+    }
+
+    /// Whether any of some text is muted.
+    pub fn is_muted(&self, span: Span) -> bool {
+        self.muted.iter().any(|muted| muted.start <= span.end && span.start <= muted.end)
+    }
+
+    /// Whether all of it is.
+    pub fn covers(&self, span: Span) -> bool {
+        self.muted.iter().any(|muted| muted.start <= span.start && span.end <= muted.end)
     }
 
     /// How many errors were reported, kept or not.

@@ -32,6 +32,10 @@ pub struct Ast {
     pub symbols: DefaultStringInterner,
     /// Names in text that did not parse. That text may have declared them.
     pub damaged_names: FxHashSet<Symbol>,
+    /// Where the parser had to guess what was meant.
+    pub guesses: Vec<Span>,
+    /// How many declarations lack their name.
+    pub lost_names: usize,
 }
 
 crate::arena::index_by_id!(Ast {
@@ -46,6 +50,35 @@ crate::arena::index_by_id!(Ast {
 impl Ast {
     pub fn text(&self, symbol: Symbol) -> &str {
         self.symbols.resolve(symbol).expect("the symbol is from this tree")
+    }
+
+    /// Whether the parser had to guess at some of this text.
+    pub fn is_guessed(&self, span: Span) -> bool {
+        self.guesses.iter().any(|guess| guess.start < span.end && span.start < guess.end)
+    }
+
+    /// Forgets the syntax errors so far, which must not excuse anything in the next entry of a REPL.
+    pub fn forget_damage(&mut self) {
+        (self.damaged_names, self.guesses, self.lost_names) = Default::default();
+    }
+
+    /// How many nodes of each kind there are.
+    pub(super) fn size(&self) -> [usize; 6] {
+        let Self { exprs, stmts, functions, variables, structs, enums, .. } = self;
+        [exprs.len(), stmts.len(), functions.len(), variables.len(), structs.len(), enums.len()]
+    }
+
+    /// Drops the nodes made since the tree had that size.
+    pub(super) fn shrink_to(&mut self, [exprs, stmts, functions, variables, structs, enums]: [usize; 6]) {
+        fn truncate<T>(arena: &mut Arena<T>, length: usize) {
+            *arena = std::mem::take(arena).into_iter().take(length).map(|(_, node)| node).collect();
+        }
+        truncate(&mut self.exprs, exprs);
+        truncate(&mut self.stmts, stmts);
+        truncate(&mut self.functions, functions);
+        truncate(&mut self.variables, variables);
+        truncate(&mut self.structs, structs);
+        truncate(&mut self.enums, enums);
     }
 
     /// The expression inside any parentheses.
@@ -123,6 +156,19 @@ pub struct IntegerLiteral {
     pub is_decimal: bool,
     pub is_unsigned: bool,
     pub is_long: bool,
+}
+
+impl IntegerLiteral {
+    /// The first type that holds it. A decimal one stays signed if it can.
+    pub fn ty(self) -> Primitive {
+        let Self { value, is_decimal, is_unsigned, is_long } = self;
+        match () {
+            _ if !is_long && !is_unsigned && i32::try_from(value).is_ok() => Primitive::Int,
+            _ if !is_long && (is_unsigned || !is_decimal) && u32::try_from(value).is_ok() => Primitive::UnsignedInt,
+            _ if !is_unsigned && i64::try_from(value).is_ok() => Primitive::Long,
+            _ => Primitive::UnsignedLong,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -350,7 +396,7 @@ pub struct Function {
 #[derive(Debug)]
 pub struct Struct {
     pub name: Option<Name>,
-    /// Declarations, or errors.
+    /// Declarations, or empty statements.
     pub fields: Box<[StmtId]>,
     pub span: Span,
 }

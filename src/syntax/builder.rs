@@ -2,7 +2,7 @@
 
 use super::ast::*;
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::source::{SourceFile, Span};
+use crate::source::{SourceFile, Span, Syntax};
 
 pub struct Builder<'a> {
     pub ast: &'a mut Ast,
@@ -83,6 +83,9 @@ impl Builder<'_> {
     pub fn mark_damaged(&mut self, span: Span) {
         for word in self.file.slice(span).split(|letter: char| !letter.is_alphanumeric() && letter != '_') {
             self.ast.damaged_names.insert(self.ast.symbols.get_or_intern(word));
+        }
+        if self.file.syntax == Syntax::Kaleidoscope {
+            self.mark_operators_damaged(span);
         }
     }
 }

@@ -4,11 +4,13 @@ pub mod ast;
 mod builder;
 pub mod kaleidoscope;
 pub mod outline;
-mod recovery;
+pub(crate) mod recovery;
 pub mod toy;
 
 use ast::{Ast, StmtId};
 use builder::Builder;
+use kaleidoscope::Operators;
+use lalrpop_util::ParseError;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::source::{SourceFile, Span, Syntax};
@@ -29,16 +31,34 @@ pub enum Start {
 pub struct Parser {
     pub ast: Ast,
     /// The operators that the Kaleidoscope read so far has declared.
-    pub operators: kaleidoscope::Operators,
+    pub operators: Operators,
 }
 
 impl Parser {
-    /// Gives the file's top-level statements. Text that does not parse becomes `Error` nodes.
+    /// Gives the file's top-level statements. Where it has syntax errors, they are those of what was
+    /// probably meant: a name or value that is missing is a name with no text.
     pub fn parse(&mut self, file: &SourceFile, start: Start, diagnostics: &mut Diagnostics) -> Vec<StmtId> {
-        let mut builder = Builder { ast: &mut self.ast, file, diagnostics };
-        match file.syntax {
-            Syntax::Toy => toy::parse(&mut builder, start),
-            Syntax::Kaleidoscope => kaleidoscope::parse(&mut builder, start, &mut self.operators),
+        let (size, operators, mut found) = (self.ast.size(), self.operators.clone(), Diagnostics::default());
+        match (Builder { ast: &mut self.ast, file, diagnostics: &mut found }).parse_text(start, &mut self.operators) {
+            Ok(statements) => {
+                diagnostics.absorb(found);
+                statements
+            }
+            Err(stuck) => {
+                self.ast.shrink_to(size);
+                self.operators = operators;
+                recovery::parse(&mut Builder { ast: &mut self.ast, file, diagnostics }, start, &mut self.operators, stuck)
+            }
+        }
+    }
+}
+
+impl Builder<'_> {
+    /// Parses the file as it is written, up to its first syntax error.
+    fn parse_text(&mut self, start: Start, operators: &mut Operators) -> Result<Vec<StmtId>, Stuck> {
+        match self.file.syntax {
+            Syntax::Toy => toy::parse(self, start, toy::raw_tokens(self.file)),
+            Syntax::Kaleidoscope => kaleidoscope::parse(self, start, operators, kaleidoscope::code_tokens(self.file)),
         }
     }
 }
@@ -63,17 +83,31 @@ impl std::fmt::Display for Token {
 pub fn tokens(file: &SourceFile) -> Vec<(Token, Span)> {
     match file.syntax {
         Syntax::Toy => toy::tokens(file).map(|(token, span)| (Token::Toy(token), span)).collect(),
-        Syntax::Kaleidoscope => kaleidoscope::tokens(file, &mut kaleidoscope::Operators::default())
+        Syntax::Kaleidoscope => kaleidoscope::tokens(file, &mut Operators::default())
             .map(|(token, span)| (Token::Kaleidoscope(token), span))
             .collect(),
     }
 }
 
-/// Why a parser stopped before the end of its file.
+/// Where a parser could not go on.
 #[derive(Clone, Copy, Debug)]
-pub enum GaveUp {
-    TooManyErrors,
+pub enum Stuck {
+    At(Span),
+    AtEnd(Span),
     TooDeep(Span),
+}
+
+impl Stuck {
+    fn from_parser<T>(error: ParseError<u32, T, Self>) -> Self {
+        match error {
+            ParseError::User { error } => error,
+            ParseError::UnrecognizedEof { location, .. } | ParseError::InvalidToken { location } => {
+                Self::AtEnd(Span::new(location, location))
+            }
+            ParseError::UnrecognizedToken { token: (start, _, end), .. }
+            | ParseError::ExtraToken { token: (start, _, end) } => Self::At(Span::new(start, end)),
+        }
+    }
 }
 
 pub fn too_deep(span: Span) -> Diagnostic {

@@ -7,6 +7,7 @@ use crate::operator::{Arithmetic, Comparison};
 use crate::source::Span;
 use crate::syntax::ast::*;
 use crate::syntax::builder::Builder;
+use crate::syntax::recovery::paragraph_around;
 
 fn double_at(span: Span) -> Specifiers {
     Specifiers { ty: TypeName::Primitive(Primitive::Double), is_const: false, storage: None, span: span.before() }
@@ -50,6 +51,10 @@ impl Builder<'_> {
     ) -> FunctionId {
         let (kind, text) = (self.file.slice(keyword), self.file.slice(op));
         let name = Name { symbol: self.operator_symbol(kind, op), span: keyword.to(op) };
+        if kind.is_empty() {
+            // The keyword was missing or misplaced, and that is reported.
+            return self.double_function(name, parameters, end);
+        }
         let (operands, wanted) = if kind == "binary" { (2, "two parameters") } else { (1, "one parameter") };
         if parameters.len() != operands {
             let message = format!("a {kind} operator takes {wanted}");
@@ -59,6 +64,9 @@ impl Builder<'_> {
                 message,
             ));
             self.ast.damaged_names.insert(name.symbol);
+            if !self.diagnostics.is_full() {
+                self.diagnostics.mute(paragraph_around(self.file, keyword));
+            }
         }
         if let Some(level) = level.filter(|&level| operators::level(self.file.slice(level)).is_none()) {
             self.diagnostics.report(Diagnostic::new(Code::BadOperatorDefinition, level, "a level is from 1 to 100"));
@@ -69,6 +77,16 @@ impl Builder<'_> {
             self.diagnostics.report(kept.label("this changes only its level; the body is never run"));
         }
         self.double_function(name, parameters, end)
+    }
+
+    /// Text that did not parse may have declared the operators in its header. Undeclared, they read as prefixes.
+    pub fn mark_operators_damaged(&mut self, span: Span) {
+        let header = self.file.slice(span).split('(').next().unwrap_or_default();
+        for op in header.split(|letter: char| !letter.is_ascii_punctuation()).filter(|op| !op.is_empty()) {
+            for text in [op, &op[..1], &op[op.len() - 1..]] {
+                self.ast.damaged_names.insert(self.ast.symbols.get_or_intern(["unary", text].concat()));
+            }
+        }
     }
 
     fn operator_symbol(&mut self, kind: &str, op: Span) -> Symbol {

@@ -2,13 +2,17 @@
 
 mod actions;
 mod lexer;
+mod mistakes;
 mod operators;
 
 pub use lexer::{Meaning, Token};
-pub use operators::Operators;
+use logos::Logos;
+pub(crate) use mistakes::KEYWORDS;
+pub(super) use mistakes::{DIALECT, telltale};
+pub use operators::{Operators, PAIRS};
 
 use super::ast::StmtId;
-use super::{Builder, GaveUp, Start};
+use super::{Builder, Start, Stuck};
 use crate::source::{SourceFile, Span};
 
 lalrpop_util::lalrpop_mod!(
@@ -17,22 +21,28 @@ lalrpop_util::lalrpop_mod!(
     "/kaleidoscope.rs"
 );
 
-/// The tokens as the grammar sees them. Reading them adds the file's operators to `operators`.
-pub fn tokens<'a>(file: &'a SourceFile, operators: &'a mut Operators) -> impl Iterator<Item = (Token, Span)> + 'a {
-    operators::Classifier::new(file, operators)
+/// What the lexer finds, but for comments.
+pub(super) fn code_tokens(file: &SourceFile) -> impl Iterator<Item = (Token, Span)> {
+    let tokens = Token::lexer(&file.text).spanned().filter(|(token, _)| *token != Ok(Token::Comment));
+    tokens.map(|(token, range)| (token.unwrap_or(Token::Unknown), file.span_of(range)))
 }
 
-pub(super) fn parse(builder: &mut Builder, start: Start, operators: &mut Operators) -> Vec<StmtId> {
+/// The tokens as the grammar sees them. Reading them adds the file's operators to `operators`.
+pub fn tokens<'a>(file: &'a SourceFile, operators: &'a mut Operators) -> impl Iterator<Item = (Token, Span)> + 'a {
+    operators::Classifier::new(file, operators, code_tokens(file))
+}
+
+pub(super) fn parse(builder: &mut Builder, start: Start, operators: &mut Operators, raw: impl Iterator<Item = (Token, Span)>) -> Result<Vec<StmtId>, Stuck> {
     let marker = match start {
         Start::Program => Token::StartProgram,
         Start::Statement => Token::StartStatement,
         Start::Expression => Token::StartExpression,
     };
     let file = builder.file;
-    let tokens = std::iter::once((marker, file.span().before())).chain(tokens(file, operators));
+    let tokens = std::iter::once((marker, file.span().before())).chain(operators::Classifier::new(file, operators, raw));
     let tokens = tokens.map(|(token, span)| match token {
-        Token::TooDeep => Err(GaveUp::TooDeep(span)),
+        Token::TooDeep => Err(Stuck::TooDeep(span)),
         _ => Ok((span.start, token, span.end)),
     });
-    grammar::EntryParser::new().parse(builder, tokens).unwrap_or_else(|error| vec![builder.abandon(error)])
+    grammar::EntryParser::new().parse(builder, tokens).map_err(Stuck::from_parser)
 }

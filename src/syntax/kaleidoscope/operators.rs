@@ -3,7 +3,7 @@
 //! Whether `!` in `f() !x` continues the item or starts the next depends on whether the text before
 //! it has declared `binary!`. An LR grammar cannot know that, but the stream of tokens can.
 
-use logos::{Lexer, Logos};
+use logos::Logos;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Meaning;
@@ -15,7 +15,7 @@ use crate::syntax::MAX_NESTING;
 pub const FIXED: [&str; 5] = ["=", "<", "+", "-", "*"];
 
 /// The only operators longer than a character. Each is two operators until a program declares it.
-const PAIRS: [&str; 6] = ["==", "!=", "<=", ">=", "&&", "||"];
+pub const PAIRS: [&str; 6] = ["==", "!=", "<=", ">=", "&&", "||"];
 
 const DEFAULT_LEVEL: u8 = 30;
 
@@ -39,9 +39,9 @@ impl Default for Operators {
     }
 }
 
-pub struct Classifier<'a> {
+pub struct Classifier<'a, I> {
     file: &'a SourceFile,
-    lexer: Lexer<'a, Token>,
+    tokens: I,
     operators: &'a mut Operators,
     /// The last two tokens given out, the latest first.
     recent: [Token; 2],
@@ -52,12 +52,11 @@ pub struct Classifier<'a> {
     after_operand: bool,
 }
 
-impl<'a> Classifier<'a> {
-    pub fn new(file: &'a SourceFile, operators: &'a mut Operators) -> Self {
-        let lexer = Token::lexer(&file.text);
+impl<'a, I: Iterator<Item = (Token, Span)>> Classifier<'a, I> {
+    pub fn new(file: &'a SourceFile, operators: &'a mut Operators, tokens: I) -> Self {
         Self {
             file,
-            lexer,
+            tokens,
             operators,
             recent: [Semicolon; 2],
             open: Vec::new(),
@@ -66,37 +65,44 @@ impl<'a> Classifier<'a> {
         }
     }
 
-    fn operator(&mut self) -> Token {
+    fn operator(&mut self, span: &mut Span) -> Token {
         let is_declaration = matches!(self.recent[0], Binary | Unary);
-        self.join_pair(is_declaration);
-        let text = self.lexer.slice();
+        self.join_pair(span, is_declaration);
+        let text = self.file.slice(*span);
         if is_declaration {
-            self.declare(text);
+            self.declare(text, self.text_from(span.end));
             return Operator;
         }
         match self.operators.binary.get(text) {
             _ if text == "=" && self.is_after_new_variable() => Initialize,
+            // It is meant as a comment, and reading its words as code would only confuse.
+            _ if self.text_from(span.start).starts_with("//") && !self.operators.unary.contains("/") => Unknown,
             Some(&infix) if self.after_operand => Infix(infix),
             _ if text == "-" && !self.operators.unary.contains(text) => Prefix(Meaning::Builtin),
             _ => Prefix(Meaning::Defined),
         }
     }
 
-    fn join_pair(&mut self, is_declaration: bool) {
-        let rest = &self.file.text[self.lexer.span().start..];
+    fn text_from(&self, offset: u32) -> &'a str {
+        self.file.slice(Span::new(offset, self.file.span().end))
+    }
+
+    fn join_pair(&mut self, span: &mut Span, is_declaration: bool) {
+        let rest = self.text_from(span.start);
         let is_known = |pair: &str| self.operators.binary.contains_key(pair) || self.operators.unary.contains(pair);
         if PAIRS.iter().any(|pair| rest.starts_with(pair) && (is_declaration || is_known(pair))) {
-            self.lexer.bump(1);
+            span.end += 1;
+            self.tokens.next();
         }
     }
 
     /// An operator is in force from its own header on, so its body can use it.
-    fn declare(&mut self, text: &str) {
+    fn declare(&mut self, text: &str, rest: &str) {
         if self.recent[0] == Unary {
             self.operators.unary.insert(text.into());
             return;
         }
-        let mut ahead = self.lexer.clone();
+        let mut ahead = Token::lexer(rest);
         let has_level = ahead.find(|token| *token != Ok(Comment)) == Some(Ok(Number));
         let level = has_level.then(|| level(ahead.slice())).flatten().unwrap_or(DEFAULT_LEVEL);
         let meaning = if FIXED.contains(&text) { Meaning::Builtin } else { Meaning::Defined };
@@ -125,16 +131,17 @@ impl<'a> Classifier<'a> {
     }
 }
 
-impl Iterator for Classifier<'_> {
+impl<I: Iterator<Item = (Token, Span)>> Iterator for Classifier<'_, I> {
     type Item = (Token, Span);
 
     fn next(&mut self) -> Option<Self::Item> {
-        let token = match self.lexer.find(|token| *token != Ok(Comment))?.unwrap_or(Unknown) {
-            Operator => self.operator(),
+        let (token, mut span) = self.tokens.next()?;
+        let token = match token {
+            Operator => self.operator(&mut span),
             OpenParen if self.recent[0] == Name => OpenCall,
             token => token,
         };
         self.track(token);
-        Some((if self.open.len() > MAX_NESTING { TooDeep } else { token }, self.file.span_of(self.lexer.span())))
+        Some((if self.open.len() > MAX_NESTING { TooDeep } else { token }, span))
     }
 }

@@ -128,6 +128,10 @@ impl Builder<'_> {
     ) -> StmtKind {
         for &declarator in &declarators {
             self.specify(specifiers, declarator);
+            // After a `typedef` the name is meant as a type.
+            if let (TypeName::Error, Declarator::Variable(variable)) = (specifiers.ty, declarator) {
+                self.ast.damaged_names.extend(self.ast[variable].name.map(|name| name.symbol));
+            }
         }
         StmtKind::Declaration(Box::new(Declaration { specifiers, declarators: declarators.into(), terminator }))
     }
@@ -156,7 +160,9 @@ impl Builder<'_> {
     }
 
     pub fn refuse_pointer(&mut self, specifiers: Specifiers, stars: Span) -> Specifiers {
-        self.diagnostics.report(refusal::pointer_type(stars));
+        let is_text = specifiers.ty == TypeName::Primitive(Primitive::Char);
+        let error = if is_text { refusal::text_pointer(self.file, specifiers.span, stars) } else { refusal::pointer_type(stars) };
+        self.diagnostics.report(error);
         Specifiers { ty: TypeName::Error, span: specifiers.span.to(stars), ..specifiers }
     }
 
@@ -167,7 +173,7 @@ impl Builder<'_> {
 
     pub fn refuse_directive(&mut self, span: Span) -> StmtKind {
         self.mark_damaged(span);
-        self.refuse_stmt(refusal::directive(self.file.slice(span), span))
+        self.refuse_stmt(refusal::directive(self.file, span))
     }
 
     pub fn struct_type(&mut self, start: u32, name: Option<Name>, fields: Vec<StmtId>, end: u32) -> TypeName {

@@ -110,7 +110,7 @@ pub enum Token {
     LineBreak,
 
     // Text that is no token. No rule accepts it, so the parser reports it.
-    Unknown,
+    #[regex("[“”„‘’]", curly_quoted)] Unknown,
     UnclosedQuote,
     UnclosedComment,
     /// A `//` comment that ends in `\`, which in C would swallow the next line.
@@ -149,6 +149,20 @@ fn quoted(lexer: &mut Lexer<Token>, quote: u8, closed: Token) -> Token {
     token
 }
 
+/// Text between curly quotes is one mistake, and is not read as code.
+fn curly_quoted(lexer: &mut Lexer<Token>) {
+    const LONGEST: usize = 1000;
+    let closers: &[char] = if lexer.slice().starts_with(['‘', '’']) { &['‘', '’', '\''] } else { &['“', '”', '"'] };
+    let mut line = lexer.remainder().char_indices().take(LONGEST).take_while(|(_, letter)| *letter != '\n');
+    while let Some((at, letter)) = line.next() {
+        if letter == '\\' {
+            line.next();
+        } else if closers.contains(&letter) {
+            return lexer.bump(at + letter.len_utf8());
+        }
+    }
+}
+
 fn rest_of_line<'a>(lexer: &mut Lexer<'a, Token>) -> &'a str {
     let line = lexer.remainder().lines().next().unwrap_or_default();
     lexer.bump(line.len());
@@ -156,7 +170,15 @@ fn rest_of_line<'a>(lexer: &mut Lexer<'a, Token>) -> &'a str {
 }
 
 fn directive(lexer: &mut Lexer<Token>) -> Token {
-    if rest_of_line(lexer).starts_with('!') && lexer.span().start == 0 { Token::Comment } else { Token::Directive }
+    let mut line = rest_of_line(lexer);
+    if line.starts_with('!') && lexer.span().start == 0 {
+        return Token::Comment;
+    }
+    while let (true, Some(line_end)) = (line.ends_with('\\'), lexer.remainder().find('\n')) {
+        lexer.bump(line_end + 1);
+        line = rest_of_line(lexer);
+    }
+    Token::Directive
 }
 
 fn line_comment(lexer: &mut Lexer<Token>) -> Token {

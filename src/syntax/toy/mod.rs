@@ -4,14 +4,17 @@ mod actions;
 mod lexer;
 mod line_breaks;
 mod literal;
+mod mistakes;
 pub mod refusal;
 mod specifiers;
 
 pub use lexer::Token;
 use logos::Logos;
+pub(crate) use mistakes::KEYWORDS;
+pub(super) use mistakes::{DIALECT, telltale};
 
 use super::ast::StmtId;
-use super::{Builder, GaveUp, Start};
+use super::{Builder, Start, Stuck};
 use crate::source::{SourceFile, Span};
 
 lalrpop_util::lalrpop_mod!(
@@ -30,16 +33,16 @@ pub fn tokens(file: &SourceFile) -> impl Iterator<Item = (Token, Span)> {
     line_breaks::LineBreaks::new(file, raw_tokens(file))
 }
 
-pub(super) fn parse(builder: &mut Builder, start: Start) -> Vec<StmtId> {
+pub(super) fn parse(builder: &mut Builder, start: Start, raw: impl Iterator<Item = (Token, Span)>) -> Result<Vec<StmtId>, Stuck> {
     let marker = match start {
         Start::Program => Token::StartProgram,
         Start::Statement => Token::StartStatement,
         Start::Expression => Token::StartExpression,
     };
     let file = builder.file;
-    let tokens = std::iter::once((marker, file.span().before())).chain(tokens(file)).map(|(token, span)| match token {
-        Token::TooDeep => Err(GaveUp::TooDeep(span)),
+    let tokens = std::iter::once((marker, file.span().before())).chain(line_breaks::LineBreaks::new(file, raw)).map(|(token, span)| match token {
+        Token::TooDeep => Err(Stuck::TooDeep(span)),
         _ => Ok((span.start, token, span.end)),
     });
-    grammar::EntryParser::new().parse(builder, tokens).unwrap_or_else(|error| vec![builder.abandon(error)])
+    grammar::EntryParser::new().parse(builder, tokens).map_err(Stuck::from_parser)
 }

@@ -1,0 +1,148 @@
+//! The repairs that are worth trying, each with how unlikely its mistake is.
+
+use super::repair::{Kind, Piece};
+use super::{Cost, Lexeme, Repair, Scene, braces};
+
+/// The parser may take a few tokens after a mistake before it is stuck.
+pub const FURTHEST_BACK: usize = 4;
+const PER_TOKEN_BACK: Cost = 3;
+
+const MISSPELLING: Cost = 3;
+const REPEAT: Cost = 7;
+const CONFUSION: Cost = 11;
+const SWAP: Cost = 15;
+const STRAY: Cost = 14;
+const KEYWORD_AS_NAME: Cost = 13;
+const SKIP: Cost = 100;
+
+/// Repairs that change one token, or at most one line.
+pub fn small(scene: &Scene) -> Vec<Repair> {
+    let mut repairs = (scene.dialect().idioms)(scene);
+    repairs.extend(braces::repairs(scene));
+    repairs.extend(misspellings(scene));
+    for at in scene.at.saturating_sub(FURTHEST_BACK)..=scene.at {
+        let edits = insertions(scene, at).chain(changes(scene, at));
+        repairs.extend(edits.map(|edit| Repair { cost: edit.cost + PER_TOKEN_BACK * (scene.at - at), ..edit }));
+    }
+    repairs.extend(scene.open_groups(scene.at).into_iter().map(|at| deletion(at, 2 * STRAY)));
+    repairs.extend(skips(scene));
+    repairs.retain_mut(|repair| weigh_braces(scene, repair));
+    repairs
+}
+
+/// Favours a repair that brings the braces nearer to balance, and rules out one that does the opposite.
+fn weigh_braces(scene: &Scene, repair: &mut Repair) -> bool {
+    let replacement = repair.replacement(scene.file, scene.lexemes);
+    let removed = &scene.lexemes[repair.range.start..scene.lexemes.len().min(repair.range.end + 1)];
+    let after = scene.open_braces + scene.braces_opened_by(&replacement) - scene.braces_opened_by(removed);
+    if after.abs() < scene.open_braces.abs() && repair.cost < SKIP {
+        repair.cost /= 4;
+    }
+    after.abs() <= scene.open_braces.abs()
+}
+
+fn insertions(scene: &Scene, at: usize) -> impl Iterator<Item = Repair> {
+    let is_between_lines = scene.is(at, Lexeme::starts_line);
+    scene.dialect().omissions.iter().flat_map(move |&(text, cost)| {
+        let insert = |piece, cost| Repair { range: at..at, pieces: vec![piece], cost, kind: Kind::Insert(text) };
+        let starts_construct = text.starts_with(char::is_alphabetic) && !matches!(text, "then" | "in");
+        let leading = is_between_lines.then(|| insert(Piece::Leading(text), cost + 1 - 2 * usize::from(starts_construct)));
+        (at > 0).then(|| insert(Piece::Trailing(text), cost)).into_iter().chain(leading)
+    })
+}
+
+fn deletion(at: usize, cost: Cost) -> Repair {
+    Repair { range: at..at + 1, pieces: Vec::new(), cost, kind: Kind::Delete }
+}
+
+fn replacement(at: usize, text: &'static str, cost: Cost) -> Repair {
+    Repair { range: at..at + 1, pieces: vec![Piece::Leading(text)], cost, kind: Kind::Replace(text) }
+}
+
+fn changes(scene: &Scene, at: usize) -> Vec<Repair> {
+    let Some(lexeme) = scene.lexemes.get(at).filter(|lexeme| lexeme.span.start < lexeme.span.end) else {
+        return Vec::new();
+    };
+    let mut repairs = vec![deletion(at, if scene.text_before(at, 1) == lexeme.text { REPEAT } else { STRAY })];
+    let confusions = scene.dialect().confusions.iter().filter(|(written, _)| *written == lexeme.text);
+    repairs.extend(confusions.map(|(_, meant)| replacement(at, meant, CONFUSION)));
+    if scene.dialect().keywords.contains(&lexeme.text) && !lexeme.starts_line() {
+        repairs.push(replacement(at, "", KEYWORD_AS_NAME));
+    }
+    if scene.is(at + 1, |next| !next.is_anchored() || !lexeme.is_anchored()) {
+        let pieces = match lexeme.is_anchored() {
+            true => vec![Piece::Moved(at + 1), Piece::Kept(at)],
+            false => vec![Piece::Kept(at + 1), Piece::Moved(at)],
+        };
+        repairs.push(Repair { range: at..at + 2, pieces, cost: SWAP - PER_TOKEN_BACK, kind: Kind::Swap });
+    }
+    repairs
+}
+
+/// In `whiel (a < b) {` the parser is stuck long after the mistake, so the whole line is looked at.
+fn misspellings(scene: &Scene) -> impl Iterator<Item = Repair> {
+    let names = (scene.line_start(scene.at.saturating_sub(1))..=scene.at).filter(|&at| scene.is(at, Lexeme::is_name));
+    names.flat_map(move |at| {
+        let keywords = scene.dialect().keywords.iter().filter(move |keyword| is_slip_for(scene.text(at), keyword));
+        keywords.map(move |keyword| replacement(at, keyword, MISSPELLING))
+    })
+}
+
+/// Whether a word is a keyword but for its case or one slip of the fingers.
+pub fn is_slip_for(written: &str, keyword: &str) -> bool {
+    if written.len().abs_diff(keyword.len()) > 1 {
+        return false;
+    }
+    let written = written.to_ascii_lowercase();
+    let is_shuffled = written.len() == keyword.len() && keyword.chars().all(|letter| written.contains(letter));
+    strsim::osa_distance(&written, keyword) <= usize::from(is_shuffled || written.len().max(keyword.len()) > 3)
+}
+
+/// Ways to cut a statement short, and close what is open in it.
+fn skips(scene: &Scene) -> Vec<Repair> {
+    let (at, previous) = (scene.at, scene.at.saturating_sub(1));
+    let groups = scene.open_groups(at);
+    let outermost = groups.last().copied().unwrap_or(previous);
+    let mut ends = vec![at, scene.statement_end(at), scene.line_end(at)];
+    ends.extend(scene.line_end(at).checked_sub(1).filter(|&last| last > at && scene.text(last) == "{"));
+    ends.dedup();
+    let mut repairs = Vec::new();
+    for end in ends {
+        for start in [at].into_iter().chain(groups.iter().map(|group| group + 1)) {
+            let closers = groups.iter().filter(|&&group| group < start).map(|&group| closer_of(scene.text(group)));
+            let closers: Vec<_> = closers.collect();
+            let fillings: [&[_]; 3] = [&[], &[""], &[";", ";"]];
+            repairs.extend(fillings.map(|filling| skip(start, end, &[filling, &closers].concat())));
+        }
+        let starts = [scene.statement_start(at), scene.statement_start(outermost), scene.line_start(outermost)];
+        repairs.extend(starts.map(|start| skip(start, end, &[";"])));
+    }
+    repairs
+}
+
+fn closer_of(opener: &str) -> &'static str {
+    if opener == "(" { ")" } else { "]" }
+}
+
+fn skip(start: usize, end: usize, filling: &[&'static str]) -> Repair {
+    let pieces = filling.iter().copied().map(Piece::Trailing).collect();
+    Repair { range: start..end, pieces, cost: SKIP + (end - start), kind: Kind::Skip }
+}
+
+/// Repairs that give up on a line and all that is indented under it, or on the whole top-level item.
+pub fn drastic(scene: &Scene) -> Vec<Repair> {
+    let lexemes = scene.lexemes;
+    let last = scene.at.min(lexemes.len().saturating_sub(1));
+    let heads = |at: usize, most: u32| {
+        scene.is(at, |first| first.indent.is_some_and(|indent| indent <= most) && !matches!(first.text, "{" | "}"))
+    };
+    let item_start = |from: usize| (0..=from).rev().find(|&at| heads(at, 0)).unwrap_or(0);
+    let starts = [scene.line_start(last), item_start(last), item_start(last.saturating_sub(1))];
+    let repair = |start: usize| {
+        let indent = lexemes.get(start).and_then(|first| first.indent).unwrap_or(0);
+        let is_outside = |at: usize| heads(at, indent) || lexemes[at].indent.is_some_and(|other| other < indent);
+        let end = (scene.at.max(start + 1)..lexemes.len()).find(|&at| is_outside(at));
+        skip(start, end.unwrap_or(lexemes.len()), &[";"])
+    };
+    starts.map(repair).into()
+}

@@ -1,0 +1,144 @@
+//! Text that is no token: stray characters, look-alikes from a web page, and quotes or comments left open.
+
+use rustc_hash::FxHashSet;
+
+use super::{Lexeme, report};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::{Span, Syntax};
+use crate::syntax::toy::Token::{ContinuedComment, UnclosedComment, UnclosedQuote, Unknown};
+use crate::syntax::{Builder, Token, kaleidoscope};
+
+/// What word processors and input methods put in place of ASCII.
+const LOOK_ALIKES: [(&str, &str); 17] = [
+    ("−–—‐‑", "-"),
+    ("×∗", "*"),
+    ("÷∕⁄", "/"),
+    ("≤", "<="),
+    ("≥", ">="),
+    ("≠", "!="),
+    ("；\u{37e}", ";"),
+    ("，", ","),
+    ("：", ":"),
+    ("（", "("),
+    ("）", ")"),
+    ("｛", "{"),
+    ("｝", "}"),
+    ("［", "["),
+    ("］", "]"),
+    ("＝", "="),
+    ("…", "..."),
+];
+
+/// Reports each piece of text that is no token, and puts what was meant in its place.
+pub fn mended<'a>(builder: &mut Builder<'a>, lexemes: Vec<Lexeme<'a>>) -> Vec<Lexeme<'a>> {
+    let (file, mut mended) = (builder.file, Vec::with_capacity(lexemes.len()));
+    let (mut indent, mut foreign_names) = (None, FxHashSet::default());
+    for run in lexemes.chunk_by(are_one_mistake) {
+        let span = run[0].span.to(run[run.len() - 1].span);
+        let lexeme = Lexeme { span, text: file.slice(span), indent: run[0].indent.or(indent.take()), ..run[0] };
+        if builder.diagnostics.is_full() || (run.len() == 1 && !is_bad(&lexeme)) {
+            mended.push(lexeme);
+        } else if lexeme.text.chars().all(is_in_name) {
+            if foreign_names.insert(lexeme.text) {
+                builder.diagnostics.report(foreign_name(&lexeme));
+            }
+            mended.push(Lexeme { indent: lexeme.indent, ..Lexeme::new(file.syntax, "", span) });
+        } else {
+            let (error, meant) = diagnose(file.syntax, &lexeme);
+            let is_blank = lexeme.text.chars().all(is_invisible) || lexeme.text.starts_with("//");
+            report(builder, error, (!is_blank).then_some(span));
+            let stand_in = |text| Lexeme { indent: lexeme.indent, ..Lexeme::new(file.syntax, text, span.before()) };
+            mended.extend(meant.map(stand_in));
+            indent = lexeme.indent.filter(|_| meant.is_none());
+        }
+    }
+    mended
+}
+
+fn is_unknown(lexeme: &Lexeme) -> bool {
+    matches!(lexeme.token, Token::Toy(Unknown) | Token::Kaleidoscope(kaleidoscope::Token::Unknown))
+}
+
+fn is_bad(lexeme: &Lexeme) -> bool {
+    is_unknown(lexeme) || matches!(lexeme.token, Token::Toy(UnclosedQuote | UnclosedComment | ContinuedComment))
+}
+
+fn is_in_name(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
+fn is_invisible(letter: char) -> bool {
+    letter.is_whitespace() || matches!(letter, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' | '\x1a')
+}
+
+/// The pieces of `größe`, or a run of no-break spaces.
+fn are_one_mistake(first: &Lexeme, second: &Lexeme) -> bool {
+    let are_all = |test: fn(char) -> bool| first.text.chars().chain(second.text.chars()).all(test);
+    (is_unknown(first) || is_unknown(second))
+        && ((first.span.end == second.span.start && are_all(is_in_name)) || (!second.starts_line() && first.span.end + 1 >= second.span.start && are_all(is_invisible)))
+}
+
+fn foreign_name(lexeme: &Lexeme) -> Diagnostic {
+    Diagnostic::new(Code::UnexpectedCharacter, lexeme.span, format!("`{}` cannot be a name", lexeme.text))
+        .help("a name is made of the letters A to Z, digits and `_`")
+}
+
+/// The error, and the token to go on with. An empty one stands for a value.
+fn diagnose(syntax: Syntax, lexeme: &Lexeme) -> (Diagnostic, Option<&'static str>) {
+    let Lexeme { span, text, .. } = *lexeme;
+    let opening = |length: u32| Span::new(span.start, span.start + length);
+    match lexeme.token {
+        Token::Toy(UnclosedQuote) => {
+            let (quote, what) = if text.starts_with('"') { ('"', "string") } else { ('\'', "character") };
+            let error = Diagnostic::new(Code::UnclosedText, span, format!("this {what} has no closing {quote}"));
+            (error.help("it must end on the line where it starts; a line break in it is written `\\n`"), Some(""))
+        }
+        Token::Toy(UnclosedComment) => {
+            let error = Diagnostic::new(Code::UnclosedText, opening(2), "this comment is never closed");
+            (error.help("end it with `*/`"), None)
+        }
+        Token::Toy(ContinuedComment) => {
+            let end = span.start + text.trim_end().len() as u32;
+            let backslash = Span::new(end - 1, end);
+            let error = Diagnostic::new(Code::AmbiguousLineBreak, backslash, "in C, this comment would take in the next line");
+            (error.suggest("if the next line is code, remove the `\\`", backslash, ""), None)
+        }
+        _ => unknown(syntax, text, span),
+    }
+}
+
+fn unknown(syntax: Syntax, text: &str, span: Span) -> (Diagnostic, Option<&'static str>) {
+    let error = |message: String| Diagnostic::new(Code::UnexpectedCharacter, span, message);
+    let first = text.chars().next().unwrap_or_default();
+    let code_point = format!("U+{:04X}", u32::from(first));
+    if first.is_whitespace() {
+        let error = error(format!("this looks like a space, but is {code_point}")).label("often pasted from a web page");
+        (error.fix("use an ordinary space", span, " ".repeat(text.chars().count())), None)
+    } else if is_invisible(first) {
+        let blanks = " ".repeat(text.chars().filter(|letter| letter.is_whitespace()).count());
+        (error(format!("there is an invisible character here, {code_point}")).fix("remove it", span, blanks), None)
+    } else if let Some((_, ascii)) = LOOK_ALIKES.iter().find(|(written, _)| written.contains(first)) {
+        let error = error(format!("`{first}` ({code_point}) is not `{ascii}`")).label("often pasted from a web page");
+        // Only the first stands for `-` for sure: a dash may be what an editor made of `--`.
+        let advice = format!("write `{ascii}`");
+        let error = if "–—".contains(first) { error.suggest(advice, span, *ascii) } else { error.fix(advice, span, *ascii) };
+        (error, Some(*ascii))
+    } else if syntax == Syntax::Toy && "“”„‘’".contains(first) {
+        (curly_quotes(text, span), Some(""))
+    } else {
+        let shown = if first.is_control() { code_point } else { format!("`{first}`") };
+        let error = error(format!("{shown} has no meaning here"));
+        (if first == '\\' { error.help("a line can be continued without one: end it with an operator") } else { error }, None)
+    }
+}
+
+fn curly_quotes(text: &str, span: Span) -> Diagnostic {
+    let quote = if text.starts_with(['‘', '’']) { '\'' } else { '"' };
+    let error = Diagnostic::new(Code::UnexpectedCharacter, span, "these quotes are curly")
+        .label("often pasted from a web page or a word processor");
+    let mut inner = text.chars();
+    match (inner.next(), inner.next_back()) {
+        (_, Some(_)) => error.fix("use straight quotes", span, format!("{quote}{}{quote}", inner.as_str())),
+        _ => error.suggest("use a straight quote", span, quote),
+    }
+}

@@ -33,7 +33,9 @@ impl Checker<'_> {
         match *kind {
             ast::ExprKind::Error => self.invalid(span),
             ast::ExprKind::Name(symbol) => self.name(Name { symbol, span }),
-            ast::ExprKind::Integer(literal) => self.constant(Constant::Integer(literal.value as i64), primitive_type(literal.ty()), span),
+            ast::ExprKind::Integer(literal) => {
+                self.constant(Constant::Integer(literal.value as i64), primitive_type(literal.ty()), span)
+            }
             ast::ExprKind::Float(value) => {
                 self.constant(Constant::Floating(value.into()), Type::Number(Number::Float), span)
             }

@@ -23,15 +23,21 @@ fn own_value(name: &str) -> Option<&'static str> {
 
 fn advice(name: &str) -> Option<&'static str> {
     Some(match name {
-        "NULL" | "nullptr" | "null" => "Toy has no pointers: for \"none\", use an index of -1, or a `bool` beside the value",
-        "scanf" | "sscanf" | "fscanf" | "cin" => "read with `read_int()`, `read_long()`, `read_double()` or `read_line(buffer)`",
+        "NULL" | "nullptr" | "null" => {
+            "Toy has no pointers: for \"none\", use an index of -1, or a `bool` beside the value"
+        }
+        "scanf" | "sscanf" | "fscanf" | "cin" => {
+            "read with `read_int()`, `read_long()`, `read_double()` or `read_line(buffer)`"
+        }
         "gets" | "fgets" | "getline" | "stdin" => "`read_line(buffer)` reads a line into a `char` array",
         "malloc" | "calloc" | "realloc" | "free" | "new" => {
             "an array may have a run-time length, as in `int values[n]`, and is freed at the end of its scope"
         }
         "memset" | "memcpy" | "memmove" => "arrays start at zero; fill or copy one in a loop",
         "sprintf" | "strcat" | "strncpy" | "strncat" => "build text with `snprintf(buffer, size, format, ...)`",
-        "fprintf" | "stderr" | "stdout" | "cout" | "cerr" => "`printf` prints to standard output, and `eprintf` to standard error",
+        "fprintf" | "stderr" | "stdout" | "cout" | "cerr" => {
+            "`printf` prints to standard output, and `eprintf` to standard error"
+        }
         "FILE" | "fopen" | "fclose" => "a Toy program reads standard input and writes standard output",
         "time" | "clock" => "`seconds()` reads a clock",
         "argc" | "argv" => "the program's arguments are `int main(string args[])`, and `len(args)` counts them",

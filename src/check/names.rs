@@ -1,8 +1,8 @@
 //! Giving names their meanings, and finding them again.
 
 use super::frame::Owner;
-use super::{Checker, hints};
 use super::scopes::{Key, Meaning, Namespace};
+use super::{Checker, hints};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Span, Syntax};
 use crate::syntax::ast::{Name, Symbol};
@@ -89,7 +89,9 @@ impl<'a> Checker<'a> {
             Diagnostic::new(Code::UnknownName, name.span, format!("there is no {kind} `{text}`")).label("not declared");
         let elsewhere = self.items.batch.public.get(&(Namespace::Value, name.symbol));
         let (hinted, keywords) = match (self.syntax(), elsewhere.map(|&item| self.items.all[item].site.span)) {
-            (Syntax::Toy, Some(span)) => (Ok(error.also(span, "declared here, in a file that this one does not import")), toy::KEYWORDS),
+            (Syntax::Toy, Some(span)) => {
+                (Ok(error.also(span, "declared here, in a file that this one does not import")), toy::KEYWORDS)
+            }
             (Syntax::Toy, None) => (hints::for_toy(error, text), toy::KEYWORDS),
             (Syntax::Kaleidoscope, _) => (hints::for_kaleidoscope(error, text), kaleidoscope::KEYWORDS),
         };
@@ -113,7 +115,8 @@ impl<'a> Checker<'a> {
         }
         let is_lost = self.lost_names > 0;
         self.lost_names -= usize::from(is_lost);
-        let function = Some(self.frame.owner).filter(|owner| is_variable && !is_lost && matches!(owner, Owner::Function(_)));
+        let function =
+            Some(self.frame.owner).filter(|owner| is_variable && !is_lost && matches!(owner, Owner::Function(_)));
         self.unknown_names.insert((name.symbol, function)) && !is_lost
     }
 
@@ -121,7 +124,11 @@ impl<'a> Checker<'a> {
     fn names_in_scope(&self, kind: &str) -> Vec<Symbol> {
         let in_blocks = self.scopes.keys().map(|(_, symbol)| symbol);
         if self.syntax() == Syntax::Kaleidoscope {
-            return if kind == "function" { self.items.batch.callable.keys().copied().collect() } else { in_blocks.collect() };
+            return if kind == "function" {
+                self.items.batch.callable.keys().copied().collect()
+            } else {
+                in_blocks.collect()
+            };
         }
         let batch = &self.items.batch;
         let keys = batch.own.keys().map(|(_, key)| key).chain(self.items.earlier.keys());

@@ -75,7 +75,9 @@ impl Reporter {
         let counts = counts.map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(" and ");
         match diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {
             Some(first) => self.remark(&format!("{counts}; to learn more, try `toyc explain {}`", first.code.text())),
-            None if warnings > 0 && self.deny_warnings => self.remark(&format!("{counts}, and `--deny-warnings` is on")),
+            None if warnings > 0 && self.deny_warnings => {
+                self.remark(&format!("{counts}, and `--deny-warnings` is on"))
+            }
             None => {}
         }
         Ok(())

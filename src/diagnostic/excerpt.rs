@@ -54,7 +54,8 @@ impl Row {
     }
 
     fn shows(&self, offset: usize) -> bool {
-        offset >= self.range.start && (offset < self.range.end || self.closing().is_empty() && offset <= self.whole.end + 1)
+        offset >= self.range.start
+            && (offset < self.range.end || self.closing().is_empty() && offset <= self.whole.end + 1)
     }
 }
 
@@ -78,7 +79,8 @@ impl<'a> Excerpt<'a> {
             }
         }
         wanted.sort_by_key(|row| row.range.start);
-        let mut excerpt = Self { file, rows: Vec::new(), text: String::new(), column: file.position(spans[0].start).column };
+        let mut excerpt =
+            Self { file, rows: Vec::new(), text: String::new(), column: file.position(spans[0].start).column };
         for (index, row) in wanted.iter().enumerate() {
             if index > 0 && row.line > wanted[index - 1].line + 1 {
                 excerpt.push(None);
@@ -102,10 +104,14 @@ impl<'a> Excerpt<'a> {
     pub fn range_of(&self, span: Span) -> Range<usize> {
         let (range, line) = (self.file.range_of(span), Row::at(self.file, span.start).line);
         let mut rows = self.rows.iter().filter_map(|(row, place)| Some((row.as_ref()?, place.start)));
-        let (row, start) = rows.find(|(row, _)| row.line == line && row.shows(range.start)).expect("each span has a row");
+        let (row, start) =
+            rows.find(|(row, _)| row.line == line && row.shows(range.start)).expect("each span has a row");
         let place = |offset: usize| {
-            let before = self.file.text[row.range.start..].char_indices().take_while(|(at, _)| row.range.start + at < row.clamp(offset));
-            let width = |(_, letter): (_, char)| if is_unprintable(letter) { '\u{fffd}'.len_utf8() } else { letter.len_utf8() };
+            let before = self.file.text[row.range.start..]
+                .char_indices()
+                .take_while(|(at, _)| row.range.start + at < row.clamp(offset));
+            let width =
+                |(_, letter): (_, char)| if is_unprintable(letter) { '\u{fffd}'.len_utf8() } else { letter.len_utf8() };
             start + row.opening().len() + before.map(width).sum::<usize>()
         };
         place(range.start)..place(range.end)

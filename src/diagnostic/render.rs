@@ -43,7 +43,10 @@ fn labels<'a>(sources: &'a Sources, diagnostic: &Diagnostic) -> (Excerpts<'a>, V
         let excerpt = Excerpt::new(sources.file_of(spans[0]), &spans);
         for label in in_file {
             let style = if labels.is_empty() { codespan::LabelStyle::Primary } else { codespan::LabelStyle::Secondary };
-            labels.push(codespan::Label::new(style, excerpts.len(), excerpt.range_of(label.span)).with_message(brief(&label.text)));
+            labels.push(
+                codespan::Label::new(style, excerpts.len(), excerpt.range_of(label.span))
+                    .with_message(brief(&label.text)),
+            );
         }
         excerpts.push(excerpt);
     }

@@ -27,9 +27,10 @@ impl Builder<'_> {
         Name { symbol: self.symbol(start, end), span: Span::new(start, end) }
     }
 
+    /// A name with no text is what `recovery` puts in place of a missing value.
     pub fn name_expr(&mut self, start: u32, end: u32) -> ExprId {
-        let symbol = self.symbol(start, end);
-        self.expr(start, ExprKind::Name(symbol), end)
+        let kind = if start == end { ExprKind::Error } else { ExprKind::Name(self.symbol(start, end)) };
+        self.expr(start, kind, end)
     }
 
     /// An expression as a statement with no `;`.

@@ -36,7 +36,7 @@ pub struct Parser {
 
 impl Parser {
     /// Gives the file's top-level statements. Where it has syntax errors, they are those of what was
-    /// probably meant: a name or value that is missing is a name with no text.
+    /// probably meant: a missing value is an `Error` node, and a missing name has no text.
     pub fn parse(&mut self, file: &SourceFile, start: Start, diagnostics: &mut Diagnostics) -> Vec<StmtId> {
         let (size, operators, mut found) = (self.ast.size(), self.operators.clone(), Diagnostics::default());
         match (Builder { ast: &mut self.ast, file, diagnostics: &mut found }).parse_text(start, &mut self.operators) {
@@ -47,7 +47,12 @@ impl Parser {
             Err(stuck) => {
                 self.ast.shrink_to(size);
                 self.operators = operators;
-                recovery::parse(&mut Builder { ast: &mut self.ast, file, diagnostics }, start, &mut self.operators, stuck)
+                recovery::parse(
+                    &mut Builder { ast: &mut self.ast, file, diagnostics },
+                    start,
+                    &mut self.operators,
+                    stuck,
+                )
             }
         }
     }

@@ -20,7 +20,8 @@ fn analyze(path: &Path, text: &str) -> Analysis {
 /// The programs directly in a folder of the repository, in order.
 fn programs_in(folder: &str) -> Vec<PathBuf> {
     let entries = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder).read_dir().unwrap();
-    let mut paths: Vec<_> = entries.map(|entry| entry.unwrap().path()).filter(|path| Syntax::of_path(path).is_some()).collect();
+    let mut paths: Vec<_> =
+        entries.map(|entry| entry.unwrap().path()).filter(|path| Syntax::of_path(path).is_some()).collect();
     paths.sort();
     assert!(!paths.is_empty(), "no programs in {folder}");
     paths

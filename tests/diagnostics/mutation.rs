@@ -61,7 +61,9 @@ fn mutate<'a>(program: &'a Program, random: &mut fastrand::Rng) -> Mutant<'a> {
     let (range, new) = match random.u8(..3) {
         0 => (at, String::new()),
         1 => (at.start..at.start, text[other].into()),
-        _ => (left.start..right.end, format!("{} {}{}", &text[right.clone()], &text[left.end..right.start], &text[left])),
+        _ => {
+            (left.start..right.end, format!("{} {}{}", &text[right.clone()], &text[left.end..right.start], &text[left]))
+        }
     };
     // Spaces keep the tokens apart, but must not change the indentation.
     let (before, after) = (&text[..range.start], &text[range.end..]);
@@ -75,7 +77,12 @@ fn toyc_errors(mutant: &Mutant) -> Vec<Error> {
     let analysis = analyze(&mutant.program.path, &mutant.text);
     let errors = analysis.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
     // Drawing them shows that every span is a sound one.
-    render::human(&mut codespan_reporting::term::termcolor::NoColor::new(Vec::new()), analysis.sources(), &analysis.diagnostics).unwrap();
+    render::human(
+        &mut codespan_reporting::term::termcolor::NoColor::new(Vec::new()),
+        analysis.sources(),
+        &analysis.diagnostics,
+    )
+    .unwrap();
     let line = |span| analysis.sources().file_of(span).position(span.start).line as usize;
     errors.map(|error| (line(error.span()), error.message.clone())).collect()
 }
@@ -111,7 +118,8 @@ impl Score {
     }
 
     fn shares(&self, name: &str) -> [f64; 2] {
-        let shares = [self.with_one_error, self.near_the_damage].map(|count| 100.0 * f64::from(count) / f64::from(self.refused));
+        let shares =
+            [self.with_one_error, self.near_the_damage].map(|count| 100.0 * f64::from(count) / f64::from(self.refused));
         println!("{name}: {} refused, {:.1}% with one error, {:.1}% within a line", self.refused, shares[0], shares[1]);
         shares
     }
@@ -123,8 +131,12 @@ fn meets_the_goal(syntax: Syntax) {
         let errors = toyc_errors(&mutant);
         if !errors.is_empty() && !score.add(&mutant, &errors) && setting("SHOW", 0) == 1 {
             let line = *mutant.damaged_lines.start();
-            let [was, is] = [&mutant.program.text, &mutant.text].map(|text| text.lines().nth(line - 1).unwrap_or("").trim());
-            println!("{}:{line}\n  - {was}\n  + {is}\n    {errors:?}", mutant.program.path.file_name().unwrap().display());
+            let [was, is] =
+                [&mutant.program.text, &mutant.text].map(|text| text.lines().nth(line - 1).unwrap_or("").trim());
+            println!(
+                "{}:{line}\n  - {was}\n  + {is}\n    {errors:?}",
+                mutant.program.path.file_name().unwrap().display()
+            );
         }
     }
     let shares = score.shares(&format!("{syntax:?}, {} programs", programs.len()));

@@ -49,8 +49,12 @@ fn missing_else(scene: &Scene) -> Option<Repair> {
 
 /// `for i, i < n in`
 fn missing_start(scene: &Scene) -> Option<Repair> {
-    let error = Diagnostic::new(Code::UnexpectedToken, scene.gap_before(scene.at), "the counter of a `for` needs a first value")
-        .help("a loop reads `for i = 0, i < 10 in ..`");
+    let error = Diagnostic::new(
+        Code::UnexpectedToken,
+        scene.gap_before(scene.at),
+        "the counter of a `for` needs a first value",
+    )
+    .help("a loop reads `for i = 0, i < 10 in ..`");
     let end = (scene.at..scene.line_end(scene.at)).find(|&at| scene.text(at) == "in")?;
     (scene.text_before(scene.at, 2) == "for").then(|| Repair::known(scene.at - 2..end + 1, &[], error).costing(12))
 }
@@ -69,8 +73,12 @@ fn foreign_comment(scene: &Scene) -> Option<Repair> {
 /// `if x then 1; else 2`
 fn early_semicolon(scene: &Scene) -> Option<Repair> {
     let span = scene.span(scene.at);
-    let error = Diagnostic::new(Code::UnexpectedToken, span, "this `;` ends the item before it is complete")
-        .suggest("remove it", span, "");
-    let continues = matches!(scene.text(scene.at + 1), "then" | "else" | "in") || scene.is(scene.at + 1, |next: &Lexeme| next.indent.is_some_and(|indent| indent > 0));
+    let error = Diagnostic::new(Code::UnexpectedToken, span, "this `;` ends the item before it is complete").suggest(
+        "remove it",
+        span,
+        "",
+    );
+    let continues = matches!(scene.text(scene.at + 1), "then" | "else" | "in")
+        || scene.is(scene.at + 1, |next: &Lexeme| next.indent.is_some_and(|indent| indent > 0));
     (scene.text(scene.at) == ";" && continues).then(|| Repair::known(scene.at..scene.at + 1, &[], error).costing(7))
 }

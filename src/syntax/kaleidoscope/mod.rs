@@ -32,14 +32,20 @@ pub fn tokens<'a>(file: &'a SourceFile, operators: &'a mut Operators) -> impl It
     operators::Classifier::new(file, operators, code_tokens(file))
 }
 
-pub(super) fn parse(builder: &mut Builder, start: Start, operators: &mut Operators, raw: impl Iterator<Item = (Token, Span)>) -> Result<Vec<StmtId>, Stuck> {
+pub(super) fn parse(
+    builder: &mut Builder,
+    start: Start,
+    operators: &mut Operators,
+    raw: impl Iterator<Item = (Token, Span)>,
+) -> Result<Vec<StmtId>, Stuck> {
     let marker = match start {
         Start::Program => Token::StartProgram,
         Start::Statement => Token::StartStatement,
         Start::Expression => Token::StartExpression,
     };
     let file = builder.file;
-    let tokens = std::iter::once((marker, file.span().before())).chain(operators::Classifier::new(file, operators, raw));
+    let tokens =
+        std::iter::once((marker, file.span().before())).chain(operators::Classifier::new(file, operators, raw));
     let tokens = tokens.map(|(token, span)| match token {
         Token::TooDeep => Err(Stuck::TooDeep(span)),
         _ => Ok((span.start, token, span.end)),

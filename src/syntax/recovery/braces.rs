@@ -65,9 +65,8 @@ fn matching(lexemes: &[Lexeme]) -> Matching {
 fn missing_closer(scene: &Scene, matching: &Matching) -> Option<Repair> {
     let outer = *matching.unclosed.last()?;
     let outer_end = end_by_indentation(scene, outer);
-    let is_thief = |pair: &&Pair| {
-        pair.open.at > outer.at && pair.close.at <= outer_end && pair.close.indent < pair.open.indent
-    };
+    let is_thief =
+        |pair: &&Pair| pair.open.at > outer.at && pair.close.at <= outer_end && pair.close.indent < pair.open.indent;
     let (open, end) = match matching.pairs.iter().find(is_thief) {
         Some(pair) => (pair.open, end_by_indentation(scene, pair.open).min(pair.close.at)),
         None => (outer, outer_end),

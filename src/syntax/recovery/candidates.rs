@@ -46,7 +46,8 @@ fn insertions(scene: &Scene, at: usize) -> impl Iterator<Item = Repair> {
     scene.dialect().omissions.iter().flat_map(move |&(text, cost)| {
         let insert = |piece, cost| Repair { range: at..at, pieces: vec![piece], cost, kind: Kind::Insert(text) };
         let starts_construct = text.starts_with(char::is_alphabetic) && !matches!(text, "then" | "in");
-        let leading = is_between_lines.then(|| insert(Piece::Leading(text), cost + 1 - 2 * usize::from(starts_construct)));
+        let leading =
+            is_between_lines.then(|| insert(Piece::Leading(text), cost + 1 - 2 * usize::from(starts_construct)));
         (at > 0).then(|| insert(Piece::Trailing(text), cost)).into_iter().chain(leading)
     })
 }

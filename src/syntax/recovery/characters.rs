@@ -75,7 +75,8 @@ fn is_invisible(letter: char) -> bool {
 fn are_one_mistake(first: &Lexeme, second: &Lexeme) -> bool {
     let are_all = |test: fn(char) -> bool| first.text.chars().chain(second.text.chars()).all(test);
     (is_unknown(first) || is_unknown(second))
-        && ((first.span.end == second.span.start && are_all(is_in_name)) || (!second.starts_line() && first.span.end + 1 >= second.span.start && are_all(is_invisible)))
+        && ((first.span.end == second.span.start && are_all(is_in_name))
+            || (!second.starts_line() && first.span.end + 1 >= second.span.start && are_all(is_invisible)))
 }
 
 fn foreign_name(lexeme: &Lexeme) -> Diagnostic {
@@ -100,7 +101,8 @@ fn diagnose(syntax: Syntax, lexeme: &Lexeme) -> (Diagnostic, Option<&'static str
         Token::Toy(ContinuedComment) => {
             let end = span.start + text.trim_end().len() as u32;
             let backslash = Span::new(end - 1, end);
-            let error = Diagnostic::new(Code::AmbiguousLineBreak, backslash, "in C, this comment would take in the next line");
+            let error =
+                Diagnostic::new(Code::AmbiguousLineBreak, backslash, "in C, this comment would take in the next line");
             (error.suggest("if the next line is code, remove the `\\`", backslash, ""), None)
         }
         _ => unknown(syntax, text, span),
@@ -112,7 +114,8 @@ fn unknown(syntax: Syntax, text: &str, span: Span) -> (Diagnostic, Option<&'stat
     let first = text.chars().next().unwrap_or_default();
     let code_point = format!("U+{:04X}", u32::from(first));
     if first.is_whitespace() {
-        let error = error(format!("this looks like a space, but is {code_point}")).label("often pasted from a web page");
+        let error =
+            error(format!("this looks like a space, but is {code_point}")).label("often pasted from a web page");
         (error.fix("use an ordinary space", span, " ".repeat(text.chars().count())), None)
     } else if is_invisible(first) {
         let blanks = " ".repeat(text.chars().filter(|letter| letter.is_whitespace()).count());
@@ -121,14 +124,25 @@ fn unknown(syntax: Syntax, text: &str, span: Span) -> (Diagnostic, Option<&'stat
         let error = error(format!("`{first}` ({code_point}) is not `{ascii}`")).label("often pasted from a web page");
         // Only the first stands for `-` for sure: a dash may be what an editor made of `--`.
         let advice = format!("write `{ascii}`");
-        let error = if "–—".contains(first) { error.suggest(advice, span, *ascii) } else { error.fix(advice, span, *ascii) };
+        let error = if "–—".contains(first) {
+            error.suggest(advice, span, *ascii)
+        } else {
+            error.fix(advice, span, *ascii)
+        };
         (error, Some(*ascii))
     } else if syntax == Syntax::Toy && "“”„‘’".contains(first) {
         (curly_quotes(text, span), Some(""))
     } else {
         let shown = if first.is_control() { code_point } else { format!("`{first}`") };
         let error = error(format!("{shown} has no meaning here"));
-        (if first == '\\' { error.help("a line can be continued without one: end it with an operator") } else { error }, None)
+        (
+            if first == '\\' {
+                error.help("a line can be continued without one: end it with an operator")
+            } else {
+                error
+            },
+            None,
+        )
     }
 }
 

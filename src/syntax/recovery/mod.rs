@@ -59,7 +59,8 @@ pub(super) fn parse(builder: &mut Builder, start: Start, operators: &mut Operato
             return abandon(builder, unmended(file, stuck));
         };
         let wants_value = trials.takes_value(&scene, &repair);
-        builder.ast.lost_names += usize::from(repair.is_placeholder() && !wants_value && scene.text_before(repair.range.start, 1) != ".");
+        builder.ast.lost_names +=
+            usize::from(repair.is_placeholder() && !wants_value && scene.text_before(repair.range.start, 1) != ".");
         report(builder, wording::describe(&scene, &repair, wants_value), scene.surroundings(&repair));
         trials.forget_from(repair.range.start);
         lexemes = repair.applied_to(file, lexemes);

@@ -184,7 +184,9 @@ impl<'a> Scene<'a> {
 
     /// The first `;`, brace or new line from `index` on.
     pub fn statement_end(&self, index: usize) -> usize {
-        self.search_on(index, |at| matches!(self.text(at), ";" | "{" | "}") || (at > index && self.lexemes[at].starts_line()))
+        self.search_on(index, |at| {
+            matches!(self.text(at), ";" | "{" | "}") || (at > index && self.lexemes[at].starts_line())
+        })
     }
 
     fn search_back(&self, from: usize, is_found: impl Fn(usize) -> bool) -> usize {

@@ -62,7 +62,8 @@ impl<'a> Trials<'a> {
         let index_at = |offset: u32| lexemes.partition_point(|lexeme| lexeme.span.start < offset);
         let is_written = |index: usize| lexemes.get(index).is_some_and(|lexeme| lexeme.span.start < lexeme.span.end);
         // A made-up token has no width, so it is unclear which statement it is part of.
-        let is_clear = |run: &Range<usize>| !run.is_empty() && run.end <= limit && is_written(run.start) && is_written(run.end);
+        let is_clear =
+            |run: &Range<usize>| !run.is_empty() && run.end <= limit && is_written(run.start) && is_written(run.end);
         let found = ast.stmts.values().map(|stmt| index_at(stmt.span.start)..index_at(stmt.span.end)).filter(is_clear);
         let mut runs: Vec<_> = found.chain(self.settled.drain(..)).collect();
         runs.sort_by_key(|run| run.start);
@@ -103,7 +104,8 @@ impl<'a> Trials<'a> {
             }
             let reach = self.reach(scene, &repair).min(horizon);
             // `a = 1 b = 2 c = 3` has two mistakes, and skipping both is no better than mending one.
-            let is_next_certain = || (scene.dialect().idioms)(&Scene { at: reach, ..*scene }).iter().any(Repair::is_certain);
+            let is_next_certain =
+                || (scene.dialect().idioms)(&Scene { at: reach, ..*scene }).iter().any(Repair::is_certain);
             let is_sure = repair.is_certain() && (scene.at + 1..horizon).contains(&reach) && is_next_certain();
             if reach == horizon || is_sure {
                 return Some((horizon, repair));
@@ -186,6 +188,7 @@ impl<'a> Trials<'a> {
 pub fn parses_as(file: &SourceFile, syntax: Syntax) -> bool {
     let mut sources = Sources::default();
     let id = sources.add(file.path.clone(), file.text.clone(), syntax);
-    let mut builder = Builder { ast: &mut Ast::default(), file: &sources[id], diagnostics: &mut Diagnostics::default() };
+    let mut builder =
+        Builder { ast: &mut Ast::default(), file: &sources[id], diagnostics: &mut Diagnostics::default() };
     builder.parse_text(Start::Program, &mut Operators::default()).is_ok()
 }

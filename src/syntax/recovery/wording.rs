@@ -43,14 +43,22 @@ pub fn unexpected(file: &SourceFile, stuck: Stuck) -> Diagnostic {
 /// The bracket at `open` should have been closed before token `end`.
 pub fn unclosed(scene: &Scene, open: usize, end: usize, closer: &str) -> Diagnostic {
     let gap = scene.gap_before(end);
-    let error = Diagnostic::new(Code::UnclosedBracket, scene.span(open), format!("this `{}` is never closed", scene.text(open)));
+    let error = Diagnostic::new(
+        Code::UnclosedBracket,
+        scene.span(open),
+        format!("this `{}` is never closed", scene.text(open)),
+    );
     let first = &scene.lexemes[scene.line_start(open)];
     if closer == "}" && scene.line_end(open) < end {
         let line_end = super::lines_around(scene.file, gap);
         let line = scene.file.slice(line_end);
         let after_comment = Span::new(line_end.start, line_end.start + line.trim_end().len() as u32).after();
         let own_line = format!("\n{}}}", " ".repeat(first.indent.unwrap_or(0) as usize));
-        return error.also(gap, "its block seems to end here").suggest("add a `}` after that line", after_comment, own_line);
+        return error.also(gap, "its block seems to end here").suggest(
+            "add a `}` after that line",
+            after_comment,
+            own_line,
+        );
     }
     error.also(gap, format!("expected `{closer}` here")).suggest(format!("add the `{closer}`"), gap, closer)
 }
@@ -99,8 +107,11 @@ fn stray(scene: &Scene, at: usize) -> Diagnostic {
 fn swapped(scene: &Scene, at: usize) -> Diagnostic {
     let (first, second, span) = (scene.text(at), scene.text(at + 1), scene.span(at).to(scene.span(at + 1)));
     let between = scene.file.slice(Span::new(scene.span(at).end, scene.span(at + 1).start));
-    Diagnostic::new(Code::UnexpectedToken, span, format!("`{first}` and `{second}` are the wrong way round"))
-        .suggest("exchange them", span, format!("{second}{between}{first}"))
+    Diagnostic::new(Code::UnexpectedToken, span, format!("`{first}` and `{second}` are the wrong way round")).suggest(
+        "exchange them",
+        span,
+        format!("{second}{between}{first}"),
+    )
 }
 
 fn mistaken(scene: &Scene, at: usize, meant: &str) -> Diagnostic {
@@ -113,7 +124,8 @@ fn mistaken(scene: &Scene, at: usize, meant: &str) -> Diagnostic {
         let error = error(format!("`{written}` is not a keyword"));
         return error.suggest(format!("did you mean `{meant}`?"), span, meant);
     }
-    let error = error(format!("expected `{meant}`, found `{written}`")).suggest(format!("write `{meant}`"), span, meant);
+    let error =
+        error(format!("expected `{meant}`, found `{written}`")).suggest(format!("write `{meant}`"), span, meant);
     match scene.open_brackets(at).next().filter(|_| matches!(meant, ")" | "]" | "}")) {
         Some(open) => error.also(scene.span(open), "to close this"),
         None => error,

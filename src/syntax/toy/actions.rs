@@ -161,7 +161,11 @@ impl Builder<'_> {
 
     pub fn refuse_pointer(&mut self, specifiers: Specifiers, stars: Span) -> Specifiers {
         let is_text = specifiers.ty == TypeName::Primitive(Primitive::Char);
-        let error = if is_text { refusal::text_pointer(self.file, specifiers.span, stars) } else { refusal::pointer_type(stars) };
+        let error = if is_text {
+            refusal::text_pointer(self.file, specifiers.span, stars)
+        } else {
+            refusal::pointer_type(stars)
+        };
         self.diagnostics.report(error);
         Specifiers { ty: TypeName::Error, span: specifiers.span.to(stars), ..specifiers }
     }

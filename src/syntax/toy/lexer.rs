@@ -152,7 +152,8 @@ fn quoted(lexer: &mut Lexer<Token>, quote: u8, closed: Token) -> Token {
 /// Text between curly quotes is one mistake, and is not read as code.
 fn curly_quoted(lexer: &mut Lexer<Token>) {
     const LONGEST: usize = 1000;
-    let closers: &[char] = if lexer.slice().starts_with(['‘', '’']) { &['‘', '’', '\''] } else { &['“', '”', '"'] };
+    let closers: &[char] =
+        if lexer.slice().starts_with(['‘', '’']) { &['‘', '’', '\''] } else { &['“', '”', '"'] };
     let mut line = lexer.remainder().char_indices().take(LONGEST).take_while(|(_, letter)| *letter != '\n');
     while let Some((at, letter)) = line.next() {
         if letter == '\\' {

@@ -89,14 +89,18 @@ fn missing_semicolon(scene: &Scene) -> Option<Repair> {
     let is_named_before = (start..at).any(|before| scene.text(before) == next.text);
     let is_next_statement = match () {
         _ if starts_with_keyword(scene, at) || declares(at) => is_whole || is_declaration,
-        _ if next.is_name() && acts(scene, at..end) => is_whole || (is_declaration && is_named_before),
+        _ if next.is_name() && acts(scene, at + 1..end) => is_whole || (is_declaration && is_named_before),
         _ => is_whole && next.is_operand() && scene.text(end) == "}",
     };
+    let can_end = scene.is(at - 1, Lexeme::is_operand)
+        || is_jump
+        || matches!(scene.text(at - 1), ")" | "]" | "}" | "++" | "--" | "return");
     let gap = scene.gap_before(at);
     let error = Diagnostic::new(Code::MissingSemicolon, gap, "two statements on one line need a `;` between them")
         .also(next.span, "the next one starts here")
         .fix("add the `;`", gap, ";");
-    (is_next_statement && enclosing_group(scene).is_none()).then(|| Repair::append(at, ";", error).costing(6))
+    (can_end && is_next_statement && enclosing_group(scene).is_none())
+        .then(|| Repair::append(at, ";", error).costing(6))
 }
 
 /// `area = width height`. In a list or a declaration, a `,` is more likely.
@@ -149,7 +153,8 @@ fn else_if(scene: &Scene) -> Option<Repair> {
 /// `else (x < 0) {`
 fn else_with_condition(scene: &Scene) -> Option<Repair> {
     let at = scene.statement_start(scene.at.checked_sub(1)?);
-    let error = error(scene.span(at), "`else` takes no condition").suggest("write `else if`", scene.span(at), "else if");
+    let error =
+        error(scene.span(at), "`else` takes no condition").suggest("write `else if`", scene.span(at), "else if");
     (scene.text(at) == "else" && scene.text(at + 1) == "(").then(|| Repair::append(at + 1, "if", error))
 }
 
@@ -157,7 +162,8 @@ fn else_with_condition(scene: &Scene) -> Option<Repair> {
 fn named_cast(scene: &Scene) -> Option<Repair> {
     let at = scene.at;
     let open = at.checked_sub(3).filter(|&open| scene.text(open) == "(" && scene.is(open + 1, Lexeme::is_name))?;
-    let is_call_or_header = open > 0 && (scene.is(open - 1, Lexeme::is_name) || matches!(scene.text(open - 1), "if" | "while"));
+    let is_call_or_header =
+        open > 0 && (scene.is(open - 1, Lexeme::is_name) || matches!(scene.text(open - 1), "if" | "while"));
     let (name, span) = (scene.text(open + 1), scene.span(open).to(scene.span(at - 1)));
     match (scene.text(at - 1), scene.text(at)) {
         _ if is_call_or_header => None,
@@ -166,7 +172,9 @@ fn named_cast(scene: &Scene) -> Option<Repair> {
             let close = (at..scene.line_end(at)).find(|&close| scene.text(close) == "}")?;
             Some(Repair::known(open..close + 1, &[""], refusal::compound_literal(span)))
         }
-        (")", _) if scene.is(at, Lexeme::is_operand) => Some(Repair::known(open..at, &[], refusal::named_cast(name, span))),
+        (")", _) if scene.is(at, Lexeme::is_operand) => {
+            Some(Repair::known(open..at, &[], refusal::named_cast(name, span)))
+        }
         _ => None,
     }
 }
@@ -205,11 +213,13 @@ fn foreign_function(scene: &Scene) -> Option<Repair> {
     let start = scene.line_start(scene.at.checked_sub(1)?);
     let word = Some(scene.text(start)).filter(|word| matches!(*word, "def" | "fn" | "func" | "function"))?;
     let indent = scene.lexemes[start].indent?;
-    let is_outside = |lexeme: &Lexeme| lexeme.indent.is_some_and(|own| own < indent || (own == indent && lexeme.text != "}"));
+    let is_outside =
+        |lexeme: &Lexeme| lexeme.indent.is_some_and(|own| own < indent || (own == indent && lexeme.text != "}"));
     let end = (start + 1..scene.lexemes.len()).find(|&at| scene.is(at, is_outside)).unwrap_or(scene.lexemes.len());
     let origin = if word == "def" { "; `def` is Kaleidoscope, which goes in a `.ks` file" } else { "" };
-    let error = Diagnostic::new(Code::WrongLanguage, scene.span(start), format!("a Toy function does not start with `{word}`"))
-        .help(format!("it starts with its type, as in `double square(double x) {{ x * x }}`{origin}"));
+    let error =
+        Diagnostic::new(Code::WrongLanguage, scene.span(start), format!("a Toy function does not start with `{word}`"))
+            .help(format!("it starts with its type, as in `double square(double x) {{ x * x }}`{origin}"));
     (scene.text(start + 2) == "(").then(|| Repair::known(start..end, &[";"], error))
 }
 
@@ -217,7 +227,8 @@ fn foreign_function(scene: &Scene) -> Option<Repair> {
 fn misplaced_directive(scene: &Scene) -> Option<Repair> {
     let line = Some(scene.text(scene.at)).filter(|line| line.starts_with('#'))?;
     let Diagnostic { code, message, primary, .. } = refusal::directive(scene.file, scene.span(scene.at));
-    let help = if line.starts_with("# ") { "a comment starts with `//`" } else { "use a `const`, outside these brackets" };
+    let help =
+        if line.starts_with("# ") { "a comment starts with `//`" } else { "use a `const`, outside these brackets" };
     Some(Repair::known(scene.at..scene.at + 1, &[], Diagnostic::new(code, primary.span, message).help(help)))
 }
 

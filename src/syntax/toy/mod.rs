@@ -33,16 +33,22 @@ pub fn tokens(file: &SourceFile) -> impl Iterator<Item = (Token, Span)> {
     line_breaks::LineBreaks::new(file, raw_tokens(file))
 }
 
-pub(super) fn parse(builder: &mut Builder, start: Start, raw: impl Iterator<Item = (Token, Span)>) -> Result<Vec<StmtId>, Stuck> {
+pub(super) fn parse(
+    builder: &mut Builder,
+    start: Start,
+    raw: impl Iterator<Item = (Token, Span)>,
+) -> Result<Vec<StmtId>, Stuck> {
     let marker = match start {
         Start::Program => Token::StartProgram,
         Start::Statement => Token::StartStatement,
         Start::Expression => Token::StartExpression,
     };
     let file = builder.file;
-    let tokens = std::iter::once((marker, file.span().before())).chain(line_breaks::LineBreaks::new(file, raw)).map(|(token, span)| match token {
-        Token::TooDeep => Err(Stuck::TooDeep(span)),
-        _ => Ok((span.start, token, span.end)),
-    });
+    let tokens = std::iter::once((marker, file.span().before())).chain(line_breaks::LineBreaks::new(file, raw)).map(
+        |(token, span)| match token {
+            Token::TooDeep => Err(Stuck::TooDeep(span)),
+            _ => Ok((span.start, token, span.end)),
+        },
+    );
     grammar::EntryParser::new().parse(builder, tokens).map_err(Stuck::from_parser)
 }

@@ -27,7 +27,8 @@ pub fn text_pointer(file: &SourceFile, specifiers: Span, stars: Span) -> Diagnos
         return no_pointers(stars)
             .help("a list of texts is a `string` array; the program's arguments are `int main(string args[])`");
     }
-    let replacement = if rest.starts_with(|letter: char| letter.is_alphabetic() || letter == '_') { "string " } else { "string" };
+    let replacement =
+        if rest.starts_with(|letter: char| letter.is_alphabetic() || letter == '_') { "string " } else { "string" };
     no_pointers(stars).suggest("text is a `string`, or a `char` array if it changes", specifiers.to(stars), replacement)
 }
 
@@ -107,7 +108,9 @@ pub fn directive(file: &SourceFile, span: Span) -> Diagnostic {
         ("include", header) if header.starts_with('<') => {
             refusal.fix("remove this line: the usual C functions are built in", whole_line(file, span), "")
         }
-        ("include", header) => refusal.suggest("use `import`", span, format!("import {}", header.replace(".h\"", ".toy\""))),
+        ("include", header) => {
+            refusal.suggest("use `import`", span, format!("import {}", header.replace(".h\"", ".toy\"")))
+        }
         ("define", definition) => match constant_for(definition) {
             Some(constant) => refusal.fix("use a constant", span, constant),
             None => refusal.help("use a `const` for a value, and a function for a macro"),
@@ -129,7 +132,8 @@ fn whole_line(file: &SourceFile, span: Span) -> Span {
 
 /// The declaration that does the job of `#define NAME literal`, with any comment that follows it.
 fn constant_for(definition: &str) -> Option<String> {
-    let mut tokens: Vec<_> = Token::lexer(definition).spanned().map(|(token, range)| Some((token.ok()?, range))).collect::<Option<_>>()?;
+    let mut tokens: Vec<_> =
+        Token::lexer(definition).spanned().map(|(token, range)| Some((token.ok()?, range))).collect::<Option<_>>()?;
     while tokens.pop_if(|(token, _)| *token == Token::Comment).is_some() {}
     let [(Token::Name, name), value @ ..] = &tokens[..] else { return None };
     let (start, end) = (value.first()?.1.start, value.last()?.1.end);

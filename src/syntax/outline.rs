@@ -89,8 +89,12 @@ impl<'a> Walk<'a> {
         self.events.push(Event::Atom { text: text.into(), span });
     }
 
+    /// Where a name is missing, recovery leaves one with no text.
     fn name(&mut self, name: Name) {
-        self.atom(self.ast.text(name.symbol), name.span);
+        match self.ast.text(name.symbol) {
+            "" => self.list("error", name.span, |_| {}),
+            text => self.atom(text, name.span),
+        }
     }
 
     fn node(&mut self, head: Cow<'a, str>, span: Span, starts_line: bool, children: impl FnOnce(&mut Self)) {

@@ -2,7 +2,7 @@
 
 use super::{Failure, Outcome};
 use crate::analysis::Analysis;
-use crate::codegen::{DebugInfo, Level, Options, Product};
+use crate::codegen::{DebugInfo, Level, OnFault, Options, Product};
 use crate::compile::{self, Compilation};
 use crate::llvm::Architecture;
 
@@ -45,6 +45,7 @@ impl Optimization {
         machine: &Machine,
     ) -> Outcome<Compilation<'a>> {
         let options = Options {
+            on_fault: OnFault::Exit,
             product,
             level: self.level_or(default),
             architecture: machine.architecture(),

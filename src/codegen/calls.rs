@@ -42,7 +42,9 @@ impl<'m> Lowering<'m, '_> {
         let extra: Vec<_> =
             arguments[signature.parameters.len()..].iter().map(|&argument| self.body[argument].ty).collect();
         self.at(span);
-        self.invoke(function, &operands, &extra, destination)
+        self.intercept_exit(function, &operands, span);
+        self.call_host(function, &operands, span)
+            .unwrap_or_else(|| self.invoke(function, &operands, &extra, destination))
     }
 
     /// Makes the call itself. A struct that the callee writes to `destination` gives no operand.
@@ -101,7 +103,7 @@ impl<'m> Lowering<'m, '_> {
     }
 
     /// For `int n, double m[n][n]`: `0 <= n`, `n <= len(m)` and `n == len(m[0])`.
-    fn check_lengths(&mut self, signature: &'m Signature, operands: &[Operand<'m>], span: Span) {
+    pub fn check_lengths(&mut self, signature: &'m Signature, operands: &[Operand<'m>], span: Span) {
         let is_sized =
             |parameter: &Parameter| parameter.dimensions.iter().any(|&dimension| dimension != Dimension::Open);
         if self.checks == Checks::Unchecked || !signature.parameters.iter().any(is_sized) {

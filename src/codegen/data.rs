@@ -86,7 +86,7 @@ impl<'m> Unit<'m> {
         } else {
             plan.global_symbol(id)
         };
-        let is_elsewhere = matches!(source.contents, Contents::External) || plan.is_mapped(id);
+        let is_elsewhere = matches!(source.contents, Contents::External) || plan.is_mapped(id) || plan.is_linked(id);
         let value = (!is_elsewhere && (self.index == 0 || is_runtime)).then(|| self.initial_value(source));
         let ty = value.map_or_else(|| self.global_type(source.ty), Value::ty);
         let global =
@@ -106,7 +106,7 @@ impl<'m> Unit<'m> {
             self.describe_global(id, global);
         }
         match () {
-            _ if is_elsewhere || plan.exports_global(id) => {}
+            _ if is_elsewhere || plan.exports_global(id) || (plan.hosting.is_some() && !is_runtime) => {}
             _ if plan.is_split() && !is_runtime => global.set_hidden(),
             _ => global.set_linkage(Linkage::Internal),
         }

@@ -7,12 +7,13 @@ use crate::llvm::{Access, Cast, IntOp, IntPredicate, Intrinsic};
 use crate::source::Span;
 use crate::typed::{FunctionId, Number, Origin, Type};
 
-/// Gives a function its C name. Where C would pass things another way, that name is a small
-/// function that passes them on.
+/// Gives a function its C name. Where C would pass things another way, or is to survive an error,
+/// that name is a small function that passes them on.
 pub fn export(unit: &mut Unit, id: FunctionId) {
     let (callee, name) = (unit.callee(id), &unit.plan.program[id].name);
     let prototype = unit.prototype(id, Convention::Exported, &[]);
-    if prototype.call == callee.prototype.call
+    if !unit.plan.recovers()
+        && prototype.call == callee.prototype.call
         && prototype.signature.convention == callee.prototype.signature.convention
     {
         unit.module.add_alias(name, callee.function);
@@ -23,14 +24,18 @@ pub fn export(unit: &mut Unit, id: FunctionId) {
     let mut lowering = Lowering::new(unit, id, function, &prototype);
     let operands = lowering.receive();
     let destination = (prototype.call.result == Passing::Copy).then(|| lowering.builder.param(0));
-    let result = lowering.invoke(id, &operands, &[], destination);
+    let result = match lowering.unit.plan.recovers() {
+        true => lowering.guarded(|it| it.invoke(id, &operands, &[], destination), |it| it.leave_with_zero(destination)),
+        false => lowering.invoke(id, &operands, &[], destination),
+    };
     lowering.leave(result);
 }
 
 impl<'m> Lowering<'m, '_> {
     /// In `main`, sets up the report of a stack overflow.
     pub fn start_entry(&mut self) {
-        if self.source.origin != Origin::TopLevel || !self.unit.plan.may_overflow_stack {
+        let plan = self.unit.plan;
+        if self.source.origin != Origin::TopLevel || !plan.may_overflow_stack || plan.hosting.is_some() {
             return;
         }
         let module = self.unit.module;

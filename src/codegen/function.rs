@@ -64,10 +64,11 @@ pub fn define(unit: &mut Unit, id: FunctionId) {
     lowering.describe_function();
     let parameters = lowering.receive();
     (lowering.body, lowering.ranges) = (body, Ranges::of(body, lowering.unit.plan.program, lowering.checks));
-    for (local, operand) in body.locals.iter().map(|(local, _)| local).zip(parameters) {
+    for (local, operand) in body.locals.iter().map(|(local, _)| local).zip(parameters.iter().copied()) {
         lowering.bind_parameter(local, operand);
     }
     lowering.start_entry();
+    lowering.start_recovery(&parameters);
     lowering.statements(&body.statements);
     lowering.reach_end();
     lowering.cold.iter().for_each(|block| block.move_to_end());

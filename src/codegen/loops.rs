@@ -122,6 +122,7 @@ impl<'m> Lowering<'m, '_> {
             self.locals.insert(counter, Operand::Number(phi.value().named(self.name_of(counter))));
             phis.push((counter, phi));
         }
+        self.look_for_interrupt();
         (top, phis)
     }
 

@@ -218,14 +218,14 @@ impl<'m> Lowering<'m, '_> {
         signature.attributes.push((Position::Return, Attribute::NoAlias));
         let calloc = self.unit.c_function("calloc", &signature);
         calloc.add_attribute(Position::Function, Attribute::NoBuiltin);
-        let memory = self.builder.call(calloc.address(), &signature, &[size, self.unit.long(1)]);
+        let memory = self.builder.call(calloc.address(), &signature, &[self.with_header(size), self.unit.long(1)]);
         self.require(
             self.builder.icmp(IntPredicate::Ne, memory, module.const_zero(memory.ty())),
             "fail_allocation",
             &[],
             span,
         );
-        memory
+        self.track(memory)
     }
 
     /// Runs `lower`, and then frees the heap memory that it has taken.
@@ -242,7 +242,8 @@ impl<'m> Lowering<'m, '_> {
     /// Frees what the scopes that a jump leaves own.
     pub fn release_from(&mut self, first: usize) {
         for index in (first..self.owned.len()).rev() {
-            self.call_c("free", self.unit.module.void_type(), &[self.owned[index]]);
+            let block = self.untrack(self.owned[index]);
+            self.call_c("free", self.unit.module.void_type(), &[block]);
         }
     }
 }

@@ -12,6 +12,7 @@ mod entry;
 mod expressions;
 mod faults;
 mod function;
+pub mod hosting;
 mod loops;
 mod memory;
 mod passing;
@@ -19,11 +20,13 @@ mod places;
 mod plan;
 mod print;
 mod ranges;
+mod recovery;
 mod statements;
 mod symbols;
 mod unit;
 
 pub use plan::{Plan, Product};
+pub use recovery::ARRAY_HEADER;
 pub use symbols::reserved_exports;
 pub use unit::lower;
 
@@ -47,8 +50,21 @@ pub enum DebugInfo {
     Full,
 }
 
-#[derive(Clone, Copy, Debug)]
+/// What a run-time error does, and a call of `exit`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum OnFault {
+    /// It ends the process.
+    #[default]
+    Exit,
+    /// The exported function that C called gives zero, and `LIBRARY_error()` then gives the message.
+    ReturnToC { library: Box<str> },
+    /// The entry point that a Rust host called returns. This is for `Plan::hosted`.
+    ReturnToHost,
+}
+
+#[derive(Clone, Debug)]
 pub struct Options {
+    pub on_fault: OnFault,
     pub product: Product,
     pub level: Level,
     pub architecture: Architecture,

@@ -4,6 +4,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::hosting::Hosting;
 use super::symbols::{self, Symbols};
 use super::{Level, Options};
 use crate::source::Sources;
@@ -46,6 +47,8 @@ pub struct Plan<'a> {
     owners: FxHashMap<FunctionId, usize>,
     /// Whether the program could run out of stack, and so needs a handler for that.
     pub may_overflow_stack: bool,
+    /// For code that runs inside a Rust program.
+    pub hosting: Option<&'a Hosting>,
 }
 
 impl<'a> Plan<'a> {
@@ -58,8 +61,20 @@ impl<'a> Plan<'a> {
 
     /// A plan for some functions, and all that they reach.
     pub fn from_roots(program: &'a Program, sources: &'a Sources, options: Options, roots: Vec<FunctionId>) -> Self {
+        Self::from_calls(program, sources, options, CallGraph::from_roots(program, roots, &FxHashSet::default()))
+    }
+
+    /// A plan for a host's entry points, and all that they reach which is not linked yet.
+    pub fn hosted(program: &'a Program, sources: &'a Sources, options: Options, hosting: &'a Hosting) -> Self {
+        let mut calls = CallGraph::from_roots(program, hosting.entry_points.clone(), &hosting.linked_functions);
+        calls.globals.retain(|global| !hosting.linked_globals.contains(global));
+        // Later objects may call these functions from any depth.
+        calls.has_cycle |= hosting.is_interruptible;
+        Self { hosting: Some(hosting), ..Self::from_calls(program, sources, options, calls) }
+    }
+
+    fn from_calls(program: &'a Program, sources: &'a Sources, options: Options, calls: CallGraph) -> Self {
         let is_open = options.product == Product::Object;
-        let calls = CallGraph::from_roots(program, roots);
         let mut globals = calls.globals;
         globals.extend(
             program
@@ -82,7 +97,19 @@ impl<'a> Plan<'a> {
         // Without recursion, only a long chain of big frames could fill the stack.
         let may_overflow_stack = calls.has_cycle || owners.len() > 32;
         let symbols = Symbols::new(program, &functions, &globals);
-        Self { program, sources, options, units, functions, globals, symbols, shared, owners, may_overflow_stack }
+        Self {
+            program,
+            sources,
+            options,
+            units,
+            functions,
+            globals,
+            symbols,
+            shared,
+            owners,
+            may_overflow_stack,
+            hosting: None,
+        }
     }
 
     /// The same code as one module, for people to read.
@@ -99,7 +126,9 @@ impl<'a> Plan<'a> {
 
     /// `None` for a C function, and for the prelude's, which each unit has its own copy of.
     pub(super) fn owner(&self, function: FunctionId) -> Option<usize> {
-        self.owners.get(&function).copied()
+        const EARLIER_OBJECT: usize = usize::MAX;
+        let is_linked = self.hosting.is_some_and(|hosting| hosting.linked_functions.contains(&function));
+        if is_linked { Some(EARLIER_OBJECT) } else { self.owners.get(&function).copied() }
     }
 
     pub(super) fn is_shared(&self, function: FunctionId) -> bool {
@@ -150,7 +179,7 @@ struct CallGraph {
 
 impl CallGraph {
     /// A depth-first search, on a stack of its own since a chain of calls can be long.
-    fn from_roots(program: &Program, roots: Vec<FunctionId>) -> Self {
+    fn from_roots(program: &Program, roots: Vec<FunctionId>, linked: &FxHashSet<FunctionId>) -> Self {
         enum Step {
             Enter(FunctionId),
             Leave(FunctionId),
@@ -160,6 +189,7 @@ impl CallGraph {
         while let Some(step) = steps.pop() {
             match step {
                 Step::Leave(function) => _ = on_path.remove(&function),
+                Step::Enter(function) if linked.contains(&function) => {}
                 Step::Enter(function) if graph.callees.contains_key(&function) => {
                     graph.has_cycle |= on_path.contains(&function)
                 }

@@ -76,7 +76,10 @@ impl<'m> Lowering<'m, '_> {
     fn declare_array(&mut self, variable: ExprId, lengths: &[ExprId], span: Span) {
         let view = self.scoped(|lowering| lowering.allocate_array(lowering.body[variable].ty, lengths, span));
         match self.body[variable].kind {
-            ExprKind::Global(global) => self.set_global_view(global, view),
+            ExprKind::Global(global) => {
+                self.untrack(view.start);
+                self.set_global_view(global, view);
+            }
             ExprKind::Local(local) => {
                 self.owned.push(view.start.named(self.name_of(local)));
                 self.bind(local, Operand::Array(view));

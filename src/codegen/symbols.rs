@@ -58,10 +58,12 @@ impl Plan<'_> {
         let Function { name, origin, body, .. } = &self.program[id];
         match origin {
             _ if body.is_none() => name.to_string(),
-            Origin::TopLevel => name.to_string(),
+            Origin::TopLevel if self.hosting.is_none() => name.to_string(),
             Origin::Prelude if name.starts_with("toy_") => name.to_string(),
             Origin::Prelude => format!("toy.runtime.{name}"),
-            _ if self.symbols.repeated_functions.contains(&id) => format!("toy.{name}.{}", id.into_raw()),
+            _ if self.hosting.is_some() || self.symbols.repeated_functions.contains(&id) => {
+                format!("toy.{name}.{}", id.into_raw())
+            }
             _ => format!("toy.{name}"),
         }
     }
@@ -71,7 +73,9 @@ impl Plan<'_> {
         match contents {
             _ if self.exports_global(id) => name.to_string(),
             Contents::External => name.to_string(),
-            _ if self.symbols.repeated_globals.contains(&id) => format!("toy.{name}.g{}", id.into_raw()),
+            _ if self.hosting.is_some() || self.symbols.repeated_globals.contains(&id) => {
+                format!("toy.{name}.g{}", id.into_raw())
+            }
             _ => format!("toy.{name}"),
         }
     }
@@ -91,6 +95,7 @@ impl Plan<'_> {
         let is_called = |&builtin: &FunctionId| self.program[builtin].body.is_none() && self.reaches(builtin);
         ALWAYS_NEEDED.contains(&name)
             || name.starts_with("toy_runtime_")
+            || self.is_reserved_for_recovery(name)
             || self.program.runtime.get(name).is_some_and(is_called)
     }
 

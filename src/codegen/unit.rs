@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::alias::AliasClasses;
 use super::debug::DebugUnit;
 use super::passing::Prototype;
-use super::{Level, Plan, Product, entry, function};
+use super::{Level, Plan, Product, entry, function, hosting};
 use crate::abi::Convention;
 use crate::llvm::{self, Attribute, Linkage, Module, Position, Value};
 use crate::typed::{FunctionId, GlobalId, Origin, Type};
@@ -37,13 +37,14 @@ pub fn lower(plan: &Plan, index: usize, module: &Module) {
             unit.runtime("toy_runtime_error");
         }
     }
-    while let Some(function) = unit.waiting.pop_front() {
-        function::define(&mut unit, function);
-    }
+    unit.define_waiting();
     plan.units[index]
         .iter()
         .filter(|&&function| plan.exports(function))
         .for_each(|&function| entry::export(&mut unit, function));
+    hosting::define_entry_points(&mut unit);
+    unit.export_error_function();
+    unit.define_waiting();
 }
 
 pub struct Unit<'m> {
@@ -66,6 +67,12 @@ pub struct Callee<'m> {
 }
 
 impl<'m> Unit<'m> {
+    fn define_waiting(&mut self) {
+        while let Some(function) = self.waiting.pop_front() {
+            function::define(self, function);
+        }
+    }
+
     /// One of the prelude's functions.
     pub fn runtime(&mut self, name: &str) -> Rc<Callee<'m>> {
         self.callee(self.plan.program.runtime[name])
@@ -118,6 +125,7 @@ impl<'m> Unit<'m> {
         let is_here = owner.is_none_or(|owner| owner == self.index);
         match source.origin {
             Origin::TopLevel => {}
+            Origin::Toy | Origin::Kaleidoscope if plan.hosting.is_some() => {}
             _ if is_here && (owner.is_none() || !is_shared) => function.set_linkage(Linkage::Internal),
             _ => function.set_hidden(),
         }
@@ -157,7 +165,7 @@ impl<'m> Unit<'m> {
         }
         let is_huge = source.body.as_ref().is_some_and(|body| body.exprs.len() > TOO_BIG_TO_OPTIMIZE);
         if self.plan.options.level != Level::O0
-            && (stops || is_huge || is_runtime(&["guard_stack", "on_segmentation_fault"]))
+            && (stops || is_huge || is_runtime(&["guard_stack", "on_segmentation_fault", "recover", "find_stack"]))
         {
             [Attribute::NoInline, Attribute::OptNone].into_iter().for_each(add);
         }

@@ -30,13 +30,24 @@ pub struct Compilation<'a> {
 
 /// The options for a product on this kind of machine.
 pub fn host_options(product: Product, level: Level) -> codegen::Options {
-    codegen::Options { product, level, architecture: Architecture::HOST, debug_info: codegen::DebugInfo::None }
+    codegen::Options {
+        on_fault: codegen::OnFault::Exit,
+        product,
+        level,
+        architecture: Architecture::HOST,
+        debug_info: codegen::DebugInfo::None,
+    }
 }
 
 impl<'a> Compilation<'a> {
     /// Gives `None` if the architecture has no such CPU. The default is its baseline, or for the JIT this one.
     pub fn new(analysis: &'a Analysis, options: codegen::Options, cpu: Option<&str>) -> Option<Self> {
         assert!(!analysis.has_errors(), "only a program with no errors can be compiled");
+        Self::of_plan(measure("plan", || Plan::new(analysis.program(), analysis.sources(), options)), cpu)
+    }
+
+    pub fn of_plan(plan: Plan<'a>, cpu: Option<&str>) -> Option<Self> {
+        let options = &plan.options;
         let level = match options.level {
             Level::O0 => CodegenLevel::None,
             Level::O1 => CodegenLevel::Less,
@@ -48,7 +59,7 @@ impl<'a> Compilation<'a> {
             Some(cpu) => baseline.with_cpu(cpu)?,
             None => baseline,
         };
-        Some(Self { plan: measure("plan", || Plan::new(analysis.program(), analysis.sources(), options)), target })
+        Some(Self { plan, target })
     }
 
     /// One relocatable object. Its bytes do not depend on the number of threads.
@@ -89,7 +100,7 @@ fn lower(plan: &Plan, unit: usize, target: &Target, names: ValueNames) -> Result
 pub fn function_ir(analysis: &Analysis, function: FunctionId) -> Result<String, Error> {
     let options = host_options(Product::Object, Level::O0);
     let plan = Plan::from_roots(analysis.program(), analysis.sources(), options, vec![function]).in_one_unit();
-    let module = lower(&plan, 0, &Target::new(options.architecture, CodegenLevel::None), ValueNames::Keep)?;
+    let module = lower(&plan, 0, &Target::new(Architecture::HOST, CodegenLevel::None), ValueNames::Keep)?;
     let symbol = plan.function_symbol(function);
     let defined = module.functions().find(|defined| defined.name() == symbol);
     defined

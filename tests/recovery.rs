@@ -1,0 +1,98 @@
+//! Objects whose functions return to C after a run-time error.
+
+use std::process::Command;
+
+use toyc::analysis::Analysis;
+use toyc::codegen::{Level, OnFault, Options, Product};
+use toyc::compile::{Compilation, host_options};
+use toyc::load::{Disk, Input};
+use toyc::source::Syntax;
+
+const KERNEL: &str = "\
+int at(int i) { int a[i + 2]; int b[3] = {7, 8, 9}; a[0] + b[i] }
+long deep(long n) { char pad[64]; pad[n & 63] = 1; deep(n + 1) + pad[3] * deep(n + 2) }
+struct Big { long a, b, c }
+Big big(int d) { Big(1, 2, 6 / d) }
+void quit() { exit(3) }
+int call_back(int i);
+int nested(int i) { int a[i]; a[1] = 5; call_back(i) + a[1] }
+";
+
+const HOST: &str = r#"
+#include <malloc.h>
+#include <pthread.h>
+#include <stdio.h>
+struct Big { long a, b, c; } big(int);
+int at(int), nested(int), other(int);
+long deep(long);
+void quit(void);
+const char *kernel_error(void), *second_error(void);
+static void show(long value) { printf("%ld %s\n", value, kernel_error() ? kernel_error() : "ok"); }
+int call_back(int i) { show(at(i)); return 1; }
+static void *in_thread(void *unused) { show(deep(0)); return unused; }
+int main(void) {
+    show(at(1)); show(at(3)); show(at(2)); show(deep(0));
+    show(big(0).a); show(big(2).c);
+    quit(); show(0);
+    show(nested(9));
+    pthread_t thread;
+    pthread_create(&thread, 0, in_thread, 0);
+    pthread_join(thread, 0);
+    other(0); show(0); puts(second_error());
+    size_t before = mallinfo2().uordblks;
+    for (int i = 0; i < 1000; i++) at(1000);
+    printf("leaked %d\n", mallinfo2().uordblks > before + 100000);
+}
+"#;
+
+const EXPECTED: &str = "\
+8 ok
+0 kernel.toy:1:60: runtime error: index 3 is out of bounds for length 3
+9 ok
+0 kernel.toy:2:6: runtime error: stack overflow
+0 kernel.toy:4:30: runtime error: division by zero
+3 ok
+0 kernel.toy:5:15: runtime error: the program called exit(3)
+0 kernel.toy:1:60: runtime error: index 9 is out of bounds for length 3
+6 ok
+0 kernel.toy:2:6: runtime error: stack overflow
+0 ok
+second.toy:1:22: runtime error: division by zero
+leaked 0
+";
+
+fn object(library: &str, text: &str, level: Level) -> Vec<u8> {
+    let input = Input { path: format!("{library}.toy").into(), syntax: Syntax::Toy, bytes: text.into() };
+    let analysis = Analysis::of(vec![input], &Disk, Default::default());
+    let options =
+        Options { on_fault: OnFault::ReturnToC { library: library.into() }, ..host_options(Product::Object, level) };
+    Compilation::new(&analysis, options, None).unwrap().object().unwrap()
+}
+
+fn assert_host_survives(kernel: &str, level: Level) {
+    let folder = tempfile::tempdir().unwrap();
+    let write = |name, bytes: &[u8]| std::fs::write(folder.path().join(name), bytes).unwrap();
+    write("host.c", HOST.as_bytes());
+    write("kernel.o", &object("kernel", kernel, level));
+    write("second.o", &object("second", "int other(int d) { 1 / d }", level));
+    for arguments in ["-shared kernel.o -o libkernel.so", "host.c second.o ./libkernel.so -pthread -o host"] {
+        let built = Command::new("cc").args(arguments.split(' ')).current_dir(&folder).output().unwrap();
+        assert_eq!(String::from_utf8_lossy(&built.stderr), "");
+    }
+    let output = Command::new(folder.path().join("host")).current_dir(&folder).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), EXPECTED);
+    assert!(output.status.success());
+}
+
+#[test]
+fn a_c_host_survives_errors() {
+    assert_host_survives(KERNEL, Level::O0);
+    assert_host_survives(KERNEL, Level::O2);
+}
+
+#[test]
+fn units_share_one_state() {
+    let filler: String = (0..300).map(|n| format!("int f{n}(int x) {{ {} }}\n", ["x / 3"; 12].join(" ^ "))).collect();
+    let (first, rest) = KERNEL.split_once('\n').unwrap();
+    assert_host_survives(&format!("{first} {}\n{rest}", filler.replace('\n', " ")), Level::O0);
+}

@@ -1,9 +1,10 @@
 //! Where each name is defined and used, for editors.
 
+use super::frame::Owner;
 use super::scopes::Meaning;
 use super::{Checker, Purpose};
 use crate::source::Span;
-use crate::typed::{Constant, FunctionId, GlobalId, StructId, Type};
+use crate::typed::{Constant, FunctionId, GlobalId, LocalId, StructId, Type};
 
 #[derive(Debug, Default)]
 pub struct NameIndex {
@@ -56,10 +57,7 @@ impl Checker<'_> {
 
     pub(super) fn note_meaning(&mut self, span: Span, meaning: Meaning, scope: Option<Span>) {
         let (kind, ty) = match meaning {
-            Meaning::Local(local, _) if self.frame.usage[local].deserves_use => {
-                (DefinitionKind::Local, self.frame.body[local].ty)
-            }
-            Meaning::Local(local, _) => (DefinitionKind::Parameter, self.frame.body[local].ty),
+            Meaning::Local(local, _) => (self.kind_of_local(local), self.frame.body[local].ty),
             Meaning::Global(global) => (DefinitionKind::Global(global), self.program[global].ty),
             Meaning::Enumerator(value, number) => {
                 (DefinitionKind::Enumerator(Constant::Integer(value)), Type::Number(number))
@@ -71,5 +69,12 @@ impl Checker<'_> {
             Meaning::Invalid | Meaning::Builtin(_) | Meaning::Item(_) => return,
         };
         self.note_definition(span, kind, ty, scope);
+    }
+
+    /// A function's first locals are its parameters.
+    fn kind_of_local(&self, local: LocalId) -> DefinitionKind {
+        let Owner::Function(function) = self.frame.owner else { return DefinitionKind::Local };
+        let is_parameter = (local.into_raw().into_u32() as usize) < self.program[function].signature.parameters.len();
+        if is_parameter { DefinitionKind::Parameter } else { DefinitionKind::Local }
     }
 }

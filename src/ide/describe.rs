@@ -1,0 +1,206 @@
+//! A definition in words: how it is declared, its value if it is a constant, and its comment.
+
+use std::ops::Range;
+
+use super::View;
+use super::names::{Node, function_span};
+use super::view::Target;
+use crate::check::{Builtin, Definition, DefinitionKind};
+use crate::source::{SourceFile, Span, Syntax};
+use crate::syntax::ast;
+use crate::typed::{Constant, Contents, FunctionId, GlobalId, Number, StructId, Type};
+
+/// The most fields or enumerators that a type's description lists.
+const MOST_MEMBERS_SHOWN: usize = 20;
+
+#[derive(Debug, Default)]
+pub struct Description {
+    pub code: String,
+    pub syntax: Syntax,
+    /// Where each parameter is in `code`.
+    pub parameters: Vec<Range<usize>>,
+    pub comment: String,
+}
+
+impl Description {
+    fn of(code: String) -> Self {
+        Self { code, ..Self::default() }
+    }
+
+    fn callable(head: &str, parameters: impl Iterator<Item = String>, separator: &str) -> Self {
+        let mut description = Self::of(format!("{head}("));
+        for (index, parameter) in parameters.enumerate() {
+            description.code += if index > 0 { separator } else { "" };
+            description.parameters.push(description.code.len()..description.code.len() + parameter.len());
+            description.code += &parameter;
+        }
+        description.code += ")";
+        description
+    }
+
+    fn builtin(builtin: Builtin) -> Self {
+        let (declaration, comment) = builtin.description();
+        let (head, parameters) = declaration.trim_end_matches(')').split_once('(').expect("it is a function");
+        Self { comment: comment.into(), ..Self::callable(head, parameters.split(", ").map(String::from), ", ") }
+    }
+}
+
+impl View {
+    /// The name at a cursor, and what there is to say about it.
+    pub fn hover(&self, offset: usize) -> Option<(Range<usize>, Description)> {
+        let (name, target) = self.target_at(offset)?;
+        Some((self.range(name), self.describe(target)))
+    }
+
+    pub(super) fn describe(&self, target: Target) -> Description {
+        let definition = match target {
+            Target::Defined(definition) => definition,
+            Target::Builtin(builtin) => return Description::builtin(builtin),
+        };
+        let file = self.analysis.sources().file_of(definition.span);
+        let comment = self.declaration_span(definition).map(|span| comment_on(file, span)).unwrap_or_default();
+        Description { syntax: file.syntax, comment, ..self.declaration(definition) }
+    }
+
+    /// Like `describe`, but a struct is the function that builds it.
+    pub(super) fn describe_callee(&self, target: Target) -> Option<Description> {
+        match target {
+            Target::Defined(&Definition { kind: DefinitionKind::Type, ty: Type::Struct(id), span, .. }) => {
+                let comment = self.describe(target).comment;
+                Some(Description { comment, ..Description::callable(self.slice(span), self.fields(id), ", ") })
+            }
+            Target::Defined(Definition { kind: DefinitionKind::Function(_), .. }) | Target::Builtin(_) => {
+                Some(self.describe(target))
+            }
+            Target::Defined(_) => None,
+        }
+    }
+
+    /// The text that a comment about a definition would stand above or after.
+    fn declaration_span(&self, definition: &Definition) -> Option<Span> {
+        let ast = self.analysis.ast();
+        Some(match *self.names.nodes.get(&definition.span)? {
+            Node::Function(function) => function_span(ast, &ast[function]),
+            Node::Variable(variable) => ast[variable].specifiers.span.to(ast[variable].span),
+            Node::Other(span) => span,
+        })
+    }
+
+    fn declaration(&self, definition: &Definition) -> Description {
+        let (ast, name) = (self.analysis.ast(), self.slice(definition.span));
+        Description::of(match (definition.kind, self.names.nodes.get(&definition.span)) {
+            (DefinitionKind::Function(id), Some(&Node::Function(written))) => return self.function(id, &ast[written]),
+            (DefinitionKind::Enumerator(value), _) => format!("{name} = {}", self.value(value, definition.ty)),
+            (DefinitionKind::Type, _) => self.type_with_members(name, definition.ty),
+            (DefinitionKind::Global(global), _) => {
+                let value = self.scalar_constant(global).map(|value| format!(" = {value}"));
+                self.variable(definition.span, definition.ty) + &value.unwrap_or_default()
+            }
+            _ => self.variable(definition.span, definition.ty),
+        })
+    }
+
+    fn function(&self, id: FunctionId, written: &ast::Function) -> Description {
+        let (ast, program) = (self.analysis.ast(), self.analysis.program());
+        let parameters = written.parameters.iter().take(program.written_parameters(id).len());
+        let parameters = parameters.map(|&parameter| one_line(self.slice(ast[parameter].span)));
+        if self.analysis.sources().file_of(written.header).syntax == Syntax::Kaleidoscope {
+            let head = self.slice(written.header).split('(').next().unwrap_or_default();
+            return Description::callable(&one_line(head), parameters, " ");
+        }
+        let head = format!("{} {}", program.types.name(program[id].signature.result), program[id].name);
+        Description::callable(&head, parameters.chain(written.is_variadic.then(|| "...".into())), ", ")
+    }
+
+    /// A variable, parameter or field, with each length that is known filled in.
+    fn variable(&self, name: Span, ty: Type) -> String {
+        let (ast, types) = (self.analysis.ast(), &self.analysis.program().types);
+        let Some(&Node::Variable(id)) = self.names.nodes.get(&name) else { return self.slice(name).into() };
+        let written = &ast[id];
+        let base = match types.innermost(ty) {
+            Type::Error => one_line(self.slice(written.specifiers.span)),
+            base if written.specifiers.is_const => format!("const {}", types.name(base)),
+            base => types.name(base),
+        };
+        let mut known = types.dimensions(ty).map(|array| array.length);
+        let lengths = written.dimensions.iter().map(|length| match known.next().flatten() {
+            Some(length) => format!("[{length}]"),
+            None => format!("[{}]", length.map_or(String::new(), |length| one_line(self.slice(ast[length].span)))),
+        });
+        let reference = if written.is_reference { "&" } else { "" };
+        format!("{base}{reference} {}{}", self.slice(name), lengths.collect::<String>())
+    }
+
+    fn fields(&self, id: StructId) -> impl Iterator<Item = String> {
+        self.analysis.program().types[id].fields.iter().map(|field| self.variable(field.span, field.ty))
+    }
+
+    fn type_with_members(&self, name: &str, ty: Type) -> String {
+        let (keyword, mut members): (_, Vec<_>) = match ty {
+            Type::Struct(id) => ("struct", self.fields(id).collect()),
+            Type::Enum(id, _) => {
+                let enumerators = self.analysis.program().types[id].enumerators.iter();
+                ("enum", enumerators.map(|it| format!("{} = {},", it.name, it.value)).collect())
+            }
+            _ => return format!("struct {name}"),
+        };
+        if members.len() > MOST_MEMBERS_SHOWN {
+            members.splice(MOST_MEMBERS_SHOWN.., ["...".into()]);
+        }
+        format!("{keyword} {name} {{\n    {}\n}}", members.join("\n    "))
+    }
+
+    fn scalar_constant(&self, global: GlobalId) -> Option<String> {
+        let global = &self.analysis.program()[global];
+        let Contents::Constant(data) = &global.contents else { return None };
+        match (global.ty, data.first()) {
+            (ty, _) if ty.is_aggregate() => None,
+            (ty, Some(datum)) => Some(self.value(datum.value, ty)),
+            (Type::String, None) => Some("\"\"".into()),
+            (ty, None) => Some(self.value(Constant::zero(ty.number()?), ty)),
+        }
+    }
+
+    /// A constant as a program would write it.
+    pub(super) fn value(&self, value: Constant, ty: Type) -> String {
+        match (value, ty.number()) {
+            (Constant::Text(text), _) => format!("{:?}", String::from_utf8_lossy(&self.analysis.program()[text])),
+            (Constant::Floating(value), Some(Number::Float)) => format!("{:?}", value as f32),
+            (Constant::Floating(value), _) => format!("{value:?}"),
+            (Constant::Integer(_), Some(Number::Bool)) => value.is_true().to_string(),
+            (Constant::Integer(code), Some(Number::Char)) => format!("'{}'", (code as u8).escape_ascii()),
+            (Constant::Integer(_), number) => value.integer(number.unwrap_or(Number::Long)).to_string(),
+        }
+    }
+}
+
+pub(super) fn one_line(text: &str) -> String {
+    text.lines().map(str::trim).collect::<Vec<_>>().join(" ")
+}
+
+/// The comment directly above a declaration that starts its line, or else the one that ends its line.
+fn comment_on(file: &SourceFile, declaration: Span) -> String {
+    let marker = if file.syntax == Syntax::Toy { "//" } else { "#" };
+    let Range { start, end } = file.range_of(declaration);
+    let above = file.text[..start].trim_end_matches([' ', '\t']).strip_suffix('\n').unwrap_or_default();
+    let after = file.text[end..].trim_start_matches([' ', '\t', ';', ',']);
+    let mut lines = block_comment_ending(above).unwrap_or_else(|| line_comments_ending(above, marker));
+    if lines.is_empty() && after.starts_with(marker) {
+        lines.extend(after.lines().next());
+    }
+    let is_decoration = |letter: char| marker.contains(letter) || letter == '*';
+    let words = lines.iter().map(|line| line.trim().trim_start_matches(is_decoration).trim());
+    words.collect::<Vec<_>>().join("\n").trim().into()
+}
+
+fn line_comments_ending<'a>(text: &'a str, marker: &str) -> Vec<&'a str> {
+    let is_comment = |line: &&str| line.trim_start().starts_with(marker) && !line.starts_with("#!");
+    let mut lines: Vec<_> = text.rsplit('\n').take_while(is_comment).collect();
+    lines.reverse();
+    lines
+}
+
+fn block_comment_ending(text: &str) -> Option<Vec<&str>> {
+    let (before, inside) = text.trim_end_matches([' ', '\t', '\r']).strip_suffix("*/")?.rsplit_once("/*")?;
+    before.rsplit('\n').next()?.trim().is_empty().then(|| inside.lines().collect())
+}

@@ -1,0 +1,203 @@
+//! The checker's index of names, sorted for lookup and completed from the tree.
+
+use rustc_hash::FxHashMap;
+
+use super::lexemes::{Bracket, Class, Lexemes};
+use crate::analysis::Analysis;
+use crate::check::{Definition, DefinitionKind, Use};
+use crate::source::{SourceFile, Span, Syntax};
+use crate::syntax::ast::{self, Ast};
+use crate::typed::Linkage;
+
+/// The node that declares a name.
+#[derive(Clone, Copy, Debug)]
+pub enum Node {
+    Function(ast::FunctionId),
+    Variable(ast::VariableId),
+    /// A struct, an enum or an enumerator, with its whole text.
+    Other(Span),
+}
+
+pub struct Names {
+    /// In order. Each `scope` is where the viewed file can name it, if it can.
+    pub definitions: Vec<Definition>,
+    /// Every name whose meaning is known, in order. A definition mentions itself.
+    pub mentions: Vec<Use>,
+    /// By the span of the name.
+    pub nodes: FxHashMap<Span, Node>,
+    /// The names in the viewed file's damaged text whose meaning is not known.
+    pub lost: Vec<Span>,
+}
+
+impl Names {
+    pub fn new(analysis: &Analysis, file: &SourceFile, lexemes: &Lexemes) -> Self {
+        let (definitions, mentions) = (analysis.names().definitions.clone(), analysis.names().uses.clone());
+        let mut names = Self { definitions, mentions, nodes: nodes(analysis.ast()), lost: Vec::new() };
+        names.sort();
+        names.add_prototypes(analysis);
+        names.sort();
+        match file.syntax {
+            Syntax::Toy => names.scope_top_level(analysis, file),
+            Syntax::Kaleidoscope => names.scope_functions(analysis, file),
+        }
+        names.guess_in_damaged_text(analysis, file, lexemes);
+        names
+    }
+
+    fn sort(&mut self) {
+        self.definitions.sort_by_key(|definition| definition.span);
+        self.definitions.dedup_by_key(|definition| definition.span);
+        self.mentions.extend(self.definitions.iter().map(|it| Use { span: it.span, definition: it.span }));
+        self.mentions.sort_by_key(|mention| mention.span);
+        self.mentions.dedup_by_key(|mention| mention.span);
+    }
+
+    /// The mention that a cursor is in, or at either end of.
+    pub fn mention_at(&self, offset: u32) -> Option<Use> {
+        let before = &self.mentions[..self.mentions.partition_point(|mention| mention.span.start <= offset)];
+        before.last().filter(|mention| mention.span.touches(offset)).copied()
+    }
+
+    pub fn mentions_of(&self, definition: Span) -> impl Iterator<Item = Span> {
+        self.mentions.iter().filter(move |mention| mention.definition == definition).map(|mention| mention.span)
+    }
+
+    /// The definition of the name that starts a span.
+    pub fn meaning(&self, name: Span) -> Option<&Definition> {
+        Some(&self.definitions[self.index_of_meaning(name)?])
+    }
+
+    fn index_of_meaning(&self, name: Span) -> Option<usize> {
+        let mention = self.mention_at(name.start).filter(|mention| mention.span.start == name.start)?;
+        self.definitions.binary_search_by_key(&mention.definition, |definition| definition.span).ok()
+    }
+
+    /// The checker has no use for a prototype's parameters, nor for the name in an `extern sin(x)`.
+    fn add_prototypes(&mut self, analysis: &Analysis) {
+        let (ast, program) = (analysis.ast(), analysis.program());
+        let (mut definitions, mut mentions) = (Vec::new(), Vec::new());
+        for prototype in ast.functions.values().filter(|function| function.body.is_none()) {
+            let function = match self.meaning(prototype.name.span).map(|definition| definition.kind) {
+                Some(DefinitionKind::Function(function)) => Some(function),
+                _ => program.runtime.get(ast.text(prototype.name.symbol)).copied(),
+            };
+            let Some(function) = function.map(|function| &program[function]) else { continue };
+            mentions.push(Use { span: prototype.name.span, definition: function.span });
+            for (&written, parameter) in prototype.parameters.iter().zip(&function.signature.parameters) {
+                let (kind, ty, scope) = (DefinitionKind::Parameter, parameter.ty, Some(prototype.header));
+                definitions.extend(ast[written].name.map(|name| Definition { span: name.span, kind, ty, scope }));
+            }
+        }
+        self.definitions.append(&mut definitions);
+        self.mentions.append(&mut mentions);
+    }
+
+    /// In Toy, the whole file sees its own top-level names, and the public ones of other files.
+    fn scope_top_level(&mut self, analysis: &Analysis, file: &SourceFile) {
+        let program = analysis.program();
+        for definition in self.definitions.iter_mut().filter(|definition| definition.scope.is_none()) {
+            let is_public = match definition.kind {
+                DefinitionKind::Field(_) => continue,
+                DefinitionKind::Function(function) => program[function].linkage == Linkage::Public,
+                DefinitionKind::Global(global) => program[global].linkage == Linkage::Public,
+                _ => !is_built_in(analysis, definition.span),
+            };
+            definition.scope = (is_public || file.span().touches(definition.span.start)).then(|| file.span());
+        }
+    }
+
+    /// In Kaleidoscope, a function is known from its first `def` or `extern` on.
+    fn scope_functions(&mut self, analysis: &Analysis, file: &SourceFile) {
+        let program = analysis.program();
+        let own = analysis.ast().functions.values().filter(|function| file.span().touches(function.header.start));
+        let declared = own.map(|function| (function.name.span, function.header.to(file.span())));
+        let printers = ["putchard", "printd"].map(|name| (program[program.runtime[name]].span, file.span()));
+        for (name, scope) in printers.into_iter().chain(declared) {
+            if let Some(index) = self.index_of_meaning(name) {
+                self.definitions[index].scope.get_or_insert(scope);
+            }
+        }
+    }
+
+    /// Gives each name in a statement that did not parse the meaning that it has around that statement.
+    fn guess_in_damaged_text(&mut self, analysis: &Analysis, file: &SourceFile, lexemes: &Lexemes) {
+        let unknown: Vec<_> = damaged_spans(analysis.ast())
+            .flat_map(|span| lexemes.count_before(span.start)..lexemes.count_before(span.end))
+            .filter(|&index| lexemes.class(index) == Some(Class::Name))
+            .filter(|&index| self.meaning(lexemes.code[index].span).is_none())
+            .collect();
+        if unknown.is_empty() {
+            return;
+        }
+        let mut by_spelling = FxHashMap::<_, Vec<_>>::default();
+        for definition in &self.definitions {
+            by_spelling.entry(analysis.sources().slice(definition.span)).or_default().push(definition);
+        }
+        for index in unknown {
+            let span = lexemes.code[index].span;
+            let namesakes = by_spelling.get(file.slice(span)).into_iter().flatten().copied();
+            match best_guess(namesakes, file, lexemes, index) {
+                Some(definition) => self.mentions.push(Use { span, definition: definition.span }),
+                None => self.lost.push(span),
+            }
+        }
+        self.sort();
+    }
+}
+
+/// Which of some definitions with its spelling a name most likely means.
+pub fn best_guess<'a>(
+    namesakes: impl Iterator<Item = &'a Definition>,
+    file: &SourceFile,
+    lexemes: &Lexemes,
+    index: usize,
+) -> Option<&'a Definition> {
+    let is_call = lexemes.class(index + 1) == Some(Class::Open(Bracket::Round));
+    let suits = |definition: &&Definition| match file.syntax {
+        Syntax::Toy => lexemes.class_before(index) != Some(Class::Dot),
+        Syntax::Kaleidoscope => is_call == matches!(definition.kind, DefinitionKind::Function(_)),
+    };
+    let offset = lexemes.code[index].span.start;
+    let visible = namesakes.filter(suits).filter(|definition| is_visible(definition, offset));
+    visible.max_by_key(|definition| nearness(definition, file))
+}
+
+pub fn is_visible(definition: &Definition, offset: u32) -> bool {
+    definition.scope.is_some_and(|scope| scope.touches(offset))
+}
+
+/// Of two visible definitions of one name, the greater hides the other.
+pub fn nearness(definition: &Definition, file: &SourceFile) -> impl Ord + use<> {
+    let start = definition.span.start;
+    (definition.scope.map(|scope| scope.start), file.span().touches(start), start)
+}
+
+/// The prelude is the first file of every program.
+pub fn is_built_in(analysis: &Analysis, span: Span) -> bool {
+    analysis.sources().file_id(span).index() == 0
+}
+
+fn damaged_spans(ast: &Ast) -> impl Iterator<Item = Span> {
+    let statements = ast.stmts.values().filter(|stmt| matches!(stmt.kind, ast::StmtKind::Error));
+    let expressions = ast.exprs.values().filter(|expr| matches!(expr.kind, ast::ExprKind::Error));
+    statements.map(|stmt| stmt.span).chain(expressions.map(|expr| expr.span))
+}
+
+fn nodes(ast: &Ast) -> FxHashMap<Span, Node> {
+    let functions = ast.functions.iter().map(|(id, function)| (Some(function.name), Node::Function(id)));
+    let variables = ast.variables.iter().map(|(id, variable)| (variable.name, Node::Variable(id)));
+    let structs = ast.structs.values().map(|it| (it.name, Node::Other(it.span)));
+    let enums = ast.enums.values().map(|it| (it.name, Node::Other(it.span)));
+    let enumerators = ast.enums.values().flat_map(|it| &it.enumerators);
+    let enumerators = enumerators.map(|it| (Some(it.name), Node::Other(enumerator_span(ast, it))));
+    let all = functions.chain(variables).chain(structs).chain(enums).chain(enumerators);
+    all.filter_map(|(name, node)| Some((name?.span, node))).collect()
+}
+
+pub fn enumerator_span(ast: &Ast, enumerator: &ast::Enumerator) -> Span {
+    enumerator.name.span.to(enumerator.value.map_or(enumerator.name.span, |value| ast[value].span))
+}
+
+pub fn function_span(ast: &Ast, function: &ast::Function) -> Span {
+    function.header.to(function.body.map_or(function.header, |body| ast[body].span))
+}

@@ -1,0 +1,124 @@
+//! The open buffers, in front of the files on disk.
+
+use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::{fs, io};
+
+use super::View;
+use crate::load::{Disk, FileReader, Input};
+use crate::source::Syntax;
+
+/// Folders that hold what tools made or fetched, and not the user's own code.
+const GENERATED_FOLDERS: [&str; 2] = ["target", "node_modules"];
+
+#[derive(Default)]
+pub struct Workspace {
+    /// Where to look for files that are not open.
+    pub folders: Vec<PathBuf>,
+    buffers: BTreeMap<PathBuf, Buffer>,
+    /// Questions come in runs about one file, so only its view is kept.
+    latest: RefCell<Option<Rc<View>>>,
+}
+
+struct Buffer {
+    real_path: PathBuf,
+    text: String,
+    syntax: Syntax,
+}
+
+impl Workspace {
+    pub fn open(&mut self, path: PathBuf, text: String, syntax: Syntax) {
+        self.forget();
+        self.buffers.insert(path.clone(), Buffer { real_path: real_path(&path), text, syntax });
+    }
+
+    pub fn edit(&mut self, path: &Path) -> Option<&mut String> {
+        self.forget();
+        Some(&mut self.buffers.get_mut(path)?.text)
+    }
+
+    pub fn close(&mut self, path: &Path) {
+        self.forget();
+        self.buffers.remove(path);
+    }
+
+    /// Drops what was worked out, because some file has changed.
+    pub fn forget(&mut self) {
+        self.latest.take();
+    }
+
+    fn buffer(&self, path: &Path) -> Option<(&PathBuf, &Buffer)> {
+        self.buffers.get_key_value(path).or_else(|| {
+            let real_path = real_path(path);
+            self.buffers.iter().find(|(_, buffer)| buffer.real_path == real_path)
+        })
+    }
+
+    /// The one path that stands for a file: that of its buffer, or else its real one.
+    pub fn usual_path(&self, path: &Path) -> PathBuf {
+        self.buffer(path).map_or_else(|| real_path(path), |(path, _)| path.clone())
+    }
+
+    /// A file's text as the editor has it, or would have if it opened the file.
+    pub fn text(&self, path: &Path) -> Option<Cow<'_, str>> {
+        match self.buffer(path) {
+            Some((_, buffer)) => Some(Cow::Borrowed(&buffer.text)),
+            None => Some(encoding_rs::UTF_8.decode(&Disk.read(path).ok()?).0.into_owned().into()),
+        }
+    }
+
+    pub fn syntax(&self, path: &Path) -> Syntax {
+        self.buffer(path).map(|(_, buffer)| buffer.syntax).or(Syntax::of_path(path)).unwrap_or_default()
+    }
+
+    pub(super) fn input(&self, path: &Path, reader: &dyn FileReader) -> Option<Input> {
+        Some(Input { path: path.into(), syntax: self.syntax(path), bytes: reader.read(path).ok()? })
+    }
+
+    pub fn view(&self, path: &Path) -> Option<Rc<View>> {
+        let kept = self.latest.take().filter(|view| view.file().path == path);
+        let view = kept.or_else(|| Some(Rc::new(View::new(self.input(path, self)?, self))))?;
+        self.latest.replace(Some(view.clone()));
+        Some(view)
+    }
+
+    /// The open files, the source files beside them, and those anywhere in the folders.
+    pub(super) fn files(&self) -> BTreeSet<PathBuf> {
+        let mut files: BTreeSet<_> = self.buffers.keys().cloned().collect();
+        let neighbours: BTreeSet<_> = self.buffers.keys().filter_map(|path| path.parent()).collect();
+        let found = neighbours.into_iter().flat_map(entries).map(|entry| entry.path());
+        let found = found.chain(self.folders.iter().flat_map(|folder| files_under(folder)));
+        files.extend(found.filter(|path| Syntax::of_path(path).is_some()).map(|path| self.usual_path(&path)));
+        files
+    }
+}
+
+impl FileReader for Workspace {
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        self.buffer(path).map_or_else(|| Disk.read(path), |(_, buffer)| Ok(buffer.text.clone().into_bytes()))
+    }
+}
+
+/// The same for every path that leads to one file, even if it has never been saved.
+pub(super) fn real_path(path: &Path) -> PathBuf {
+    let unsaved = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    path.canonicalize().ok().or_else(unsaved).unwrap_or_else(|| path.into())
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten()
+}
+
+/// Does not follow links to folders, which could lead in a circle.
+fn files_under(folder: &Path) -> Vec<PathBuf> {
+    let is_wanted = |name: &str| !name.starts_with('.') && !GENERATED_FOLDERS.contains(&name);
+    let wanted = entries(folder).filter(|entry| is_wanted(&entry.file_name().to_string_lossy()));
+    let files = wanted.flat_map(|entry| match entry.file_type() {
+        Ok(kind) if kind.is_dir() => files_under(&entry.path()),
+        _ => vec![entry.path()],
+    });
+    files.collect()
+}

@@ -1,0 +1,49 @@
+//! Telling the editor what is wrong with each open file.
+
+use std::path::{Path, PathBuf};
+
+use gen_lsp_types as lsp;
+
+use super::Server;
+use super::positions::Positions;
+use crate::diagnostic::{Code, Severity};
+use crate::ide::{Problem, Report};
+
+impl Server {
+    pub(super) fn stale_document(&self) -> Option<PathBuf> {
+        self.documents.iter().find(|(_, document)| document.report.is_none()).map(|(path, _)| path.clone())
+    }
+
+    pub(super) fn publish(&mut self, path: &Path) -> Option<()> {
+        // If checking panics, it must not be tried again until the next edit.
+        self.documents.get_mut(path)?.report = Some(Report::default());
+        let (report, positions) = (self.workspace.report(path)?, self.positions(path)?);
+        let diagnostics = report.problems.iter().map(|problem| self.diagnostic(problem, &positions)).collect();
+        let document = self.documents.get_mut(path)?;
+        document.report = Some(report);
+        let params = lsp::PublishDiagnosticsParams::new(document.uri.clone(), Some(document.version), diagnostics);
+        self.notify::<lsp::PublishDiagnosticsNotification>(params);
+        Some(())
+    }
+
+    pub(super) fn diagnostic(&self, problem: &Problem, positions: &Positions) -> lsp::Diagnostic {
+        let related = problem.related.iter().filter_map(|(place, message)| {
+            Some(lsp::DiagnosticRelatedInformation::new(self.location(place)?, message.clone()))
+        });
+        let is_needless = matches!(problem.code, Code::UnusedVariable | Code::Unreachable);
+        lsp::Diagnostic {
+            range: positions.range(&problem.range),
+            severity: Some(match problem.code.severity() {
+                Severity::Error => lsp::DiagnosticSeverity::Error,
+                Severity::Warning => lsp::DiagnosticSeverity::Warning,
+            }),
+            code: Some(lsp::Code::String(problem.code.text().into())),
+            code_description: None,
+            source: Some("toyc".into()),
+            message: problem.message.clone().into(),
+            tags: is_needless.then(|| vec![lsp::DiagnosticTag::Unnecessary]),
+            related_information: Some(related.collect()),
+            data: None,
+        }
+    }
+}

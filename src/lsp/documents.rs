@@ -1,0 +1,120 @@
+//! Keeping up with the editor's buffers, and between its URIs and `ide`'s paths.
+
+use std::borrow::Cow;
+use std::path::{Path, PathBuf};
+
+use gen_lsp_types::{self as lsp, TextDocumentContentChangeEvent as Change, Uri};
+use url::Url;
+
+use super::Server;
+use super::positions::{Encoding, Positions};
+use crate::ide::{Place, Report};
+use crate::source::Syntax;
+
+/// An open file. The workspace has its text.
+pub struct Document {
+    /// As the editor spelt it, which is how it must be sent back.
+    pub uri: Uri,
+    pub version: i32,
+    /// What was last published, or `None` once that is out of date.
+    pub report: Option<Report>,
+}
+
+/// A buffer that is no file, such as `untitled:Untitled-1`, has its URI for a path.
+pub fn path_of(uri: &Uri) -> PathBuf {
+    let url = Url::parse(uri.as_ref()).ok().filter(|url| url.scheme() == "file");
+    url.and_then(|url| url.to_file_path().ok()).unwrap_or_else(|| uri.as_ref().into())
+}
+
+impl Server {
+    pub(super) fn open(&mut self, params: lsp::DidOpenTextDocumentParams) {
+        let lsp::TextDocumentItem { uri, language_id, version, text } = params.text_document;
+        let path = path_of(&uri);
+        let is_kaleidoscope = ["kaleidoscope", "ks"].contains(&&*language_id.to_string());
+        let named = if is_kaleidoscope { Syntax::Kaleidoscope } else { Syntax::Toy };
+        self.workspace.open(path.clone(), text, Syntax::of_path(&path).unwrap_or(named));
+        self.touch(&path);
+        self.documents.insert(path, Document { uri, version, report: None });
+    }
+
+    pub(super) fn change(&mut self, params: lsp::DidChangeTextDocumentParams) {
+        let path = path_of(&params.text_document.text_document_identifier.uri);
+        if let Some((document, text)) = self.documents.get_mut(&path).zip(self.workspace.edit(&path)) {
+            (document.version, document.report) = (params.text_document.version, None);
+            params.content_changes.into_iter().for_each(|change| apply(change, text, self.client.encoding));
+            self.touch(&path);
+        }
+    }
+
+    /// An editor that does not watch files tells nothing of other programs' changes, so this is when to look.
+    pub(super) fn save(&mut self, _: lsp::DidSaveTextDocumentParams) {
+        self.workspace.forget();
+        self.documents.values_mut().for_each(|document| document.report = None);
+    }
+
+    pub(super) fn close(&mut self, params: lsp::DidCloseTextDocumentParams) {
+        let path = path_of(&params.text_document.uri);
+        if let Some(Document { uri, .. }) = self.documents.remove(&path) {
+            self.workspace.close(&path);
+            self.touch(&path);
+            self.notify::<lsp::PublishDiagnosticsNotification>(lsp::PublishDiagnosticsParams::new(uri, None, vec![]));
+        }
+    }
+
+    pub(super) fn change_files(&mut self, params: lsp::DidChangeWatchedFilesParams) {
+        self.workspace.forget();
+        params.changes.iter().for_each(|change| self.touch(&path_of(&change.uri)));
+    }
+
+    pub(super) fn change_folders(&mut self, params: lsp::DidChangeWorkspaceFoldersParams) {
+        let lsp::WorkspaceFoldersChangeEvent { added, removed } = params.event;
+        self.workspace.folders.retain(|kept| removed.iter().all(|folder| path_of(&folder.uri) != *kept));
+        self.workspace.folders.extend(added.iter().map(|folder| path_of(&folder.uri)));
+    }
+
+    /// Marks the documents that import a changed file for checking.
+    fn touch(&mut self, path: &Path) {
+        for document in self.documents.values_mut() {
+            document.report.take_if(|report| report.depends_on(path));
+        }
+    }
+
+    pub(super) fn positions(&self, path: &Path) -> Option<Positions<'_>> {
+        Some(Positions::new(self.workspace.text(path)?, self.client.encoding))
+    }
+
+    /// The file that a request is about.
+    pub(super) fn file(&self, document: &lsp::TextDocumentIdentifier) -> Option<(PathBuf, Positions<'_>)> {
+        let path = path_of(&document.uri);
+        self.positions(&path).map(|positions| (path, positions))
+    }
+
+    /// The file and the offset that a request is about.
+    pub(super) fn cursor(&self, at: &lsp::TextDocumentPositionParams) -> Option<(PathBuf, usize, Positions<'_>)> {
+        let (path, positions) = self.file(&at.text_document)?;
+        Some((path, positions.offset(at.position), positions))
+    }
+
+    pub(super) fn uri(&self, path: &Path) -> Option<Uri> {
+        let path = self.workspace.usual_path(path);
+        match self.documents.get(&path) {
+            Some(document) => Some(document.uri.clone()),
+            None => Some(Url::from_file_path(path).ok()?.as_str().into()),
+        }
+    }
+
+    pub(super) fn location(&self, place: &Place) -> Option<lsp::Location> {
+        Some(lsp::Location::new(self.uri(&place.path)?, self.positions(&place.path)?.range(&place.range)))
+    }
+}
+
+fn apply(change: Change, text: &mut String, encoding: Encoding) {
+    match change {
+        Change::TextDocumentContentChangeWholeDocument(whole) => *text = whole.text,
+        Change::TextDocumentContentChangePartial(part) => {
+            let positions = Positions::new(Cow::Borrowed(text), encoding);
+            let [start, end] = [part.range.start, part.range.end].map(|position| positions.index(position));
+            text.replace_range(start.min(end)..start.max(end), &part.text);
+        }
+    }
+}

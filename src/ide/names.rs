@@ -34,6 +34,8 @@ impl Names {
         let (definitions, mentions) = (analysis.names().definitions.clone(), analysis.names().uses.clone());
         let mut names = Self { definitions, mentions, nodes: nodes(analysis.ast()), lost: Vec::new() };
         names.sort();
+        names.follow_declarations_in_blocks(analysis);
+        names.sort();
         names.add_prototypes(analysis);
         names.sort();
         match file.syntax {
@@ -70,6 +72,23 @@ impl Names {
     fn index_of_meaning(&self, name: Span) -> Option<usize> {
         let mention = self.mention_at(name.start).filter(|mention| mention.span.start == name.start)?;
         self.definitions.binary_search_by_key(&mention.definition, |definition| definition.span).ok()
+    }
+
+    /// The checker's index stops at a prototype or an `extern` in a block. That stands for a top-level
+    /// definition, or else is the only one there is.
+    fn follow_declarations_in_blocks(&mut self, analysis: &Analysis) {
+        let program = analysis.program();
+        let functions = program.functions.iter().map(|(id, it)| (it.span, DefinitionKind::Function(id), it.signature.result));
+        let globals = program.globals.iter().map(|(id, it)| (it.span, DefinitionKind::Global(id), it.ty));
+        let is_missing = |span: Span| self.nodes.contains_key(&span) && self.mention_at(span.start).is_none();
+        let missing = functions.chain(globals).filter(|&(span, ..)| is_missing(span));
+        let missing: Vec<_> = missing.map(|(span, kind, ty)| Definition { span, kind, ty, scope: Some(span) }).collect();
+        self.definitions.extend(missing);
+        for index in 0..self.mentions.len() {
+            if let Some(declaration) = self.mention_at(self.mentions[index].definition.start) {
+                self.mentions[index].definition = declaration.definition;
+            }
+        }
     }
 
     /// The checker has no use for a prototype's parameters, nor for the name in an `extern sin(x)`.

@@ -1,0 +1,11 @@
+//! Drives the real `toyc lsp` over its standard input and output.
+
+mod completion;
+mod diagnostics;
+mod editor;
+mod names;
+mod neovim;
+mod protocol;
+mod rename;
+mod structure;
+mod typing;

@@ -91,7 +91,9 @@ impl View {
                 let spans = program[function].signature.parameters.iter().map(|parameter| parameter.span);
                 Some(spans.take_while(|span| self.names.nodes.contains_key(span)).collect())
             }
-            (DefinitionKind::Type, Type::Struct(id)) => Some(program.types[id].fields.iter().map(|it| it.span).collect()),
+            (DefinitionKind::Type, Type::Struct(id)) => {
+                Some(program.types[id].fields.iter().map(|it| it.span).collect())
+            }
             _ => None,
         }
     }

@@ -106,7 +106,8 @@ impl View {
         let parameters = parameters.map(|&parameter| one_line(self.slice(ast[parameter].span)));
         if self.analysis.sources().file_of(written.header).syntax == Syntax::Kaleidoscope {
             let head = self.slice(written.header).split('(').next().unwrap_or_default();
-            return Description::callable(&one_line(head), parameters, " ");
+            let gap = if head.ends_with(' ') { " " } else { "" };
+            return Description::callable(&(one_line(head) + gap), parameters, " ");
         }
         let head = format!("{} {}", program.types.name(program[id].signature.result), program[id].name);
         Description::callable(&head, parameters.chain(written.is_variadic.then(|| "...".into())), ", ")

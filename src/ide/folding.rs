@@ -23,7 +23,8 @@ impl View {
             Syntax::Toy => self.bracketed(),
             Syntax::Kaleidoscope => statements.map(|stmt| stmt.span).collect(),
         };
-        let kinds = [(code, FoldKind::Code), (self.runs(comments), FoldKind::Comment), (self.runs(imports), FoldKind::Imports)];
+        let kinds =
+            [(code, FoldKind::Code), (self.runs(comments), FoldKind::Comment), (self.runs(imports), FoldKind::Imports)];
         let all = kinds.into_iter().flat_map(|(spans, kind)| spans.into_iter().map(move |span| (span, kind)));
         let long = all.filter(|(span, _)| self.line(span.start) < self.line(span.end));
         let mut folds: Vec<_> = long.map(|(span, kind)| (self.range(span), kind)).collect();

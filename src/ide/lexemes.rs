@@ -44,8 +44,10 @@ pub struct Lexemes {
 
 impl Lexemes {
     pub fn of(file: &SourceFile) -> Self {
-        let lexeme = |class: Option<Class>, span| {
-            Lexeme { class: class.unwrap_or_else(|| class_by_spelling(file.slice(span))), span, partner: None }
+        let lexeme = |class: Option<Class>, span| Lexeme {
+            class: class.unwrap_or_else(|| class_by_spelling(file.slice(span))),
+            span,
+            partner: None,
         };
         let is_code = |lexeme: &Lexeme| lexeme.class != Class::Comment;
         let (mut code, comments): (Vec<_>, _) = match file.syntax {

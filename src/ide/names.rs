@@ -25,7 +25,7 @@ pub struct Names {
     pub mentions: Vec<Use>,
     /// By the span of the name.
     pub nodes: FxHashMap<Span, Node>,
-    /// The names in the viewed file's damaged text whose meaning is not known.
+    /// The names in the viewed file whose meaning an error hides.
     pub lost: Vec<Span>,
 }
 
@@ -33,6 +33,8 @@ impl Names {
     pub fn new(analysis: &Analysis, file: &SourceFile, lexemes: &Lexemes) -> Self {
         let (definitions, mentions) = (analysis.names().definitions.clone(), analysis.names().uses.clone());
         let mut names = Self { definitions, mentions, nodes: nodes(analysis.ast()), lost: Vec::new() };
+        // The parser makes up a name where one is missing.
+        names.definitions.retain(|definition| definition.span.start < definition.span.end);
         names.sort();
         names.follow_declarations_in_blocks(analysis);
         names.sort();
@@ -42,7 +44,9 @@ impl Names {
             Syntax::Toy => names.scope_top_level(analysis, file),
             Syntax::Kaleidoscope => names.scope_functions(analysis, file),
         }
-        names.guess_in_damaged_text(analysis, file, lexemes);
+        if analysis.has_errors() {
+            names.guess_the_rest(analysis, file, lexemes);
+        }
         names
     }
 
@@ -78,11 +82,13 @@ impl Names {
     /// definition, or else is the only one there is.
     fn follow_declarations_in_blocks(&mut self, analysis: &Analysis) {
         let program = analysis.program();
-        let functions = program.functions.iter().map(|(id, it)| (it.span, DefinitionKind::Function(id), it.signature.result));
+        let functions =
+            program.functions.iter().map(|(id, it)| (it.span, DefinitionKind::Function(id), it.signature.result));
         let globals = program.globals.iter().map(|(id, it)| (it.span, DefinitionKind::Global(id), it.ty));
         let is_missing = |span: Span| self.nodes.contains_key(&span) && self.mention_at(span.start).is_none();
         let missing = functions.chain(globals).filter(|&(span, ..)| is_missing(span));
-        let missing: Vec<_> = missing.map(|(span, kind, ty)| Definition { span, kind, ty, scope: Some(span) }).collect();
+        let missing: Vec<_> =
+            missing.map(|(span, kind, ty)| Definition { span, kind, ty, scope: Some(span) }).collect();
         self.definitions.extend(missing);
         for index in 0..self.mentions.len() {
             if let Some(declaration) = self.mention_at(self.mentions[index].definition.start) {
@@ -138,16 +144,12 @@ impl Names {
         }
     }
 
-    /// Gives each name in a statement that did not parse the meaning that it has around that statement.
-    fn guess_in_damaged_text(&mut self, analysis: &Analysis, file: &SourceFile, lexemes: &Lexemes) {
-        let unknown: Vec<_> = damaged_spans(analysis.ast())
-            .flat_map(|span| lexemes.count_before(span.start)..lexemes.count_before(span.end))
-            .filter(|&index| lexemes.class(index) == Some(Class::Name))
-            .filter(|&index| self.meaning(lexemes.code[index].span).is_none())
+    /// An error can keep names from the checker. Each gets the meaning that its spelling has in that place.
+    fn guess_the_rest(&mut self, analysis: &Analysis, file: &SourceFile, lexemes: &Lexemes) {
+        let is_unknown = |name| self.meaning(name).is_none() && !self.nodes.contains_key(&name);
+        let unknown: Vec<_> = (0..lexemes.code.len())
+            .filter(|&index| lexemes.class(index) == Some(Class::Name) && is_unknown(lexemes.code[index].span))
             .collect();
-        if unknown.is_empty() {
-            return;
-        }
         let mut by_spelling = FxHashMap::<_, Vec<_>>::default();
         for definition in &self.definitions {
             by_spelling.entry(analysis.sources().slice(definition.span)).or_default().push(definition);
@@ -194,12 +196,6 @@ pub fn nearness(definition: &Definition, file: &SourceFile) -> impl Ord + use<> 
 /// The prelude is the first file of every program.
 pub fn is_built_in(analysis: &Analysis, span: Span) -> bool {
     analysis.sources().file_id(span).index() == 0
-}
-
-fn damaged_spans(ast: &Ast) -> impl Iterator<Item = Span> {
-    let statements = ast.stmts.values().filter(|stmt| matches!(stmt.kind, ast::StmtKind::Error));
-    let expressions = ast.exprs.values().filter(|expr| matches!(expr.kind, ast::ExprKind::Error));
-    statements.map(|stmt| stmt.span).chain(expressions.map(|expr| expr.span))
 }
 
 fn nodes(ast: &Ast) -> FxHashMap<Span, Node> {

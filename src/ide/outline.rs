@@ -69,7 +69,8 @@ impl Outliner<'_> {
             StmtKind::Block(statements) => self.statements(statements, None),
             _ => Vec::new(),
         });
-        with_room(|| symbols.collect())
+        // The parser makes up a name where one is missing.
+        with_room(|| symbols.filter(|symbol| !symbol.name_range.is_empty()).collect())
     }
 
     fn declaration(&self, declaration: &ast::Declaration, variables: Option<Kind>) -> Vec<Symbol> {

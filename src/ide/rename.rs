@@ -40,11 +40,11 @@ impl View {
         }
     }
 
-    /// A field after a `.` in text that does not parse may be the one to rename, or another.
+    /// A field after a `.` in code with an error may be the one to rename, or another.
     fn refuse_if_lost(&self, definition: Span) -> Result<(), Refusal> {
         let is_field = self.names.meaning(definition).is_some_and(|it| matches!(it.kind, DefinitionKind::Field(_)));
         match self.names.lost.iter().find(|&&name| is_field && self.slice(name) == self.slice(definition)) {
-            Some(&name) => Err(format!("fix the syntax error at {} first: it hides a use", self.whereabouts(name))),
+            Some(&name) => Err(format!("fix the error at {} first: it may hide a use", self.whereabouts(name))),
             None => Ok(()),
         }
     }

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::{fs, io};
+
+use walkdir::{DirEntry, WalkDir};
 
 use super::View;
 use crate::load::{Disk, FileReader, Input};
@@ -89,8 +91,8 @@ impl Workspace {
     pub(super) fn files(&self) -> BTreeSet<PathBuf> {
         let mut files: BTreeSet<_> = self.buffers.keys().cloned().collect();
         let neighbours: BTreeSet<_> = self.buffers.keys().filter_map(|path| path.parent()).collect();
-        let found = neighbours.into_iter().flat_map(entries).map(|entry| entry.path());
-        let found = found.chain(self.folders.iter().flat_map(|folder| files_under(folder)));
+        let found = neighbours.into_iter().flat_map(|folder| files_under(folder, 1));
+        let found = found.chain(self.folders.iter().flat_map(|folder| files_under(folder, usize::MAX)));
         files.extend(found.filter(|path| Syntax::of_path(path).is_some()).map(|path| self.usual_path(&path)));
         files
     }
@@ -108,17 +110,9 @@ pub(super) fn real_path(path: &Path) -> PathBuf {
     path.canonicalize().ok().or_else(unsaved).unwrap_or_else(|| path.into())
 }
 
-fn entries(folder: &Path) -> impl Iterator<Item = fs::DirEntry> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten()
-}
-
 /// Does not follow links to folders, which could lead in a circle.
-fn files_under(folder: &Path) -> Vec<PathBuf> {
+fn files_under(folder: &Path, depth: usize) -> impl Iterator<Item = PathBuf> + use<> {
     let is_wanted = |name: &str| !name.starts_with('.') && !GENERATED_FOLDERS.contains(&name);
-    let wanted = entries(folder).filter(|entry| is_wanted(&entry.file_name().to_string_lossy()));
-    let files = wanted.flat_map(|entry| match entry.file_type() {
-        Ok(kind) if kind.is_dir() => files_under(&entry.path()),
-        _ => vec![entry.path()],
-    });
-    files.collect()
+    let walk = WalkDir::new(folder).min_depth(1).max_depth(depth).into_iter();
+    walk.filter_entry(move |entry| is_wanted(&entry.file_name().to_string_lossy())).flatten().map(DirEntry::into_path)
 }

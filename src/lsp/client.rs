@@ -32,7 +32,9 @@ impl Client {
             encoding: if takes_utf8 { Encoding::Utf8 } else { Encoding::Utf16 },
             wants_plain_text: lists("/textDocument/hover/contentFormat", "markdown") == Some(false),
             nests_symbols: can("/textDocument/documentSymbol/hierarchicalDocumentSymbolSupport"),
-            takes_label_offsets: can("/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport"),
+            takes_label_offsets: can(
+                "/textDocument/signatureHelp/signatureInformation/parameterInformation/labelOffsetSupport",
+            ),
             shows_documents: can("/window/showDocument/support"),
             watches_files: can("/workspace/didChangeWatchedFiles/dynamicRegistration"),
             has_grammar: params["initializationOptions"]["hasGrammar"] == true,

@@ -99,7 +99,9 @@ fn documentation(description: &Description) -> Option<lsp::Documentation> {
 
 /// A comment keeps its `code`, but `a * b * c` does not become emphasis, nor `<b>` a tag.
 fn markdown(comment: &str) -> String {
-    let escape = |text: &str| ["\\", "*", "<", "["].iter().fold(text.to_owned(), |text, mark| text.replace(mark, &format!("\\{mark}")));
+    let escape = |text: &str| {
+        ["\\", "*", "<", "["].iter().fold(text.to_owned(), |text, mark| text.replace(mark, &format!("\\{mark}")))
+    };
     let pieces = comment.split('`').enumerate();
     pieces.map(|(index, piece)| if index % 2 == 0 { escape(piece) } else { piece.into() }).collect::<Vec<_>>().join("`")
 }

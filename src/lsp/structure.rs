@@ -9,7 +9,18 @@ use super::positions::Positions;
 use crate::ide::{Color, Colored, FoldKind, HintKind, Kind, Symbol};
 
 pub const TOKEN_TYPES: [&str; 12] = [
-    "function", "variable", "parameter", "property", "struct", "enum", "enumMember", "type", "keyword", "number", "string", "comment",
+    "function",
+    "variable",
+    "parameter",
+    "property",
+    "struct",
+    "enum",
+    "enumMember",
+    "type",
+    "keyword",
+    "number",
+    "string",
+    "comment",
 ];
 pub const TOKEN_MODIFIERS: [&str; 3] = ["declaration", "readonly", "defaultLibrary"];
 
@@ -41,7 +52,11 @@ impl Server {
         let symbols = matching.map(|(symbol, parent)| {
             let location = lsp::Location::new(uri.clone(), positions.range(&symbol.whole));
             let (name, kind) = (symbol.name.clone(), symbol_kind(symbol.kind));
-            lsp::SymbolInformation::new(None, location, lsp::BaseSymbolInformation::new(name, kind, None, parent.map(Into::into)))
+            lsp::SymbolInformation::new(
+                None,
+                location,
+                lsp::BaseSymbolInformation::new(name, kind, None, parent.map(Into::into)),
+            )
         });
         Some(symbols.collect())
     }
@@ -111,7 +126,11 @@ fn symbol_kind(kind: Kind) -> lsp::SymbolKind {
 }
 
 /// A token's place is counted from the start of the one before.
-fn semantic_token(piece: &Colored, lsp::Range { start, end }: lsp::Range, previous: lsp::Position) -> lsp::SemanticToken {
+fn semantic_token(
+    piece: &Colored,
+    lsp::Range { start, end }: lsp::Range,
+    previous: lsp::Position,
+) -> lsp::SemanticToken {
     let is_readonly = matches!(piece.color, Color::Word(Kind::Constant | Kind::Enumerator));
     let modifiers: [_; TOKEN_MODIFIERS.len()] = [piece.is_declaration, is_readonly, piece.is_built_in];
     let token_type = TOKEN_TYPES.iter().position(|&name| name == token_type(piece.color));

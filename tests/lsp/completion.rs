@@ -53,8 +53,19 @@ fn only_public_names_are_imported() {
 #[test]
 fn fields_follow_a_dot() {
     for statement in [
-        "p.‸", "p.x‸", "p.‸\n  p.x = 1", "p.‸\n  int z", "if (p.‸", "printf(\"%d\", p.‸)", "boxes[p.x].corners[0].‸", "origin().‸",
-        "(p).‸", "P(1, 2).‸", "P q = { .‸ }", "P q[2] = {{ .x = 1 }, { .‸", "Box b = { .corners = {{ .‸ }} }",
+        "p.‸",
+        "p.x‸",
+        "p.‸\n  p.x = 1",
+        "p.‸\n  int z",
+        "if (p.‸",
+        "printf(\"%d\", p.‸)",
+        "boxes[p.x].corners[0].‸",
+        "origin().‸",
+        "(p).‸",
+        "P(1, 2).‸",
+        "P q = { .‸ }",
+        "P q[2] = {{ .x = 1 }, { .‸",
+        "Box b = { .corners = {{ .‸ }} }",
         "for (P q; q.‸",
     ] {
         for end in ["", "\n}"] {
@@ -66,7 +77,8 @@ fn fields_follow_a_dot() {
 
 #[test]
 fn nothing_is_offered_where_no_name_can_go() {
-    for marked in ["// a‸", "/* ‸ */", "puts(\"a‸\")", "puts(\"a.‸", "double d = 1.‸", "int n\nn.‸", ".‸"] {
+    for marked in ["// a‸", "/* ‸ */", "puts(\"a‸\")", "puts(\"a.‸", "double d = 1.‸", "int n\nn.‸", ".‸"]
+    {
         assert_eq!(labels("a.toy", marked), [""; 0], "{marked}");
     }
     assert_eq!(labels("a.ks", "# a‸"), [""; 0]);

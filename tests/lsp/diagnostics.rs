@@ -86,7 +86,9 @@ fn quick_fixes_mend_the_text() {
 
 #[test]
 fn formatting_leaves_broken_and_tidy_text_alone() {
-    for (name, untidy, tidy) in [("a.toy", "int f(){\n1+2\n}\n", "int f() {\n    1 + 2\n}\n"), ("a.ks", "def f(x)  x+1\n", "def f(x) x + 1\n")] {
+    for (name, untidy, tidy) in
+        [("a.toy", "int f(){\n1+2\n}\n", "int f() {\n    1 + 2\n}\n"), ("a.ks", "def f(x)  x+1\n", "def f(x) x + 1\n")]
+    {
         let format = |text| {
             let mut editor = Editor::new();
             let at = editor.open(name, text);
@@ -100,7 +102,10 @@ fn formatting_leaves_broken_and_tidy_text_alone() {
 
 #[test]
 fn the_ir_of_the_function_at_the_cursor_is_shown() {
-    for (name, marked) in [("a.toy", "int other() { 1 }\ndouble half(double x) { ‸x / 2 }"), ("a.ks", "def other() 1\ndef half(x) ‸x / 2")] {
+    for (name, marked) in [
+        ("a.toy", "int other() { 1 }\ndouble half(double x) { ‸x / 2 }"),
+        ("a.ks", "def other() 1\ndef half(x) ‸x / 2"),
+    ] {
         let mut editor = Editor::with(json!({ "window": { "showDocument": { "support": true } } }));
         let at = editor.open(name, marked);
         let command = actions(&mut editor, &at, "source")[0]["command"].take();

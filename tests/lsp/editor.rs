@@ -119,7 +119,8 @@ impl Editor {
             match message["method"].as_str() {
                 None if message["id"] == self.counter => return message,
                 Some("textDocument/publishDiagnostics") => {
-                    self.published.insert(text(&message["params"]["uri"]).into(), message["params"]["diagnostics"].take());
+                    self.published
+                        .insert(text(&message["params"]["uri"]).into(), message["params"]["diagnostics"].take());
                 }
                 _ => self.others.push(message),
             }

@@ -12,7 +12,11 @@ fn exit_succeeds_only_after_shutdown() {
             assert_eq!(editor.request("shutdown", Value::Null), Value::Null);
             assert_eq!(editor.response("workspace/symbol", json!({ "query": "" }))["error"]["code"], -32600);
         }
-        if says_exit { editor.notify("exit", Value::Null) } else { drop(editor.server.stdin.take()) }
+        if says_exit {
+            editor.notify("exit", Value::Null)
+        } else {
+            drop(editor.server.stdin.take())
+        }
         let _still_open = editor.server.stdin.take();
         assert_eq!(editor.server.wait().unwrap().code(), Some(status));
     }

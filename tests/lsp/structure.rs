@@ -5,15 +5,19 @@ use serde_json::{Value, json};
 use crate::editor::*;
 
 fn tree(symbols: &Value) -> String {
-    let shown = list(symbols).iter().map(|it| format!("{}:{}({})", text(&it["name"]), it["kind"], tree(&it["children"])));
+    let shown =
+        list(symbols).iter().map(|it| format!("{}:{}({})", text(&it["name"]), it["kind"], tree(&it["children"])));
     shown.collect::<Vec<_>>().join(" ").replace("()", "")
 }
 
 #[test]
 fn document_symbols_nest_if_the_editor_can_show_that() {
-    let program = "struct P { int x }\nenum E { A }\nconst int N = 1\nint g\nint f() {\n  int local\n  void inner() {}\n  1 +\n}";
-    let mut editor = Editor::with(json!({ "textDocument": { "documentSymbol": { "hierarchicalDocumentSymbolSupport": true } } }));
-    let (toy, kaleidoscope) = (editor.open("a.toy", program), editor.open("a.ks", "extern sin(x)\ndef unary!(x) x\n!1"));
+    let program =
+        "struct P { int x }\nenum E { A }\nconst int N = 1\nint g\nint f() {\n  int local\n  void inner() {}\n  1 +\n}";
+    let mut editor =
+        Editor::with(json!({ "textDocument": { "documentSymbol": { "hierarchicalDocumentSymbolSupport": true } } }));
+    let (toy, kaleidoscope) =
+        (editor.open("a.toy", program), editor.open("a.ks", "extern sin(x)\ndef unary!(x) x\n!1"));
     assert_eq!(tree(&editor.ask("documentSymbol", &toy)), "P:23(x:8) E:10(A:22) N:14 g:13 f:12(inner:12)");
     assert_eq!(tree(&editor.ask("documentSymbol", &kaleidoscope)), "sin:12 unary!:12");
     let flat = ask("a.toy", program, "documentSymbol");
@@ -43,7 +47,8 @@ fn tokens(name: &str, program: &str) -> String {
         (line, column) = (line + token[0], token[1] + if token[0] == 0 { column } else { 0 });
         let units: Vec<_> = program.lines().nth(line).unwrap().encode_utf16().collect();
         let modifiers = list(&legend["tokenModifiers"]).iter().enumerate().filter(|(bit, _)| token[4] >> bit & 1 == 1);
-        let names: Vec<_> = [&legend["tokenTypes"][token[3]]].into_iter().chain(modifiers.map(|it| it.1)).map(text).collect();
+        let names: Vec<_> =
+            [&legend["tokenTypes"][token[3]]].into_iter().chain(modifiers.map(|it| it.1)).map(text).collect();
         format!("{}={}", String::from_utf16_lossy(&units[column..column + token[2]]), names.join("+"))
     });
     shown.collect::<Vec<_>>().join(" ")

@@ -6,7 +6,7 @@ use super::{Checker, hints};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Span, Syntax};
 use crate::syntax::ast::{Name, Symbol};
-use crate::syntax::recovery::is_slip_for;
+use crate::syntax::recovery::{is_slip_for, paragraph_around};
 use crate::syntax::{kaleidoscope, toy};
 
 impl<'a> Checker<'a> {
@@ -104,6 +104,9 @@ impl<'a> Checker<'a> {
             }
         });
         self.report_in_item(error);
+        if text == "def" {
+            self.diagnostics.mute(paragraph_around(&self.sources[self.file], name.span));
+        }
     }
 
     /// Whether a name's being unknown is a mistake of its own, which has not been reported.

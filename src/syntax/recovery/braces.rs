@@ -63,7 +63,7 @@ fn matching(lexemes: &[Lexeme]) -> Matching {
 
 /// An inner block that lacks its `}` takes that of the block around it, which is indented less.
 fn missing_closer(scene: &Scene, matching: &Matching) -> Option<Repair> {
-    let outer = *matching.unclosed.last()?;
+    let outer = *matching.unclosed.iter().rfind(|open| open.at < scene.at)?;
     let outer_end = end_by_indentation(scene, outer);
     let is_thief =
         |pair: &&Pair| pair.open.at > outer.at && pair.close.at <= outer_end && pair.close.indent < pair.open.indent;
@@ -71,7 +71,7 @@ fn missing_closer(scene: &Scene, matching: &Matching) -> Option<Repair> {
         Some(pair) => (pair.open, end_by_indentation(scene, pair.open).min(pair.close.at)),
         None => (outer, outer_end),
     };
-    Some(Repair::append(end, "}", wording::unclosed(scene, open.at, end, "}")).costing(4))
+    Some(Repair::append(end, "}", wording::unclosed(scene, open.at, end, "}")).costing(1))
 }
 
 /// The first token after the lines that are indented under a `{`.
@@ -95,7 +95,7 @@ fn extra_closer(scene: &Scene, matching: &Matching) -> Vec<Repair> {
     let last_good_item = matching.pairs.iter().rposition(|pair| pair.depth == 0 && is_aligned(pair));
     let suspects = &matching.pairs[last_good_item.map_or(0, |index| index + 1)..];
     let close = suspects.iter().find(|pair| !is_aligned(pair)).map_or(left_over, |pair| pair.close);
-    let removal = Repair::known(close.at..close.at + 1, &[], wording::unopened(scene, close.at)).costing(8);
+    let removal = Repair::known(close.at..close.at + 1, &[], wording::unopened(scene, close.at)).costing(2);
     missing_opener(scene, close).into_iter().chain([removal]).collect()
 }
 
@@ -112,5 +112,5 @@ fn missing_opener(scene: &Scene, close: Brace) -> Option<Repair> {
         .label("it seems to start here")
         .also(scene.span(close.at), "and to end here")
         .suggest("add the `{`", gap, " {");
-    Some(Repair::append(body, "{", error).costing(4))
+    Some(Repair::append(body, "{", error).costing(1))
 }

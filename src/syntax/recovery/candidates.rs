@@ -30,15 +30,24 @@ pub fn small(scene: &Scene) -> Vec<Repair> {
     repairs
 }
 
-/// Favours a repair that brings the braces nearer to balance, and rules out one that does the opposite.
-fn weigh_braces(scene: &Scene, repair: &mut Repair) -> bool {
+/// How many more `{` than `}` the file would have after a repair.
+pub fn open_braces_after(scene: &Scene, repair: &Repair) -> isize {
     let replacement = repair.replacement(scene.file, scene.lexemes);
     let removed = &scene.lexemes[repair.range.start..scene.lexemes.len().min(repair.range.end + 1)];
-    let after = scene.open_braces + scene.braces_opened_by(&replacement) - scene.braces_opened_by(removed);
-    if after.abs() < scene.open_braces.abs() && repair.cost < SKIP {
-        repair.cost /= 4;
+    scene.open_braces + scene.braces_opened_by(&replacement) - scene.braces_opened_by(removed)
+}
+
+/// Rules out a repair that unbalances the braces. One that balances them is likely, unless it closes a
+/// block of several lines: `braces` knows better where those end.
+fn weigh_braces(scene: &Scene, repair: &mut Repair) -> bool {
+    let (before, after) = (scene.open_braces.abs(), open_braces_after(scene, repair).abs());
+    if after < before && !matches!(repair.kind, Kind::Known(_) | Kind::Skip) {
+        let open = scene.open_brackets(repair.range.start).next();
+        let ends_block = matches!(repair.kind, Kind::Insert("}") | Kind::Replace("}"))
+            && open.is_some_and(|open| scene.is(open + 1, Lexeme::starts_line));
+        repair.cost = if ends_block { repair.cost + STRAY } else { repair.cost / 4 };
     }
-    after.abs() <= scene.open_braces.abs()
+    after <= before
 }
 
 fn insertions(scene: &Scene, at: usize) -> impl Iterator<Item = Repair> {
@@ -68,7 +77,9 @@ fn changes(scene: &Scene, at: usize) -> Vec<Repair> {
     let confusions = scene.dialect().confusions.iter().filter(|(written, _)| *written == lexeme.text);
     repairs.extend(confusions.map(|(_, meant)| replacement(at, meant, CONFUSION)));
     if scene.dialect().keywords.contains(&lexeme.text) && !lexeme.starts_line() {
-        repairs.push(replacement(at, "", KEYWORD_AS_NAME));
+        let follows_type =
+            matches!(scene.text_before(at, 1), "int" | "double" | "float" | "char" | "bool" | "string" | "def");
+        repairs.push(replacement(at, "", if follows_type { KEYWORD_AS_NAME / 2 } else { KEYWORD_AS_NAME }));
     }
     if scene.is(at + 1, |next| !next.is_anchored() || !lexeme.is_anchored()) {
         let pieces = match lexeme.is_anchored() {
@@ -121,7 +132,7 @@ fn skips(scene: &Scene) -> Vec<Repair> {
     repairs
 }
 
-fn closer_of(opener: &str) -> &'static str {
+pub fn closer_of(opener: &str) -> &'static str {
     if opener == "(" { ")" } else { "]" }
 }
 
@@ -145,5 +156,9 @@ pub fn drastic(scene: &Scene) -> Vec<Repair> {
         let end = (scene.at.max(start + 1)..lexemes.len()).find(|&at| is_outside(at));
         skip(start, end.unwrap_or(lexemes.len()), &[";"])
     };
-    starts.map(repair).into()
+    let mut repairs = Vec::from(starts.map(repair));
+    if open_braces_after(scene, &repairs[0]).abs() > scene.open_braces.abs() {
+        repairs.remove(0);
+    }
+    repairs
 }

@@ -52,6 +52,12 @@ pub fn mended<'a>(builder: &mut Builder<'a>, lexemes: Vec<Lexeme<'a>>) -> Vec<Le
             indent = lexeme.indent.filter(|_| meant.is_none());
         }
     }
+    // A comment that is never closed has swallowed the braces that end the code before it.
+    if let Some(comment) = lexemes.last().filter(|last| last.token == Token::Toy(UnclosedComment)) {
+        let count = |brace| lexemes.iter().filter(|lexeme| lexeme.text == brace).count();
+        let closer = Lexeme::new(file.syntax, "}", comment.span.before());
+        mended.extend(std::iter::repeat_n(closer, count("{").saturating_sub(count("}"))));
+    }
     mended
 }
 

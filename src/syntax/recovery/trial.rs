@@ -7,7 +7,7 @@ use std::cell::Cell;
 use std::ops::Range;
 
 use super::repair::{Kind, Piece};
-use super::{Lexeme, Repair, Scene, candidates, lexeme};
+use super::{Cost, Lexeme, Repair, Scene, candidates, lexeme};
 use crate::diagnostic::Diagnostics;
 use crate::source::{SourceFile, Sources, Syntax};
 use crate::syntax::ast::Ast;
@@ -18,6 +18,9 @@ const HORIZON: usize = 40;
 
 /// A repair that does not get it this far is a poor one.
 const LEAST_PROGRESS: usize = 3;
+
+/// How much more a repair may cost than one that mends its line, and still be tried.
+const LEEWAY: Cost = 10;
 
 /// How many tokens all trials together may read, beyond a few times the file. It keeps the time linear.
 const ALLOWANCE: usize = 4_000_000;
@@ -33,6 +36,21 @@ pub struct Trials<'a> {
     /// Runs of whole statements before the error, in order.
     settled: Vec<Range<usize>>,
     tokens_left: usize,
+}
+
+struct Tried {
+    repair: Repair,
+    reach: usize,
+    mends_line: bool,
+}
+
+/// Whether the parser, stuck next at `reach`, has got clear of the mistake that a repair is for.
+fn mends_line(scene: &Scene, repair: &Repair, reach: usize) -> bool {
+    let is_at_line_end = repair.range.end == scene.at && matches!(repair.pieces[..], [Piece::Trailing(_), ..]);
+    let next_line = scene.line_end(scene.at.saturating_sub(usize::from(is_at_line_end)));
+    // In `a = 1 b = 2 c = 3` the next mistake is as clear as this one.
+    let is_next_certain = || (scene.dialect().idioms)(&Scene { at: reach, ..*scene }).iter().any(Repair::is_certain);
+    reach > scene.at + 1 && (reach > next_line || (repair.is_certain() && is_next_certain()))
 }
 
 struct Outcome {
@@ -84,34 +102,32 @@ impl<'a> Trials<'a> {
 
     pub fn best_repair(&mut self, scene: &Scene) -> Option<Repair> {
         let small = self.furthest(scene, candidates::small(scene), None);
-        if small.as_ref().is_some_and(|(reach, _)| *reach >= scene.lexemes.len().min(scene.at + LEAST_PROGRESS)) {
-            return small.map(|(_, repair)| repair);
-        }
-        self.furthest(scene, candidates::drastic(scene), small).map(|(_, repair)| repair)
+        let is_enough =
+            |best: &Tried| best.mends_line || best.reach >= scene.lexemes.len().min(scene.at + LEAST_PROGRESS);
+        let best = if small.as_ref().is_some_and(is_enough) {
+            small
+        } else {
+            self.furthest(scene, candidates::drastic(scene), small)
+        };
+        best.map(|best| best.repair)
     }
 
-    fn furthest(
-        &mut self,
-        scene: &Scene,
-        mut repairs: Vec<Repair>,
-        mut best: Option<(usize, Repair)>,
-    ) -> Option<(usize, Repair)> {
+    fn furthest(&mut self, scene: &Scene, mut repairs: Vec<Repair>, mut best: Option<Tried>) -> Option<Tried> {
         let horizon = (scene.at + HORIZON).min(scene.lexemes.len() + 1);
         repairs.sort_by_key(|repair| repair.cost);
         for repair in repairs {
+            // The next line may have a mistake of its own, and a wild repair that hides it is no better.
+            let is_beaten =
+                |best: &Tried| best.reach == horizon || (best.mends_line && repair.cost > best.repair.cost + LEEWAY);
+            if best.as_ref().is_some_and(is_beaten) {
+                break;
+            }
             if self.tokens_left == 0 {
                 return None;
             }
             let reach = self.reach(scene, &repair).min(horizon);
-            // `a = 1 b = 2 c = 3` has two mistakes, and skipping both is no better than mending one.
-            let is_next_certain =
-                || (scene.dialect().idioms)(&Scene { at: reach, ..*scene }).iter().any(Repair::is_certain);
-            let is_sure = repair.is_certain() && (scene.at + 1..horizon).contains(&reach) && is_next_certain();
-            if reach == horizon || is_sure {
-                return Some((horizon, repair));
-            }
-            if reach > best.as_ref().map_or(scene.at, |(best, _)| *best) {
-                best = Some((reach, repair));
+            if reach > best.as_ref().map_or(scene.at, |best| best.reach) {
+                best = Some(Tried { reach, mends_line: mends_line(scene, &repair, reach), repair });
             }
         }
         best
@@ -134,9 +150,8 @@ impl<'a> Trials<'a> {
         let limit = lexemes.len().min(scene.at.max(end) + HORIZON + 1);
         let replacement = repair.replacement(self.file, lexemes);
         let rest = (end + 1..limit).map(|index| (index, lexemes[index]));
-        let removed = &lexemes[start..lexemes.len().min(end + 1)];
         // Braces that are never closed are another mistake, to be mended in their turn.
-        let unclosed = scene.open_braces + scene.braces_opened_by(&replacement) - scene.braces_opened_by(removed);
+        let unclosed = candidates::open_braces_after(scene, repair);
         let closer = (limit, Lexeme::new(self.file.syntax, "}", scene.gap_before(limit)));
         let closers = std::iter::repeat_n(closer, if limit == lexemes.len() { unclosed.max(0) as usize } else { 0 });
         let tail = replacement.into_iter().map(|lexeme| (end, lexeme)).chain(rest).chain(closers);

@@ -1,5 +1,6 @@
 //! From the repair that works to the words that say what is wrong.
 
+use super::candidates::closer_of;
 use super::repair::{Kind, Piece};
 use super::{Lexeme, Repair, Scene};
 use crate::diagnostic::{Code, Diagnostic};
@@ -21,7 +22,7 @@ pub fn describe(scene: &Scene, repair: &Repair, wants_value: bool) -> Diagnostic
         Kind::Replace(text) => mistaken(scene, at, text),
         Kind::Skip => match scene.open_groups(scene.at).first() {
             Some(&open) if repair.range.end == scene.at => {
-                unclosed(scene, open, scene.at, if scene.text(open) == "(" { ")" } else { "]" })
+                Diagnostic { fix: None, ..unclosed(scene, open, scene.at, closer_of(scene.text(open))) }
             }
             _ => unexpected(scene.file, scene.stuck),
         },

@@ -1,0 +1,26 @@
+// Not a comment.
+def clamp(x) if x < 0 then 0;
+
+def stars(n) for i = 1, i < n putchard(42);
+
+def half(x) (x + 1 / 2;
+
+def pick(x)
+  if x thn 1 else 2;
+
+def early(x)
+  if x then 1;
+  else 2;
+
+def area(width height)
+  width height + height;
+
+def same(a b) a == b;
+
+def rest(a b) a % b;
+
+def back(x) return x;
+
+area(1 2);
+clamp(1, 2);
+sin(1);

@@ -153,6 +153,31 @@ fn kaleidoscope_recovers() {
     meets_the_goal(Syntax::Kaleidoscope);
 }
 
+/// Several mistakes at once, and text that is no token, must still end in errors that can be drawn.
+#[test]
+fn heavy_damage_is_survived() {
+    #[rustfmt::skip]
+    const SCRAPS: [&str; 24] = [
+        "{", "}", "(", ")", "[", ";", "\n", "\"", "'", "/*", "//", "#", "“", "’", "é", "\u{a0}", "≤", "\\", "\r\n", " def ",
+        " else ", " binary", " struct ", "=",
+    ];
+    let mut random = fastrand::Rng::with_seed(setting("SEED", 1));
+    for syntax in [Syntax::Toy, Syntax::Kaleidoscope] {
+        let programs = valid_programs(syntax);
+        for mut mutant in mutants(&programs, 100) {
+            for _ in 0..random.usize(1..6) {
+                let boundaries: Vec<_> =
+                    (0..=mutant.text.len()).filter(|&at| mutant.text.is_char_boundary(at)).collect();
+                let start = random.usize(..boundaries.len());
+                let length = if random.u8(..20) == 0 { usize::MAX / 2 } else { random.usize(..8) };
+                let range = boundaries[start]..boundaries[(start + length).min(boundaries.len() - 1)];
+                mutant.text.replace_range(range, SCRAPS[random.usize(..SCRAPS.len())]);
+            }
+            assert!(std::panic::catch_unwind(|| toyc_errors(&mutant)).is_ok(), "{}", mutant.text);
+        }
+    }
+}
+
 #[test]
 #[ignore = "needs clang-22"]
 fn toy_recovers_better_than_clang() {

@@ -41,6 +41,7 @@ pub fn mended<'a>(builder: &mut Builder<'a>, lexemes: Vec<Lexeme<'a>>) -> Vec<Le
         } else if lexeme.text.chars().all(is_in_name) {
             if foreign_names.insert(lexeme.text) {
                 builder.diagnostics.report(foreign_name(&lexeme));
+                builder.mark_damaged(span);
             }
             mended.push(Lexeme { indent: lexeme.indent, ..Lexeme::new(file.syntax, "", span) });
         } else {

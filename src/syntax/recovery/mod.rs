@@ -52,8 +52,7 @@ pub(super) fn parse(builder: &mut Builder, start: Start, operators: &mut Operato
     }
     let mut lexemes = characters::mended(builder, lexeme::of(file));
     let mut trials = Trials::new(file, start, operators, lexemes.len());
-    while let Some((stuck, at)) = trials.next_error(&lexemes) {
-        let scene = Scene::new(file, &lexemes, at, stuck);
+    while let Some(scene @ Scene { stuck, .. }) = trials.next_error(&lexemes) {
         let is_hopeless = matches!(stuck, Stuck::TooDeep(_)) || builder.diagnostics.is_full();
         let Some(repair) = (!is_hopeless).then(|| trials.best_repair(&scene)).flatten() else {
             return abandon(builder, unmended(file, stuck));

@@ -67,13 +67,19 @@ impl<'a> Trials<'a> {
     }
 
     /// Where the parser is stuck, if it still is.
-    pub fn next_error(&mut self, lexemes: &[Lexeme]) -> Option<(Stuck, usize)> {
+    pub fn next_error<'b>(&mut self, lexemes: &'b [Lexeme<'b>]) -> Option<Scene<'b>>
+    where
+        'a: 'b,
+    {
         let Outcome { reach, stuck, ast, operators } = self.parse(lexemes, lexemes.len(), [].into_iter(), 0);
         // Finding the error and splicing in its repair each pass over the whole file, though quickly.
         self.tokens_left = self.tokens_left.saturating_sub(lexemes.len() / 32);
         self.operators = operators;
-        self.settle(lexemes, &ast, reach.saturating_sub(candidates::FURTHEST_BACK + 1));
-        Some((stuck?, reach))
+        let scene = Scene::new(self.file, lexemes, reach, stuck?);
+        // The statement before the error's line stays open, since a repair may give it an `else`.
+        let first_in_doubt = scene.line_start(reach.saturating_sub(candidates::FURTHEST_BACK));
+        self.settle(lexemes, &ast, first_in_doubt.saturating_sub(1));
+        Some(scene)
     }
 
     fn settle(&mut self, lexemes: &[Lexeme], ast: &Ast, limit: usize) {

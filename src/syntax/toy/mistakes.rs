@@ -81,7 +81,9 @@ fn enclosing_group(scene: &Scene) -> Option<usize> {
 fn missing_semicolon(scene: &Scene) -> Option<Repair> {
     let (at, next) = (scene.at, scene.lexemes.get(scene.at).filter(|next| !next.starts_line())?);
     let (start, end) = (scene.statement_start(at.checked_sub(1)?), scene.statement_end(at));
-    let declares = |from: usize| scene.is(from, Lexeme::is_name) && scene.is(from + 1, Lexeme::is_name);
+    let declares = |from: usize| {
+        scene.is(from, Lexeme::is_name) && scene.is(from + 1, |name| name.is_name() && !name.starts_line())
+    };
     let is_jump = matches!(scene.text(at - 1), "break" | "continue");
     // In `int total count = 0`, a `,` is as likely.
     let is_whole = acts(scene, start..at) || is_jump || (start..at).any(|before| scene.text(before) == "return");
@@ -190,7 +192,8 @@ fn function_pointer(scene: &Scene) -> Option<Repair> {
 /// `int[] counts`, as in Java.
 fn brackets_before_name(scene: &Scene) -> Option<Repair> {
     let open = Some(scene.at).filter(|&at| scene.text(at) == "[")?;
-    let name = (open..scene.line_end(open)).find(|&at| scene.text(at - 1) == "]" && scene.is(at, Lexeme::is_name))?;
+    let name =
+        (open + 1..scene.line_end(open)).find(|&at| scene.text(at - 1) == "]" && scene.is(at, Lexeme::is_name))?;
     let brackets = scene.span(open).to(scene.span(name - 1));
     let moved = format!(" {}{}", scene.text(name), scene.file.slice(brackets));
     let error = error(brackets, "an array's brackets go after its name");

@@ -26,7 +26,6 @@ impl<'m> Lowering<'m, '_> {
     /// `id` is the expression that asks for the operation.
     pub fn arithmetic(&mut self, op: Arithmetic, left: Term<'m>, right: Term<'m>, id: ExprId) -> Value<'m> {
         let span = self.body[id].span;
-        let plain = |op| self.builder.int_op(op, left.value, right.value);
         match op {
             _ if left.number.is_floating() => self.builder.float_op(float_op(op), left.value, right.value),
             Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply => {
@@ -35,9 +34,7 @@ impl<'m> Lowering<'m, '_> {
             }
             Arithmetic::Divide | Arithmetic::Remainder => self.divide(op, left, right, span),
             Arithmetic::ShiftLeft | Arithmetic::ShiftRight => self.shift(op, left, right, span),
-            Arithmetic::BitAnd => plain(IntOp::And),
-            Arithmetic::BitOr => plain(IntOp::Or),
-            Arithmetic::BitXor => plain(IntOp::Xor),
+            _ => self.builder.int_op(wrapping(op, left.number), left.value, right.value),
         }
     }
 
@@ -49,16 +46,16 @@ impl<'m> Lowering<'m, '_> {
         is_safe: bool,
         span: Span,
     ) -> Value<'m> {
-        let (wrapping, exact, checked) = match op {
-            Arithmetic::Add => (IntOp::Add, IntOp::AddNsw, Intrinsic::SAddWithOverflow),
-            Arithmetic::Subtract => (IntOp::Sub, IntOp::SubNsw, Intrinsic::SSubWithOverflow),
-            _ => (IntOp::Mul, IntOp::MulNsw, Intrinsic::SMulWithOverflow),
+        let (exact, checked) = match op {
+            Arithmetic::Add => (IntOp::AddNsw, Intrinsic::SAddWithOverflow),
+            Arithmetic::Subtract => (IntOp::SubNsw, Intrinsic::SSubWithOverflow),
+            _ => (IntOp::MulNsw, Intrinsic::SMulWithOverflow),
         };
         if left.number.is_signed_integer() && is_safe {
             return self.builder.int_op(exact, left.value, right);
         }
         if !left.number.is_signed_integer() || self.checks != Checks::All {
-            return self.builder.int_op(wrapping, left.value, right);
+            return self.builder.int_op(wrapping(op, left.number), left.value, right);
         }
         let (result, overflows) = self.with_overflow(checked, left.value, right);
         self.fail_if(overflows, true, "fail_overflow", &[], span);
@@ -81,12 +78,6 @@ impl<'m> Lowering<'m, '_> {
                 span,
             );
         }
-        let instruction = match (op, left.number.is_signed_integer()) {
-            (Arithmetic::Divide, true) => IntOp::SDiv,
-            (Arithmetic::Divide, false) => IntOp::UDiv,
-            (_, true) => IntOp::SRem,
-            (_, false) => IntOp::URem,
-        };
         let least = *left.number.range().start();
         let mut divisor = right.value;
         if least < 0 && left.range.contains(least) && right.range.contains(-1) {
@@ -101,7 +92,7 @@ impl<'m> Lowering<'m, '_> {
                 divisor = self.builder.select(overflows, module.const_int(ty, 1), divisor);
             }
         }
-        self.builder.int_op(instruction, left.value, divisor)
+        self.builder.int_op(wrapping(op, left.number), left.value, divisor)
     }
 
     fn shift(&mut self, op: Arithmetic, left: Term<'m>, count: Term<'m>, span: Span) -> Value<'m> {
@@ -116,12 +107,7 @@ impl<'m> Lowering<'m, '_> {
                 amount = self.builder.int_op(IntOp::And, amount, module.const_int(amount.ty(), width - 1));
             }
         }
-        let instruction = match op {
-            Arithmetic::ShiftLeft => IntOp::Shl,
-            _ if left.number.is_signed_integer() => IntOp::AShr,
-            _ => IntOp::LShr,
-        };
-        self.builder.int_op(instruction, left.value, amount)
+        self.builder.int_op(wrapping(op, left.number), left.value, amount)
     }
 
     pub fn unary(&mut self, op: UnaryOp, term: Term<'m>, span: Span) -> Value<'m> {
@@ -221,6 +207,23 @@ impl<'m> Lowering<'m, '_> {
             std::cmp::Ordering::Less => Cast::ZExt,
         };
         self.builder.cast(cast, value, self.unit.number_type(to))
+    }
+}
+
+/// The instruction for an operation on integers, with no check and no promise.
+pub fn wrapping(op: Arithmetic, number: Number) -> IntOp {
+    let by_sign = |signed, unsigned| if number.is_signed_integer() { signed } else { unsigned };
+    match op {
+        Arithmetic::Add => IntOp::Add,
+        Arithmetic::Subtract => IntOp::Sub,
+        Arithmetic::Multiply => IntOp::Mul,
+        Arithmetic::Divide => by_sign(IntOp::SDiv, IntOp::UDiv),
+        Arithmetic::Remainder => by_sign(IntOp::SRem, IntOp::URem),
+        Arithmetic::ShiftLeft => IntOp::Shl,
+        Arithmetic::ShiftRight => by_sign(IntOp::AShr, IntOp::LShr),
+        Arithmetic::BitAnd => IntOp::And,
+        Arithmetic::BitOr => IntOp::Or,
+        Arithmetic::BitXor => IntOp::Xor,
     }
 }
 

@@ -9,7 +9,7 @@
 //! ```
 
 use super::function::{Lowering, Operand};
-use crate::llvm::{Block, FloatOp, Phi, Value};
+use crate::llvm::{Block, FloatOp, LoopHint, Phi, Value};
 use crate::source::Span;
 use crate::typed::*;
 
@@ -71,11 +71,13 @@ impl<'m> Lowering<'m, '_> {
 
     pub fn loop_statement(&mut self, repeated: &Loop) {
         let mut end = Label::new("loop.end");
-        self.plain_loop(repeated, &mut end);
+        if !self.counted_loop(repeated, &mut end) {
+            self.plain_loop(repeated, &mut end, &[]);
+        }
         self.arrive_at(end);
     }
 
-    pub fn plain_loop(&mut self, repeated: &Loop, end: &mut Label<'m>) {
+    pub fn plain_loop(&mut self, repeated: &Loop, end: &mut Label<'m>, hints: &[LoopHint]) {
         let (top, phis) = self.start_loop(&repeated.counters);
         let test = repeated.test.filter(|&test| self.body.integer(test) != Some(1));
         if let (Some(test), true) = (test, repeated.tests_first) {
@@ -105,7 +107,8 @@ impl<'m> Lowering<'m, '_> {
                 self.at(self.body[test].span);
                 self.branch(test, top, end.block(self));
             }
-            None => self.builder.br(top),
+            None if hints.is_empty() => self.builder.br(top),
+            None => self.builder.br_with_hints(top, hints),
         }
     }
 

@@ -6,6 +6,7 @@
 mod alias;
 mod arithmetic;
 mod calls;
+mod counted;
 mod data;
 mod debug;
 mod entry;

@@ -27,7 +27,7 @@ macro_rules! intrinsics {
 }
 
 intrinsics! {
-    0 => { Assume = "assume", Trap = "trap", }
+    0 => { Assume = "assume", Trap = "trap", X86MultiplyHalves = "x86.sse2.pmadd.wd", }
     1 => {
         SAddWithOverflow = "sadd.with.overflow", UAddWithOverflow = "uadd.with.overflow",
         SSubWithOverflow = "ssub.with.overflow", USubWithOverflow = "usub.with.overflow",

@@ -17,12 +17,14 @@ pub enum Builtin {
     Min,
     Max,
     Abs,
+    Labs,
+    Llabs,
     Swap,
     Assert,
 }
 
 impl Builtin {
-    pub const ALL: [Self; 9] = [
+    pub const ALL: [Self; 11] = [
         Self::Printf,
         Self::Eprintf,
         Self::Snprintf,
@@ -30,6 +32,8 @@ impl Builtin {
         Self::Min,
         Self::Max,
         Self::Abs,
+        Self::Labs,
+        Self::Llabs,
         Self::Swap,
         Self::Assert,
     ];
@@ -49,6 +53,8 @@ impl Builtin {
             Self::Min => ("T min(T a, T b)", "The smaller of two numbers."),
             Self::Max => ("T max(T a, T b)", "The larger of two numbers."),
             Self::Abs => ("T abs(T value)", "The magnitude of a signed or floating number."),
+            Self::Labs => ("long labs(long value)", "The magnitude of a `long`."),
+            Self::Llabs => ("long llabs(long value)", "The magnitude of a `long`."),
             Self::Swap => ("void swap(T& a, T& b)", "Exchanges two variables, elements or fields."),
             Self::Assert => ("void assert(bool test)", "Stops the program if the test is false."),
         }
@@ -72,13 +78,18 @@ impl Checker<'_> {
             (Builtin::Min, &[left, right]) => self.extreme(builtin, Comparison::Less, left, right, span),
             (Builtin::Max, &[left, right]) => self.extreme(builtin, Comparison::Greater, left, right, span),
             (Builtin::Abs, &[value]) => self.abs(value, span),
+            (Builtin::Labs | Builtin::Llabs, &[written]) => {
+                let value = self.value(written);
+                let value = self.coerce(value, Type::LONG, self.ast[written].span);
+                self.apply_unary(UnaryOp::Abs, value, span)
+            }
             (Builtin::Swap, &[left, right]) => self.swap(left, right, span),
             (Builtin::Assert, &[test]) => self.assert(test, span),
             _ => {
                 let wanted = match builtin {
                     Builtin::Printf | Builtin::Eprintf => 1..=usize::MAX,
                     Builtin::Snprintf => 3..=usize::MAX,
-                    Builtin::Len | Builtin::Abs | Builtin::Assert => 1..=1,
+                    Builtin::Len | Builtin::Abs | Builtin::Labs | Builtin::Llabs | Builtin::Assert => 1..=1,
                     Builtin::Min | Builtin::Max | Builtin::Swap => 2..=2,
                 };
                 self.wrong_count(builtin.name(), wanted, arguments, span, None)

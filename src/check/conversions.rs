@@ -126,6 +126,10 @@ impl Checker<'_> {
             Type::Error | Type::BOOL => value,
             _ if self.syntax() == Syntax::Kaleidoscope => self.kaleidoscope_truth(value, span),
             ty if ty.number().is_some() => self.convert(value, Type::BOOL),
+            // As in C's `assert(n > 0 && "why")`.
+            _ if matches!(self.ast[self.ast.unparenthesized(written)].kind, ast::ExprKind::String(_)) => {
+                self.constant(Constant::Integer(1), Type::BOOL, span)
+            }
             ty => {
                 let error = Diagnostic::new(
                     Code::TypeMismatch,

@@ -1,6 +1,7 @@
 //! Expressions: the dispatch, names, literals and `sizeof`.
 
-use super::scopes::Meaning;
+use super::frame::Owner;
+use super::scopes::{Meaning, Namespace};
 use super::types::primitive_type;
 use super::{Checker, Evaluation};
 use crate::diagnostic::{Code, Diagnostic};
@@ -91,6 +92,7 @@ impl Checker<'_> {
                 self.add(ExprKind::Local(local), self.frame.body[local].ty, name.span)
             }
             Meaning::Local(..) => self.outer_variable(name, declared),
+            Meaning::Global(global) if self.is_outer_static(global, name) => self.outer_variable(name, declared),
             Meaning::Global(global) => self.add(ExprKind::Global(global), self.program[global].ty, name.span),
             Meaning::Enumerator(value, number) => {
                 self.constant(Constant::Integer(value), Type::Number(number), name.span)
@@ -101,6 +103,18 @@ impl Checker<'_> {
             Meaning::Type(_) => self.refuse(wrong_kind("a type")),
             Meaning::Invalid | Meaning::Item(_) => self.invalid(name.span),
         }
+    }
+
+    /// A `static` local is kept with the globals, but is a variable of its function all the same.
+    fn is_outer_static(&self, global: GlobalId, name: Name) -> bool {
+        let (Owner::Function(function), Global { span, contents: Contents::Initial(_), .. }) =
+            (self.frame.owner, &self.program[global])
+        else {
+            return false;
+        };
+        let is_from_block =
+            self.scopes.find((Namespace::Value, name.symbol)).is_some_and(|binding| binding.span == *span);
+        is_from_block && span.start < self.program[function].span.start
     }
 
     fn outer_variable(&mut self, name: Name, declared: Span) -> ExprId {
@@ -141,7 +155,7 @@ impl Checker<'_> {
     pub(super) fn as_type(&mut self, written: ast::ExprId) -> Option<Type> {
         let ast::Expr { ref kind, span } = self.ast[written];
         match *kind {
-            ast::ExprKind::Name(symbol) => match self.scopes.find((super::scopes::Namespace::Value, symbol)) {
+            ast::ExprKind::Name(symbol) => match self.scopes.find((Namespace::Value, symbol)) {
                 Some(_) => None,
                 None => self
                     .lookup(Name { symbol, span })

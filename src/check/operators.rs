@@ -108,10 +108,12 @@ impl Checker<'_> {
     /// `a < b` on text is `strcmp(a, b) < 0`.
     fn compare_text(&mut self, op: Comparison, left: ExprId, right: ExprId, span: Span) -> ExprId {
         let has_string = self.type_of(left) == Type::String || self.type_of(right) == Type::String;
-        let (true, Some(first), Some(second)) = (has_string, self.characters(left), self.characters(right)) else {
-            return self.bad_operands(op.text(), &[left, right], span);
+        let (function, operands) = match has_string.then(|| (self.characters(left), self.characters(right))) {
+            Some(_) if self.type_of(left) == self.type_of(right) => ("compare_strings", [left, right]),
+            Some((Some(first), Some(second))) => ("strcmp", [first, second]),
+            _ => return self.bad_operands(op.text(), &[left, right], span),
         };
-        let order = self.add(ExprKind::Call(self.program.runtime["strcmp"], [first, second].into()), Type::INT, span);
+        let order = self.add(ExprKind::Call(self.program.runtime[function], operands.into()), Type::INT, span);
         let zero = self.zero(Type::INT, span);
         self.compare(op, order, zero, span)
     }

@@ -32,7 +32,18 @@ impl Checker<'_> {
                 return self.invalid(span);
             }
         }
-        self.add(ExprKind::Index(array, index), element, span)
+        let byte = match (self.frame.body.constant(array), self.frame.body.integer(index)) {
+            (Some(Constant::Text(text)), Some(index)) => {
+                usize::try_from(index).ok().and_then(|index| self.program[text].get(index))
+            }
+            _ => None,
+        };
+        self.fold(
+            byte.map(|&byte| Ok(Constant::wrapping(Number::Char, byte.into()))),
+            ExprKind::Index(array, index),
+            element,
+            span,
+        )
     }
 
     /// An index or the end of a slice, as a `long` unless that would change its value.
@@ -113,6 +124,11 @@ impl Checker<'_> {
                 error.help("copy the elements in a loop, use `strcpy` for text, or put the array in a struct"),
             );
         }
+        if let Some(field) = self.const_field_in(self.type_of(place)) {
+            let error =
+                Diagnostic::new(Code::NotWritable, span, "a struct with a `const` field cannot be assigned whole");
+            return self.refuse(error.also(field, "this field is `const`"));
+        }
         self.take_for_writing(place, span).unwrap_or_else(|error| self.refuse(*error))
     }
 
@@ -141,6 +157,11 @@ impl Checker<'_> {
             self.frame.body[local].changes = Changes::Freely;
             self.frame.usage[local].writes += 1;
         }
+    }
+
+    fn const_field_in(&self, ty: Type) -> Option<Span> {
+        let Type::Struct(id) = ty else { return None };
+        self.program.types[id].fields.iter().find(|field| field.is_const).map(|field| field.span)
     }
 
     fn read_only(&self, place: ExprId) -> Option<ReadOnly> {

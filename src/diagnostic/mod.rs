@@ -175,6 +175,7 @@ impl Diagnostics {
     /// The diagnostics in the order of the source.
     pub fn into_sorted(mut self) -> Vec<Diagnostic> {
         self.list.sort_by_key(|diagnostic| diagnostic.span().start);
+        self.list.dedup();
         self.list
     }
 }

@@ -11,6 +11,8 @@
 //!     x = 2
 //! ```
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashSet;
 
 use super::Token::{self, *};
@@ -24,6 +26,8 @@ enum Inside {
     Group,
     /// The `( )` after `for`, the only one that may hold a `;`.
     ForHeader,
+    /// The `( )` of a cast. Braces after it are C's compound literal, which the grammar explains.
+    Cast,
     Parameters(Returns),
     /// The braces of an initialiser or an enum.
     List,
@@ -50,8 +54,10 @@ pub struct LineBreaks<'a, I> {
     open: Vec<Inside>,
     /// What the latest closing bracket closed.
     closed: Inside,
-    /// The names seen after `struct` or `enum`. A line that holds only one of them has not ended.
-    type_names: FxHashSet<&'a str>,
+    /// What a function would return whose name came next, or just came. `None` if no type came before.
+    declared: Option<Returns>,
+    /// A line that holds only one of these has not ended. Few files ever need them.
+    type_names: OnceCell<FxHashSet<&'a str>>,
 }
 
 impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
@@ -65,7 +71,8 @@ impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
             can_end: false,
             open: Vec::new(),
             closed: Inside::Group,
-            type_names: FxHashSet::from_iter(["string"]),
+            declared: None,
+            type_names: OnceCell::new(),
         }
     }
 
@@ -87,36 +94,29 @@ impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
     fn can_start(&self, token: Token, span: Span) -> bool {
         match token {
             String => self.recent[0] != String,
-            Name => !self.is_after_type_name(),
-            OpenBrace => self.brace_holds() == Inside::Block(self.returns()) && !self.is_after_parameters(),
+            Name | Const => !self.is_after_type_name(),
+            OpenBrace if self.recent[0] == CloseParen => !matches!(self.closed, Inside::Parameters(_)),
+            OpenBrace => matches!(self.brace_holds(), Inside::Block(_)),
             Plus | Minus => {
                 let after = &self.file.text[self.file.range_of(span).end..];
                 !after.starts_with(char::is_whitespace)
             }
             Number | Character | True | False | SizeOf | OpenParen | Bang | Tilde | Increment | Decrement => true,
-            Void | Bool | Char | Short | Int | Long | Float | Double | Signed | Unsigned | Struct | Enum => true,
-            Const | Static | Extern | Hint | Import | Typedef | Union | Volatile | Directive => true,
+            Void | Struct | Enum | Static | Extern | Hint | Import | Typedef | Union | Volatile | Directive => true,
             Unknown | UnclosedQuote | UnclosedComment | ContinuedComment => true,
-            _ => is_statement_keyword(token),
+            _ => is_number_word(token) || is_statement_keyword(token),
         }
     }
 
     fn is_after_type_name(&self) -> bool {
         matches!(self.recent, [Name, Semicolon | LineBreak | OpenBrace | CloseBrace | Const | Static | Extern])
-            && self.type_names.contains(self.file.slice(self.last_span))
-    }
-
-    fn is_after_parameters(&self) -> bool {
-        self.recent[0] == CloseParen && matches!(self.closed, Inside::Parameters(_))
+            && self.type_names.get_or_init(|| type_names(self.file)).contains(self.file.slice(self.last_span))
     }
 
     /// Takes note of a token that is about to be given out.
     fn pass(&mut self, token: Token, span: Span) -> (Token, Span) {
         self.can_end = match token {
-            Name if matches!(self.recent[0], Struct | Enum | Union) => {
-                self.type_names.insert(self.file.slice(span));
-                false
-            }
+            Name if matches!(self.recent[0], Struct | Enum | Union) => false,
             Name | Number | Character | String | True | False | Unknown | UnclosedQuote => true,
             Increment | Decrement => self.can_end,
             OpenParen | OpenBracket | OpenBrace => {
@@ -132,20 +132,36 @@ impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
                 matches!(token, Break | Continue) || (token == Return && self.returns() == Returns::Nothing)
             }
         };
+        self.follow_declaration(token);
         self.recent = [token, self.recent[0]];
         self.last_span = span;
         (token, span)
+    }
+
+    /// Keeps track of whether the latest words are a type and then a name.
+    fn follow_declaration(&mut self, token: Token) {
+        self.declared = match token {
+            Void => Some(Returns::Nothing),
+            _ if is_number_word(token) || matches!(token, Struct | Enum) => {
+                if matches!(self.recent, [OpenParen, before] if before != Name && !is_statement_keyword(before)) {
+                    self.open.last_mut().into_iter().for_each(|inside| *inside = Inside::Cast);
+                }
+                Some(Returns::Value)
+            }
+            CloseBrace if self.can_end => Some(Returns::Value),
+            Const | Static | Extern | Hint if self.recent[0] != Name => self.declared,
+            Const | Static | Extern | Hint => Some(Returns::Value),
+            Name if self.recent[0] == Name => Some(Returns::Value),
+            Name => self.declared,
+            _ => None,
+        };
     }
 
     fn enter(&mut self, bracket: Token) {
         let inside = match (bracket, self.recent) {
             (OpenBrace, _) => self.brace_holds(),
             (OpenParen, [For, _]) => Inside::ForHeader,
-            (OpenParen, [Name, Void]) => Inside::Parameters(Returns::Nothing),
-            (
-                OpenParen,
-                [Name, Name | Bool | Char | Short | Int | Long | Float | Double | Signed | Unsigned | Const],
-            ) => Inside::Parameters(Returns::Value),
+            (OpenParen, [Name, _]) => self.declared.map_or(Inside::Group, Inside::Parameters),
             _ => Inside::Group,
         };
         if bracket == OpenBrace && matches!(inside, Inside::Block(_)) {
@@ -170,6 +186,7 @@ impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
             ([Struct | Union, _] | [Name, Struct | Union], _) => Inside::Fields,
             ([Enum | Assign, _] | [Name, Enum], _) => Inside::List,
             _ if self.open.last() == Some(&Inside::List) => Inside::List,
+            ([CloseParen, _], Inside::Cast) => Inside::List,
             ([CloseParen, _], Inside::Parameters(returns)) => Inside::Block(returns),
             _ => Inside::Block(self.returns()),
         }
@@ -221,8 +238,27 @@ impl<I: Iterator<Item = (Token, Span)>> Iterator for LineBreaks<'_, I> {
     }
 }
 
+/// The names of a file's structs and enums, but for those that it also gives to a number.
+fn type_names(file: &SourceFile) -> FxHashSet<&str> {
+    let tokens: Vec<_> = super::raw_tokens(file).filter(|(token, _)| !matches!(token, Newline | Comment)).collect();
+    let names_after = |is_wanted: fn(Token) -> bool| -> FxHashSet<_> {
+        tokens
+            .windows(2)
+            .filter(|pair| is_wanted(pair[0].0) && pair[1].0 == Name)
+            .map(|pair| file.slice(pair[1].1))
+            .collect()
+    };
+    let mut tags = names_after(|token| matches!(token, Struct | Enum));
+    tags.insert("string");
+    &tags - &names_after(is_number_word)
+}
+
+fn is_number_word(token: Token) -> bool {
+    matches!(token, Bool | Char | Short | Int | Long | Float | Double | Signed | Unsigned)
+}
+
 fn is_group(inside: Inside) -> bool {
-    matches!(inside, Inside::Group | Inside::ForHeader | Inside::Parameters(_))
+    matches!(inside, Inside::Group | Inside::ForHeader | Inside::Cast | Inside::Parameters(_))
 }
 
 fn is_statement_keyword(token: Token) -> bool {

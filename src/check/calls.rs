@@ -144,8 +144,12 @@ impl Checker<'_> {
 
     fn wrong_argument(&self, found: Type, wanted: Type, span: Span) -> Diagnostic {
         let message = format!("expected `{}`, found `{}`", self.type_name(wanted), self.type_name(found));
-        Diagnostic::new(Code::BadArgument, span, message)
-            .help("what is passed by reference is not converted, so its type must match")
+        let error = Diagnostic::new(Code::BadArgument, span, message);
+        match found {
+            Type::CHAR if self.program.types.is_char_array(wanted) => error.help("text is written in double quotes"),
+            _ if found.is_array() != wanted.is_array() => error,
+            _ => error.help("what is passed by reference is not converted, so its type must match"),
+        }
     }
 
     /// Lengths that are not both known now are compared when the call runs.

@@ -242,7 +242,7 @@ impl Checker<'_> {
         });
         frame.body.end = if self.syntax() == Syntax::Toy { Span::new(span.end - 1, span.end) } else { span.after() };
         self.warn_of_unused_variables(&frame);
-        self.finish_function(function, &mut frame);
+        self.finish_function(function, body, &mut frame);
         self.program[function].body =
             Some(if self.purpose == Purpose::Diagnose { Body::default() } else { frame.body });
     }
@@ -259,7 +259,7 @@ impl Checker<'_> {
     }
 
     /// Deals with reaching the closing brace.
-    fn finish_function(&mut self, id: FunctionId, frame: &mut Frame) {
+    fn finish_function(&mut self, id: FunctionId, body: ast::StmtId, frame: &mut Frame) {
         let (function, end) = (&self.program[id], frame.body.end);
         if self.is_main(id) && function.signature.result == Type::INT {
             let zero = frame.body.exprs.alloc(Expr {
@@ -290,7 +290,21 @@ impl Checker<'_> {
             )
             .also(end, "it ends here"),
         };
-        self.report(problem.help(help));
+        self.report(match self.final_semicolon(body) {
+            Some(span) => problem.suggest("to give the last value, remove its `;`", span, ""),
+            None => problem.help(help),
+        });
+    }
+
+    /// The `;` that throws away what looks like a function's value.
+    fn final_semicolon(&self, body: ast::StmtId) -> Option<Span> {
+        let ast::StmtKind::Block(statements) = &self.ast[body].kind else { return None };
+        let ast::Stmt { kind: ast::StmtKind::Expr(value, ast::Terminator::Semicolon), span } =
+            self.ast[*statements.last()?]
+        else {
+            return None;
+        };
+        (!self.ast.is_action(value)).then(|| Span::new(span.end - 1, span.end))
     }
 
     pub(super) fn is_main(&self, id: FunctionId) -> bool {

@@ -42,6 +42,7 @@ fn advice(name: &str) -> Option<&'static str> {
         "time" | "clock" => "`seconds()` reads a clock",
         "argc" | "argv" => "the program's arguments are `int main(string args[])`, and `len(args)` counts them",
         "auto" | "let" | "var" => "a declaration starts with its type, as in `int count = 0`",
+        "import" => "`import` takes a path in quotes: `import \"geometry.toy\"`",
         "def" => "`def` is Kaleidoscope, which goes in a `.ks` file; a Toy function starts with its type",
         "putchard" | "printd" => "that is Kaleidoscope's; Toy has `putchar` and `printf`",
         _ => return None,

@@ -125,6 +125,10 @@ impl Checker<'_> {
     fn unknown_function(&mut self, name: Name, is_operator: bool) {
         let text = self.text(name.symbol);
         let error = |message| Diagnostic::new(Code::UnknownName, name.span, message);
+        if is_operator {
+            // Each misplaced operator is a mistake of its own.
+            self.unknown_names.remove(&(name.symbol, None));
+        }
         if !self.is_news(name, false) {
             if is_operator && self.frame.owner == Owner::TopLevel && self.diagnostics.can_mute() {
                 self.diagnostics.mute(paragraph_around(&self.sources[self.file], name.span));
@@ -262,6 +266,9 @@ fn unknown_operator(file: &SourceFile, span: Span) -> Diagnostic {
     let is_written = |pair: &&str| [at.saturating_sub(1), at].iter().any(|&at| file.text.get(at..at + 2) == Some(pair));
     let (message, help) = match PAIRS.into_iter().find(is_written) {
         Some(pair) => (format!("there is no operator `{pair}`"), format!("`def binary{pair} 9 (a b) ..`")),
+        None if "=<>+*/".contains(op) => {
+            return Diagnostic::new(Code::UnknownName, span, format!("`{op}` needs a value on its left"));
+        }
         None => (
             format!("`{op}` is not an operator that can stand here"),
             format!("`def unary{op}(a) ..` or `def binary{op} 30 (a b) ..`"),

@@ -1,6 +1,7 @@
 //! Line breaks that C would read another way. They are errors, so that no C changes meaning silently.
 
 use super::Checker;
+use super::frame::Owner;
 use super::statements::Position;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
@@ -15,7 +16,9 @@ impl Checker<'_> {
         position: Position,
     ) -> bool {
         let (previous, statement) = (&self.ast[previous], &self.ast[statement]);
-        let StmtKind::Expr(expr, terminator) = statement.kind else { return false };
+        let StmtKind::Expr(expr, terminator) = statement.kind else {
+            return self.refuse_detached_body(previous, statement);
+        };
         let error = if self.splits_sum(previous, statement) && !self.is_final_value(position, terminator) {
             let sign = Span::new(statement.span.start, statement.span.start + 1);
             Diagnostic::new(
@@ -42,6 +45,24 @@ impl Checker<'_> {
         };
         self.refuse(error);
         true
+    }
+
+    /// `int main(); { return 0; }`. At the top level, a block that returns must have been meant as a body.
+    fn refuse_detached_body(&mut self, previous: &ast::Stmt, statement: &ast::Stmt) -> bool {
+        let (StmtKind::Declaration(declaration), StmtKind::Block(body)) = (&previous.kind, &statement.kind) else {
+            return false;
+        };
+        let is_detached = self.frame.owner == Owner::TopLevel
+            && declaration.terminator == Terminator::Semicolon
+            && matches!(declaration.declarators[..], [ast::Declarator::Prototype(_)])
+            && body.iter().any(|&inner| matches!(self.ast[inner].kind, StmtKind::Return(_)));
+        if is_detached {
+            let semicolon = Span::new(previous.span.end - 1, previous.span.end);
+            let error =
+                Diagnostic::new(Code::UnexpectedToken, semicolon, "this `;` cuts the function off from its body");
+            self.refuse(error.suggest("remove it", semicolon, ""));
+        }
+        is_detached
     }
 
     fn splits_sum(&self, previous: &ast::Stmt, statement: &ast::Stmt) -> bool {

@@ -87,25 +87,35 @@ impl<'a> Checker<'a> {
         let text = self.text(name.symbol);
         let error =
             Diagnostic::new(Code::UnknownName, name.span, format!("there is no {kind} `{text}`")).label("not declared");
-        let elsewhere = self.items.batch.public.get(&(Namespace::Value, name.symbol));
-        let (hinted, keywords) = match (self.syntax(), elsewhere.map(|&item| self.items.all[item].site.span)) {
-            (Syntax::Toy, Some(span)) => {
-                (Ok(error.also(span, "declared here, in a file that this one does not import")), toy::KEYWORDS)
-            }
-            (Syntax::Toy, None) => (hints::for_toy(error, text), toy::KEYWORDS),
-            (Syntax::Kaleidoscope, _) => (hints::for_kaleidoscope(error, text), kaleidoscope::KEYWORDS),
+        let hinted = match (self.out_of_reach(name), self.syntax()) {
+            (Some((span, why)), _) => Ok(error.also(span, why)),
+            (None, Syntax::Toy) => hints::for_toy(error, text),
+            (None, Syntax::Kaleidoscope) => hints::for_kaleidoscope(error, text),
         };
-        let error = hinted.unwrap_or_else(|error| {
-            let names = self.names_in_scope(kind).into_iter().map(|symbol| self.text(symbol));
-            let error = suggest(*error, text, names);
-            match keywords.iter().find(|keyword| error.fix.is_none() && is_slip_for(text, keyword)) {
-                Some(keyword) => error.suggest(format!("did you mean `{keyword}`?"), name.span, *keyword),
-                None => error,
-            }
-        });
-        self.report_in_item(error);
+        self.report_in_item(hinted.unwrap_or_else(|error| self.with_nearest_word(*error, text, kind)));
         if text == "def" {
             self.diagnostics.mute(paragraph_around(&self.sources[self.file], name.span));
+        }
+    }
+
+    /// A declaration of a name that cannot be seen from here, and why not.
+    fn out_of_reach(&self, name: Name) -> Option<(Span, &'static str)> {
+        let mut locals = self.frame.body.locals.values().rev().map(|local| local.span);
+        let ended = locals.find(|&span| self.sources.slice(span) == self.text(name.symbol));
+        let public =
+            self.items.batch.public.get(&(Namespace::Value, name.symbol)).filter(|_| self.syntax() == Syntax::Toy);
+        let unimported = public
+            .map(|&item| (self.items.all[item].site.span, "declared here, in a file that this one does not import"));
+        ended.map(|span| (span, "declared here, but its scope has ended")).or(unimported)
+    }
+
+    fn with_nearest_word(&self, error: Diagnostic, written: &str, kind: &str) -> Diagnostic {
+        let error = suggest(error, written, self.names_in_scope(kind).into_iter().map(|symbol| self.text(symbol)));
+        let keywords = if self.syntax() == Syntax::Toy { toy::KEYWORDS } else { kaleidoscope::KEYWORDS };
+        let span = error.span();
+        match keywords.iter().find(|keyword| error.fix.is_none() && is_slip_for(written, keyword)) {
+            Some(keyword) => error.suggest(format!("did you mean `{keyword}`?"), span, *keyword),
+            None => error,
         }
     }
 

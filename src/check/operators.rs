@@ -128,6 +128,9 @@ impl Checker<'_> {
         let is_text = |ty: &Type| *ty == Type::String || self.program.types.is_char_array(*ty);
         self.refuse(match op {
             "%" if types.iter().all(|ty| ty.number().is_some()) => error.help("for floating values, use `fmod`"),
+            "^" if types.iter().all(|ty| ty.number().is_some()) => {
+                error.help("`^` is exclusive or; for a power, use `pow`")
+            }
             _ if types.iter().all(|ty| ty.number().is_some()) => error.label("it works on integers"),
             "+" if types.iter().any(is_text) => error.help("text is joined in a `char` array, with `snprintf`"),
             _ if types.iter().all(is_text) => error.help("two `char` arrays are compared with `strcmp`"),

@@ -81,6 +81,14 @@ impl Ast {
         truncate(&mut self.enums, enums);
     }
 
+    /// Whether an expression is a call, an assignment, `++` or `--`, which is written for what it does.
+    pub fn is_action(&self, expr: ExprId) -> bool {
+        match self[self.unparenthesized(expr)].kind {
+            ExprKind::Binary(operator, ..) => matches!(operator.kind, BinaryOp::Assign | BinaryOp::Update(_)),
+            ref kind => matches!(kind, ExprKind::Call(..) | ExprKind::Increment(..)),
+        }
+    }
+
     /// The expression inside any parentheses.
     pub fn unparenthesized(&self, mut expr: ExprId) -> ExprId {
         while let ExprKind::Parenthesized(inner) = self[expr].kind {

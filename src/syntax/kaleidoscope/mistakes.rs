@@ -14,7 +14,7 @@ pub const DIALECT: Dialect = Dialect {
         (")", 8), ("then", 9), ("in", 9), ("else", 9), ("", 10), (",", 11), ("(", 13), ("if", 16), ("def", 16),
         ("for", 17), ("var", 17),
     ],
-    confusions: &[(";", ","), ("do", "in")],
+    confusions: &[(";", ",")],
     idioms,
 };
 
@@ -27,7 +27,10 @@ pub fn telltale(file: &SourceFile) -> Option<Span> {
 }
 
 fn idioms(scene: &Scene) -> Vec<Repair> {
-    [missing_else, missing_start, foreign_comment, early_semicolon].iter().filter_map(|idiom| idiom(scene)).collect()
+    [missing_else, missing_start, foreign_comment, early_semicolon, braces, text, do_for_in]
+        .iter()
+        .filter_map(|idiom| idiom(scene))
+        .collect()
 }
 
 /// The nearest `keyword` before the error, in the same item, that no `partner` has answered.
@@ -44,7 +47,8 @@ fn missing_else(scene: &Scene) -> Option<Repair> {
     let error = Diagnostic::new(Code::UnexpectedToken, scene.span(keyword), "this `if` has no `else`")
         .also(gap, "expected `else` here")
         .suggest("an `if` is an expression, so it needs a value either way", gap, " else 0");
-    Some(Repair::append_all(scene.at, &["else", ""], error).costing(10))
+    let starts_item = scene.is(scene.at, |next| next.indent == Some(0));
+    Some(Repair::append_all(scene.at, &["else", ""], error).costing(if starts_item { 7 } else { 10 }))
 }
 
 /// `for i, i < n in`
@@ -81,4 +85,35 @@ fn early_semicolon(scene: &Scene) -> Option<Repair> {
     let continues = matches!(scene.text(scene.at + 1), "then" | "else" | "in")
         || scene.is(scene.at + 1, |next: &Lexeme| next.indent.is_some_and(|indent| indent > 0));
     (scene.text(scene.at) == ";" && continues).then(|| Repair::known(scene.at..scene.at + 1, &[], error).costing(7))
+}
+
+/// `def f(x) { x + 1 }`. Any punctuation could be an operator, so the parser is stuck only after the `}`.
+fn braces(scene: &Scene) -> Option<Repair> {
+    let close = scene.at.checked_sub(1).filter(|&close| scene.text(close) == "}")?;
+    let open = scene.open_brackets(close).next().filter(|&open| scene.text(open) == "{")?;
+    let error = Diagnostic::new(Code::WrongLanguage, scene.span(open), "Kaleidoscope has no braces")
+        .help("a body is one expression; `( )` groups");
+    Some(Repair::known(open..scene.at, &[""], error))
+}
+
+/// `printd("hello")`
+fn text(scene: &Scene) -> Option<Repair> {
+    let is_quote = |&at: &usize| matches!(scene.text(at), "\"" | "'");
+    let open = (scene.line_start(scene.at)..=scene.at).find(is_quote)?;
+    let close = (open + 1..scene.line_end(open)).find(is_quote)?;
+    let error = Diagnostic::new(
+        Code::WrongLanguage,
+        scene.span(open).to(scene.span(close)),
+        "Kaleidoscope has no text, only numbers",
+    )
+    .help("`putchard(72)` prints the character with that code");
+    Some(Repair::known(open..close + 1, &[""], error))
+}
+
+/// `for i = 0, i < n do`
+fn do_for_in(scene: &Scene) -> Option<Repair> {
+    let span = scene.span(scene.at);
+    let error =
+        Diagnostic::new(Code::UnexpectedToken, span, "expected `in`, found `do`").suggest("write `in`", span, "in");
+    (scene.text(scene.at) == "do").then(|| Repair::known(scene.at..scene.at + 1, &["in"], error))
 }

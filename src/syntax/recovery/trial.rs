@@ -19,7 +19,7 @@ const HORIZON: usize = 40;
 /// A repair that does not get it this far is a poor one.
 const LEAST_PROGRESS: usize = 3;
 
-/// How much more a repair may cost than one that mends its line, and still be tried.
+/// How much more a repair may cost than one that mends its statement, and still be tried.
 const LEEWAY: Cost = 10;
 
 /// How many tokens all trials together may read, beyond a few times the file. It keeps the time linear.
@@ -41,16 +41,16 @@ pub struct Trials<'a> {
 struct Tried {
     repair: Repair,
     reach: usize,
-    mends_line: bool,
+    mends_statement: bool,
 }
 
 /// Whether the parser, stuck next at `reach`, has got clear of the mistake that a repair is for.
-fn mends_line(scene: &Scene, repair: &Repair, reach: usize) -> bool {
+fn mends_statement(scene: &Scene, repair: &Repair, reach: usize) -> bool {
     let is_at_line_end = repair.range.end == scene.at && matches!(repair.pieces[..], [Piece::Trailing(_), ..]);
-    let next_line = scene.line_end(scene.at.saturating_sub(usize::from(is_at_line_end)));
+    let end = scene.statement_end(scene.at.saturating_sub(usize::from(is_at_line_end)));
     // In `a = 1 b = 2 c = 3` the next mistake is as clear as this one.
     let is_next_certain = || (scene.dialect().idioms)(&Scene { at: reach, ..*scene }).iter().any(Repair::is_certain);
-    reach > scene.at + 1 && (reach > next_line || (repair.is_certain() && is_next_certain()))
+    reach > scene.at + 1 && (reach > end || (repair.is_certain() && is_next_certain()))
 }
 
 struct Outcome {
@@ -109,7 +109,7 @@ impl<'a> Trials<'a> {
     pub fn best_repair(&mut self, scene: &Scene) -> Option<Repair> {
         let small = self.furthest(scene, candidates::small(scene), None);
         let is_enough =
-            |best: &Tried| best.mends_line || best.reach >= scene.lexemes.len().min(scene.at + LEAST_PROGRESS);
+            |best: &Tried| best.mends_statement || best.reach >= scene.lexemes.len().min(scene.at + LEAST_PROGRESS);
         let best = if small.as_ref().is_some_and(is_enough) {
             small
         } else {
@@ -122,9 +122,10 @@ impl<'a> Trials<'a> {
         let horizon = (scene.at + HORIZON).min(scene.lexemes.len() + 1);
         repairs.sort_by_key(|repair| repair.cost);
         for repair in repairs {
-            // The next line may have a mistake of its own, and a wild repair that hides it is no better.
-            let is_beaten =
-                |best: &Tried| best.reach == horizon || (best.mends_line && repair.cost > best.repair.cost + LEEWAY);
+            // The next statement may have a mistake of its own, and a wild repair that hides it is no better.
+            let is_beaten = |best: &Tried| {
+                best.reach == horizon || (best.mends_statement && repair.cost > best.repair.cost + LEEWAY)
+            };
             if best.as_ref().is_some_and(is_beaten) {
                 break;
             }
@@ -133,7 +134,7 @@ impl<'a> Trials<'a> {
             }
             let reach = self.reach(scene, &repair).min(horizon);
             if reach > best.as_ref().map_or(scene.at, |best| best.reach) {
-                best = Some(Tried { reach, mends_line: mends_line(scene, &repair, reach), repair });
+                best = Some(Tried { reach, mends_statement: mends_statement(scene, &repair, reach), repair });
             }
         }
         best

@@ -40,6 +40,9 @@ fn idioms(scene: &Scene) -> Vec<Repair> {
         missing_operator,
         bare_condition,
         missing_if,
+        missing_result_type,
+        foreign_operator,
+        square_list,
         lone_else,
         else_if,
         else_with_condition,
@@ -48,6 +51,7 @@ fn idioms(scene: &Scene) -> Vec<Repair> {
         brackets_before_name,
         for_each,
         foreign_function,
+        untyped_extern,
         misplaced_directive,
         cpp,
     ];
@@ -86,7 +90,10 @@ fn missing_semicolon(scene: &Scene) -> Option<Repair> {
     };
     let is_jump = matches!(scene.text(at - 1), "break" | "continue");
     // In `int total count = 0`, a `,` is as likely.
-    let is_whole = acts(scene, start..at) || is_jump || (start..at).any(|before| scene.text(before) == "return");
+    let is_whole = acts(scene, start..at)
+        || is_jump
+        || scene.text(at - 1) == "}"
+        || (start..at).any(|before| scene.text(before) == "return");
     let is_declaration = start + 1 < at && (starts_with_keyword(scene, start) || declares(start));
     let is_named_before = (start..at).any(|before| scene.text(before) == next.text);
     let is_next_statement = match () {
@@ -137,6 +144,44 @@ fn missing_if(scene: &Scene) -> Option<Repair> {
     let open = scene.open_brackets(scene.at.checked_sub(1)?).next().filter(|_| scene.text(scene.at - 1) == ")")?;
     let error = error(scene.span(open), "expected `if` or `while` before this condition");
     (scene.statement_start(open) == open).then(|| Repair::known(open..open, &["if"], error).costing(5))
+}
+
+/// `main() {`, as in the oldest C.
+fn missing_result_type(scene: &Scene) -> Option<Repair> {
+    let name = scene.statement_start(scene.at.checked_sub(1)?);
+    let span = scene.span(name);
+    let error = error(span, format!("`{}` needs a type before it, for its result", scene.text(name))).suggest(
+        "add one, or `void` if it gives nothing",
+        span.before(),
+        "int ",
+    );
+    (scene.is(name, Lexeme::is_name) && scene.text(name + 1) == "(")
+        .then(|| Repair::known(name..name, &["int"], error).costing(5))
+}
+
+/// `=>` and its like, which are read as two operators.
+fn foreign_operator(scene: &Scene) -> Option<Repair> {
+    let first = scene.at.checked_sub(1)?;
+    let span = scene.span(first).to(scene.span(scene.at));
+    let meant = match scene.file.slice(span) {
+        "=>" => ">=",
+        "=<" => "<=",
+        "===" => "==",
+        "!==" | "<>" => "!=",
+        _ => return None,
+    };
+    let error = error(span, format!("`{}` is not an operator", scene.file.slice(span)));
+    Some(Repair::known(first..scene.at + 1, &[meant], error.suggest(format!("write `{meant}`"), span, meant)))
+}
+
+/// `int a[3] = [1, 2, 3]`
+fn square_list(scene: &Scene) -> Option<Repair> {
+    let open = Some(scene.at).filter(|&at| scene.text(at) == "[" && scene.text_before(at, 1) == "=")?;
+    let close = (open..scene.statement_end(open)).rfind(|&at| scene.text(at) == "]")?;
+    let span = scene.span(open).to(scene.span(close));
+    let braced = scene.file.slice(span).replace('[', "{").replace(']', "}");
+    let error = error(span, "an initialiser goes in braces").suggest("write `{` and `}`", span, braced);
+    Some(Repair::known(open..close + 1, &[""], error).costing(9))
 }
 
 fn lone_else(scene: &Scene) -> Option<Repair> {
@@ -224,6 +269,19 @@ fn foreign_function(scene: &Scene) -> Option<Repair> {
         Diagnostic::new(Code::WrongLanguage, scene.span(start), format!("a Toy function does not start with `{word}`"))
             .help(format!("it starts with its type, as in `double square(double x) {{ x * x }}`{origin}"));
     (scene.text(start + 2) == "(").then(|| Repair::known(start..end, &[";"], error))
+}
+
+/// `extern sin(x)`
+fn untyped_extern(scene: &Scene) -> Option<Repair> {
+    let start =
+        scene.at.checked_sub(2).filter(|&start| scene.text(start) == "extern" && scene.text(scene.at) == "(")?;
+    let error = Diagnostic::new(
+        Code::WrongLanguage,
+        scene.span(start + 1),
+        "this declaration has no types, as in Kaleidoscope",
+    )
+    .help("in Toy it reads `extern double cbrt(double x)`, and the usual C functions need none");
+    Some(Repair::known(start..scene.statement_end(scene.at), &[";"], error))
 }
 
 /// A `#` line where no statement can stand, as among a struct's fields.

@@ -24,3 +24,14 @@ def back(x) return x;
 area(1 2);
 clamp(1, 2);
 sin(1);
+
+def braced(x) { x + 1 };
+
+def equated(x) = x + 1;
+
+def greet() printd("hello");
+
+def count(n) for i = 0, i < n do printd(i);
+
+def last(x) if x > 1 then 2
+last(1)

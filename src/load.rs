@@ -101,7 +101,9 @@ impl Loader {
         } else if let Some((at, text)) = is_malformed.then(|| file.text.match_indices('\u{fffd}').next()).flatten() {
             bad_encoding(file.span_of(at..at + text.len()), "this file is not valid UTF-8")
         } else if let Some(at) = file.text.find('\0') {
-            bad_encoding(file.span_of(at..at + 1), "this file has zero bytes, as UTF-16 without a byte-order mark does")
+            let help = "remove it; if there are many, the file is UTF-16 without a byte-order mark, or is not text";
+            bad_encoding(file.span_of(at..at + 1), "this file has a zero byte")
+                .help(format!("{help}: save it as UTF-8"))
         } else {
             return (id, self.parser.parse(file, start, diagnostics));
         };

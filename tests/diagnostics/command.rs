@@ -116,6 +116,13 @@ fn pasted_c_runs_after_fix() {
 }
 
 #[test]
+fn colour_codes_are_named_and_removed() {
+    let text = "\x1b[1;32mputs(\"green\")\x1b[0m\n";
+    assert!(check(text, &[]).stderr.contains("colour code"));
+    assert_eq!(fixed(text), ("puts(\"green\")\n".into(), 0));
+}
+
+#[test]
 fn a_define_of_any_literal_is_fixed() {
     #[rustfmt::skip]
     let values = [

@@ -90,7 +90,7 @@ fn toyc_errors(mutant: &Mutant) -> Vec<Error> {
 fn clang_errors(text: &str) -> Vec<Error> {
     let headers = ["stdio.h", "stdlib.h", "string.h", "math.h", "stdbool.h", "limits.h", "ctype.h", "assert.h"];
     let mut clang = Command::new("clang-22");
-    clang.args(["-fsyntax-only", "-w", "-fno-caret-diagnostics", "-xc", "-"]);
+    clang.args(["-fsyntax-only", "-w", "-ferror-limit=0", "-fno-caret-diagnostics", "-xc", "-"]);
     clang.args(headers.iter().flat_map(|header| ["-include", header]));
     let mut child = clang.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().expect("clang-22 is installed");
     child.stdin.take().unwrap().write_all(text.as_bytes()).unwrap();

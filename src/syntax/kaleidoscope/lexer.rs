@@ -46,8 +46,8 @@ pub enum Token {
     /// A `(` after a name, which continues that item and never starts the next.
     OpenCall,
 
-    /// Text that is no token. No rule accepts it, so the parser reports it.
-    Unknown,
+    /// Text that is no token, such as a terminal's colour code. No rule accepts it.
+    #[regex(r"\x1b\[[0-9;]*m")] Unknown,
     /// A parenthesis past the limit on nesting.
     TooDeep,
 

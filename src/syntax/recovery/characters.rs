@@ -46,7 +46,7 @@ pub fn mended<'a>(builder: &mut Builder<'a>, lexemes: Vec<Lexeme<'a>>) -> Vec<Le
             mended.push(Lexeme { indent: lexeme.indent, ..Lexeme::new(file.syntax, "", span) });
         } else {
             let (error, meant) = diagnose(file.syntax, &lexeme);
-            let is_blank = lexeme.text.chars().all(is_invisible) || lexeme.text.starts_with("//");
+            let is_blank = lexeme.text.chars().all(is_invisible) || lexeme.text.starts_with(['/', '\x1b']);
             report(builder, error, (!is_blank).then_some(span));
             let stand_in = |text| Lexeme { indent: lexeme.indent, ..Lexeme::new(file.syntax, text, span.before()) };
             mended.extend(meant.map(stand_in));
@@ -124,6 +124,9 @@ fn unknown(syntax: Syntax, text: &str, span: Span) -> (Diagnostic, Option<&'stat
         let error =
             error(format!("this looks like a space, but is {code_point}")).label("often pasted from a web page");
         (error.fix("use an ordinary space", span, " ".repeat(text.chars().count())), None)
+    } else if text.starts_with("\x1b[") {
+        let error = error("this is a terminal's colour code".into()).label("often copied along with coloured output");
+        (error.fix("remove it", span, ""), None)
     } else if is_invisible(first) {
         let blanks = " ".repeat(text.chars().filter(|letter| letter.is_whitespace()).count());
         (error(format!("there is an invisible character here, {code_point}")).fix("remove it", span, blanks), None)

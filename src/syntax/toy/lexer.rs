@@ -109,8 +109,8 @@ pub enum Token {
     /// Ends a statement that has no `;`. Made by `line_breaks`.
     LineBreak,
 
-    // Text that is no token. No rule accepts it, so the parser reports it.
-    #[regex("[“”„‘’]", curly_quoted)] Unknown,
+    // Text that is no token. No rule accepts it, so the parser stops and `recovery` says why.
+    #[regex("[“”„‘’]", curly_quoted)] #[regex(r"\x1b\[[0-9;]*m")] Unknown,
     UnclosedQuote,
     UnclosedComment,
     /// A `//` comment that ends in `\`, which in C would swallow the next line.

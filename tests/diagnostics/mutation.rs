@@ -192,5 +192,6 @@ fn toy_recovers_better_than_clang() {
         }
     }
     let (ours, theirs) = (toyc.shares(&format!("toyc, {} programs", programs.len())), clang.shares("clang"));
-    assert!(ours[0] > theirs[0], "one error: {ours:?} against {theirs:?}");
+    // Both are so nearly always within a line that a few mutants decide which is ahead there.
+    assert!(ours[0] > theirs[0] && ours[1] > theirs[1] - 2.0, "{ours:?} against {theirs:?}");
 }

@@ -132,7 +132,7 @@ fn unknown(syntax: Syntax, text: &str, span: Span) -> (Diagnostic, Option<&'stat
         (error(format!("there is an invisible character here, {code_point}")).fix("remove it", span, blanks), None)
     } else if let Some((_, ascii)) = LOOK_ALIKES.iter().find(|(written, _)| written.contains(first)) {
         let error = error(format!("`{first}` ({code_point}) is not `{ascii}`")).label("often pasted from a web page");
-        // Only the first stands for `-` for sure: a dash may be what an editor made of `--`.
+        // A dash may be what an editor made of `--`.
         let advice = format!("write `{ascii}`");
         let error = if "–—".contains(first) {
             error.suggest(advice, span, *ascii)

@@ -1,7 +1,7 @@
 //! Parsing on trial: how far does the parser get, with this repair or that?
 //!
-//! A trial need not read the whole file. Statements that are known to be whole are each run of them
-//! replaced by one `;`, and it ends soon after the error.
+//! A trial need not read the whole file. Each run of statements that are known to be whole is replaced
+//! by one `;`, and the trial ends soon after the error.
 
 use std::cell::Cell;
 use std::ops::Range;

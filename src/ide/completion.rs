@@ -73,7 +73,7 @@ impl View {
         let is_usable = |definition: &&Definition| {
             let is_variable = matches!(definition.kind, DefinitionKind::Local | DefinitionKind::Parameter);
             let is_outer_variable = is_variable && definition.span.start < function_start;
-            let is_being_written = definition.span.touches(cursor);
+            let is_being_written = definition.span.touches(cursor) || self.inserted.touches(definition.span.start);
             !is_outer_variable && !is_being_written && !self.is_operator(definition)
         };
         let visible = self.names.definitions.iter().filter(|definition| is_visible(definition, cursor));

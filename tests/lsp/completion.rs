@@ -37,6 +37,7 @@ fn unfinished_statements_keep_their_scopes() {
     for body in ["‸", "a + ‸", "if a < ‸", "if a then f(‸", "(var b = ‸", "for i = 0, ‸\ndef g() 1"] {
         offers("a.ks", &format!("def f(a) {body}"), "a f", "_ g");
     }
+    offers("a.toy", "int first, ‸", "first", "_");
     offers("a.ks", "def f(a) var b = 1 in for i = 0, i < b in printd(‸", "a b i", "");
 }
 

@@ -64,7 +64,7 @@ fn memory_stays_flat() {
     let mut resident_kibibytes_after = |edits: std::ops::Range<u32>| -> u64 {
         for number in edits {
             // A new name each time, so that anything kept for each name or each text would add up.
-            let name = format!("name_{number}_{}", "x".repeat(50_000));
+            let name = format!("name_{number}_{}", "x".repeat(200_000));
             editor.change("a.toy", json!([{ "text": format!("{name}()") }]));
             editor.ask("hover", &at);
         }
@@ -72,5 +72,5 @@ fn memory_stays_flat() {
         status.split_once("VmRSS:").unwrap().1.split_whitespace().next().unwrap().parse().unwrap()
     };
     let (warm, later) = (resident_kibibytes_after(0..50), resident_kibibytes_after(50..250));
-    assert!(later < warm + 5_000, "from {warm} KiB to {later} KiB");
+    assert!(later < warm + 20_000, "from {warm} KiB to {later} KiB");
 }

@@ -13,7 +13,7 @@ pub struct Optimization {
     level: Option<u8>,
     /// Add debug information
     #[arg(short = 'g')]
-    debug_info: bool,
+    pub debug_info: bool,
 }
 
 /// What to make code for.
@@ -71,15 +71,5 @@ impl Machine {
 impl From<compile::Error> for Failure {
     fn from(error: compile::Error) -> Self {
         Self::Failed(error.to_string())
-    }
-}
-
-/// The error for a program that has nothing to run.
-pub fn require_entry(analysis: &Analysis) -> Outcome<()> {
-    match analysis.program().entry {
-        Some(_) => Ok(()),
-        None => {
-            Err(Failure::Failed("there is nothing to run: the program has no `main` and no top-level statement".into()))
-        }
     }
 }

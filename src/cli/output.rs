@@ -41,6 +41,30 @@ pub fn ensure_distinct<'a>(output: &Path, inputs: impl IntoIterator<Item = &'a P
     }
 }
 
+/// Refuses, too, two outputs that are one file.
+pub fn ensure_all_distinct(outputs: &[&PathBuf], inputs: &[PathBuf]) -> Outcome<()> {
+    for (index, output) in outputs.iter().enumerate() {
+        ensure_distinct(output, inputs.iter().map(PathBuf::as_path))?;
+        if !is_device(output) && outputs[..index].iter().any(|earlier| destination(earlier) == destination(output)) {
+            return Err(Failure::Usage(format!("two outputs would be written to `{}`", output.display())));
+        }
+    }
+    Ok(())
+}
+
+fn is_device(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|existing| !existing.is_file())
+}
+
+/// The same for every path to one file, whether or not it exists yet. A symbolic link leads to its target.
+fn destination(path: &Path) -> PathBuf {
+    let path = std::path::absolute(identity(path)).unwrap_or_else(|_| path.into());
+    match (path.parent(), path.file_name()) {
+        (Some(folder), Some(name)) => identity(folder).join(name),
+        _ => path,
+    }
+}
+
 pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Outcome<()> {
     stage(path, bytes, mode)?.commit()
 }
@@ -48,17 +72,16 @@ pub fn write(path: &Path, bytes: &[u8], mode: Mode) -> Outcome<()> {
 /// The first half of `write`, for a command that must have all its outputs before it replaces any.
 pub fn stage(path: &Path, bytes: &[u8], mode: Mode) -> Outcome<Staged> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
+    if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
         return Err(unwritable(path, io::ErrorKind::IsADirectory.into()));
     }
-    if path == Path::new("-") || existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+    if path == Path::new("-") || is_device(path) {
         return Ok(Staged { destination: path.into(), contents: Contents::InMemory(bytes.into()) });
     }
-    // A symbolic link stays one, and its target is replaced.
-    let destination = identity(path);
+    let destination = destination(path);
     let write_beside = || {
         let permissions = Permissions::from_mode(if matches!(mode, Mode::Executable) { 0o777 } else { 0o666 });
-        let folder = std::path::absolute(&destination)?.parent().unwrap_or(Path::new("/")).to_owned();
+        let folder = destination.parent().unwrap_or(Path::new("/"));
         let mut file = tempfile::Builder::new().prefix(".toyc").permissions(permissions).tempfile_in(folder)?;
         if let (Mode::Unchanged, Some(existing)) = (mode, existing) {
             file.as_file().set_permissions(existing.permissions())?;

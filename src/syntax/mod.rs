@@ -2,6 +2,7 @@
 
 pub mod ast;
 mod builder;
+pub mod comment;
 pub mod kaleidoscope;
 pub mod outline;
 pub(crate) mod recovery;

@@ -2,6 +2,7 @@
 
 mod body;
 mod constant;
+mod entry;
 mod number;
 mod types;
 

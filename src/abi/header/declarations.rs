@@ -1,0 +1,201 @@
+//! Toy's declarations, in one of the header's two languages.
+
+use rustc_hash::FxHashSet;
+
+use super::Interface;
+use super::names::{Dialect, Names};
+use super::written::Written;
+use crate::llvm::Architecture;
+use crate::source::Span;
+use crate::typed::*;
+
+/// Marks what gcc and clang have beyond the standard: empty structs and arrays, and wide enums.
+const EXTENSION: &str = "__extension__ ";
+const INDENT: &str = "    ";
+
+pub struct Declarations<'a> {
+    written: &'a Written<'a>,
+    interface: &'a Interface,
+    dialect: Dialect,
+    program: &'a Program,
+    names: Names<'a>,
+    /// The names of functions, variables and enumerators, which a `typedef` cannot also have.
+    values: FxHashSet<&'a str>,
+}
+
+impl<'a> Declarations<'a> {
+    pub fn new(written: &'a Written, interface: &'a Interface, dialect: Dialect) -> Self {
+        let program = written.analysis.program();
+        let functions = interface.functions.iter().map(|&id| &*program[id].name);
+        let globals = interface.globals.iter().map(|&id| &*program[id].name);
+        let enumerators = program.types.enums.values().flat_map(|it| &it.enumerators).map(|it| &*it.name);
+        let values = functions.chain(globals).chain(enumerators).chain(["main"]).collect();
+        Self { written, interface, dialect, program, names: Names::new(written.analysis, dialect), values }
+    }
+
+    pub fn enumeration(&self, id: EnumId) -> String {
+        let Enum { name, enumerators, .. } = &self.program.types[id];
+        let line =
+            |it: &Enumerator| self.member(it.span, format!("{} = {},", self.names.spell(&it.name), integer(it.value)));
+        let tag = name.as_deref().map_or("enum".into(), |name| format!("enum {}", self.names.spell(name)));
+        let is_wide = enumerators.iter().any(|it| !Number::Int.range().contains(&it.value));
+        extended(is_wide, self.definition(&tag, name, enumerators.iter().map(line).collect()))
+    }
+
+    pub fn structure(&self, id: StructId) -> String {
+        let Struct { name, fields, layout, .. } = &self.program.types[id];
+        let line = |field: &Field| {
+            self.member(
+                field.span,
+                format!("{};", self.variable(field.ty, field.is_const, &self.names.spell(&field.name))),
+            )
+        };
+        // With no field at all, it would take a byte in C++.
+        let lines =
+            if fields.is_empty() { format!("{INDENT}char empty[0];\n") } else { fields.iter().map(line).collect() };
+        let has_empty_part = layout.size == 0 || fields.iter().any(|field| self.is_empty_array(field.ty));
+        extended(has_empty_part, self.definition(&self.element(Type::Struct(id)), name, lines))
+    }
+
+    fn member(&self, name: Span, text: String) -> String {
+        format!("{}{INDENT}{text}\n", self.written.comment(name, INDENT))
+    }
+
+    /// As in Toy, a type can be named without its keyword unless a value has that name.
+    fn definition(&self, tag: &str, name: &Option<Box<str>>, lines: String) -> String {
+        match name.as_deref().filter(|name| !self.values.contains(name)) {
+            Some(name) => format!("typedef {tag} {{\n{lines}}} {};", self.names.spell(name)),
+            None => format!("{tag} {{\n{lines}}};"),
+        }
+    }
+
+    /// An `int` constant becomes an enumerator, so that in C too it can size an array or label a case.
+    pub fn global(&self, id: GlobalId) -> String {
+        let Global { name, ty, is_const, contents, .. } = &self.program[id];
+        let spelled = self.names.spell(name);
+        if let (Type::INT, Contents::Constant(data)) = (*ty, contents) {
+            let value = data.last().map_or(0, |datum| datum.value.integer(Number::Int));
+            return format!("enum {{ {spelled} = {value} }};");
+        }
+        let declaration = format!("extern {}{};", self.variable(*ty, *is_const, &spelled), self.symbol(name));
+        extended(self.is_empty_array(*ty), declaration)
+    }
+
+    pub fn function(&self, id: FunctionId) -> String {
+        let Function { name, signature, .. } = &self.program[id];
+        let parameters: Vec<_> = signature.parameters.iter().flat_map(|it| self.parameter(it, signature)).collect();
+        let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
+        let declarator = format!("{}({parameters})", self.names.spell(name));
+        format!("{}{};", self.by_value(signature.result, &declarator), self.symbol(name))
+    }
+
+    /// Ties a name that had to change to its symbol.
+    fn symbol(&self, name: &str) -> String {
+        if self.names.spell(name) == name { String::new() } else { format!(" __asm__(\"{name}\")") }
+    }
+
+    fn local_name(&self, span: Span) -> String {
+        self.names.spell(self.written.analysis.sources().slice(span))
+    }
+
+    /// The parameter, and then a length for each of its open dimensions.
+    fn parameter(&self, parameter: &Parameter, signature: &Signature) -> Vec<String> {
+        let (name, ty) = (self.local_name(parameter.span), parameter.ty);
+        if !parameter.is_reference && !ty.is_array() {
+            return vec![self.by_value(ty, &name)];
+        }
+        let declarator = match self.brackets(&parameter.dimensions, &signature.lengths) {
+            Some(brackets) if ty.is_array() => format!("{name}{brackets}"),
+            _ => format!("*{name}"),
+        };
+        let open = parameter.dimensions.iter().enumerate().filter(|(_, dimension)| **dimension == Dimension::Open);
+        let lengths = open.map(|(rank, _)| {
+            let rank = if parameter.dimensions.len() == 1 { String::new() } else { rank.to_string() };
+            format!(
+                "size_t {}",
+                self.names.unused(format!("{}_length{rank}", self.written.analysis.sources().slice(parameter.span)))
+            )
+        });
+        [self.qualified(ty, parameter.is_const, &declarator)].into_iter().chain(lengths).collect()
+    }
+
+    /// `None` if the language cannot say how long the rows are. The array is then its first element's address.
+    fn brackets(&self, dimensions: &[Dimension], lengths: &Body) -> Option<String> {
+        let bracket = |(rank, &dimension): (usize, &Dimension)| match dimension {
+            Dimension::Fixed(length @ 1..) => Some(format!("[{length}]")),
+            Dimension::Sized(length) if self.dialect == Dialect::C => {
+                Some(format!("[{}]", self.length(lengths, length).unwrap_or("*".into())))
+            }
+            _ => (rank == 0).then(|| "[]".into()),
+        };
+        dimensions.iter().enumerate().map(bracket).collect()
+    }
+
+    /// A length that is simply an earlier parameter.
+    fn length(&self, lengths: &Body, length: ExprId) -> Option<String> {
+        match lengths[length].kind {
+            ExprKind::Local(local) if lengths[local].ty.integer().is_some() => {
+                Some(self.local_name(lengths[local].span))
+            }
+            ExprKind::Convert(inner) if lengths[length].ty.integer()?.size() == 8 => self.length(lengths, inner),
+            _ => None,
+        }
+    }
+
+    fn by_value(&self, ty: Type, declarator: &str) -> String {
+        if ty == Type::String { format!("const char *{declarator}") } else { self.qualified(ty, false, declarator) }
+    }
+
+    fn variable(&self, ty: Type, is_const: bool, name: &str) -> String {
+        let lengths = self.program.types.dimensions(ty).filter_map(|array| array.length);
+        self.qualified(ty, is_const, &lengths.fold(name.to_owned(), |name, length| format!("{name}[{length}]")))
+    }
+
+    fn qualified(&self, ty: Type, is_const: bool, declarator: &str) -> String {
+        format!("{}{} {declarator}", if is_const { "const " } else { "" }, self.element(ty))
+    }
+
+    /// The name of a type, without any dimensions.
+    fn element(&self, ty: Type) -> String {
+        let types = &self.program.types;
+        match types.innermost(ty) {
+            // C's `char` is unsigned there. An array is left as it is, so that it still takes text.
+            _ if ty == Type::CHAR && self.interface.architecture == Architecture::AArch64 => "signed char".into(),
+            Type::String => "toy_string".into(),
+            Type::Enum(id, number) => types[id]
+                .name
+                .as_deref()
+                .map_or(number.name().into(), |name| format!("enum {}", self.names.spell(name))),
+            Type::Struct(id) => format!("struct {}", self.struct_name(id)),
+            other => types.name(other),
+        }
+    }
+
+    /// A struct with no name is called after its file and line, so that every header agrees on it.
+    fn struct_name(&self, id: StructId) -> String {
+        let Struct { name, span, .. } = &self.program.types[id];
+        let made_up = || {
+            let file = self.written.analysis.sources().file_of(*span);
+            let (stem, at) = (file.path.file_stem().unwrap_or_default().to_string_lossy(), file.position(span.start));
+            self.names.unused(format!("{}_struct_{}_{}", super::identifier(&stem), at.line, at.column))
+        };
+        name.as_deref().map_or_else(made_up, |name| self.names.spell(name))
+    }
+
+    fn is_empty_array(&self, ty: Type) -> bool {
+        self.program.types.dimensions(ty).any(|array| array.length == Some(0))
+    }
+}
+
+fn extended(is_extension: bool, declaration: String) -> String {
+    if is_extension { format!("{EXTENSION}{declaration}") } else { declaration }
+}
+
+/// C has no literal for the least `long`.
+fn integer(value: i128) -> String {
+    match i64::try_from(value) {
+        Ok(i64::MIN) => format!("{} - 1", i64::MIN + 1),
+        Ok(value) => value.to_string(),
+        Err(_) => format!("{value}u"),
+    }
+}

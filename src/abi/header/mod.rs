@@ -1,0 +1,113 @@
+//! The header that declares an object's exports to C and C++.
+//!
+//! Each declaration is written for both languages. Where the two differ, the header has both.
+
+mod declarations;
+mod names;
+mod written;
+
+use std::hash::BuildHasher;
+
+use declarations::Declarations;
+use names::Dialect;
+pub use names::identifier;
+use rustc_hash::FxBuildHasher;
+use written::Written;
+
+use crate::analysis::Analysis;
+use crate::llvm::Architecture;
+use crate::source::Span;
+use crate::typed::{FunctionId, GlobalId};
+
+/// What an object exports.
+pub struct Interface {
+    /// An identifier, to start the names that the header has to make up.
+    pub name: String,
+    pub functions: Vec<FunctionId>,
+    pub globals: Vec<GlobalId>,
+    /// The function that gives the last run-time error, if the object survives them.
+    pub error_function: Option<String>,
+    pub architecture: Architecture,
+}
+
+const OPENING: &str = r#"#include <stdbool.h>
+#include <stddef.h>
+
+/* A Toy name may be one that the compiler knows from C's library, such as `index`. */
+#pragma GCC diagnostic push
+#ifdef __clang__
+#pragma GCC diagnostic ignored "-Wincompatible-library-redeclaration"
+#else
+#pragma GCC diagnostic ignored "-Wbuiltin-declaration-mismatch"
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+"#;
+
+const CLOSING: &str = "#ifdef __cplusplus\n}\n#endif\n\n#pragma GCC diagnostic pop\n";
+
+const STRING_TYPE: &str =
+    "/* A string in memory. The text ends with a 0, and must outlive its use by Toy. NULL is \"\". */
+typedef struct toy_string {
+    const char *text;
+    size_t length;
+} toy_string;
+";
+
+const ERROR_COMMENT: &str = "/* The run-time error that stopped this thread's last call of a function above, or NULL.
+   A call that is stopped gives zero. */";
+
+pub fn write(analysis: &Analysis, interface: &Interface) -> String {
+    let written = Written::new(analysis);
+    let dialects = [Dialect::C, Dialect::Cpp].map(|dialect| Declarations::new(&written, interface, dialect));
+    let mut items = Header { written: &written, dialects }.items(interface);
+    if items.iter().any(|item| item.contains("toy_string")) {
+        items.insert(0, guarded("TOY_STRING", STRING_TYPE));
+    }
+    items.extend(interface.error_function.iter().map(|name| format!("{ERROR_COMMENT}\nconst char *{name}(void);\n")));
+    let contents = format!("\n{OPENING}\n{}\n{CLOSING}\n", items.join("\n"));
+    let guard = format!("TOY_{}", interface.name.to_uppercase());
+    format!("/* Written by toyc. Edit the source, not this file. */\n{}", guarded(&guard, &contents))
+}
+
+struct Header<'a> {
+    written: &'a Written<'a>,
+    dialects: [Declarations<'a>; 2],
+}
+
+impl Header<'_> {
+    /// The checker makes a struct after those that it holds, so each comes before its uses.
+    fn items(&self, interface: &Interface) -> Vec<String> {
+        let program = self.written.analysis.program();
+        let enums = program.types.enums.iter().filter(|(_, it)| self.written.is_top_level(it.span));
+        let enums = enums.map(|(id, it)| self.type_item(it.span, |dialect| dialect.enumeration(id)));
+        let structs = program.types.structs.iter().filter(|(_, it)| self.written.is_top_level(it.span));
+        let structs = structs.map(|(id, it)| self.type_item(it.span, |dialect| dialect.structure(id)));
+        let globals = interface.globals.iter().map(|&id| self.item(program[id].span, |dialect| dialect.global(id)));
+        let functions = interface.functions.iter().map(|&id| self.item(program[id].span, |it| it.function(id)));
+        enums.chain(structs).chain(globals).chain(functions).collect()
+    }
+
+    fn item(&self, name: Span, declare: impl Fn(&Declarations) -> String) -> String {
+        let ([c, cpp], comment) = (self.dialects.each_ref().map(declare), self.written.comment(name, ""));
+        if c == cpp {
+            format!("{comment}{c}\n")
+        } else {
+            format!("{comment}#ifdef __cplusplus\n{cpp}\n#else\n{c}\n#endif\n")
+        }
+    }
+
+    /// Another header may have an imported type too.
+    fn type_item(&self, name: Span, declare: impl Fn(&Declarations) -> String) -> String {
+        let item = self.item(name, declare);
+        if self.written.is_imported(name) { guarded("TOY_TYPE", &item) } else { item }
+    }
+}
+
+/// The guard depends on the text, so two headers of one name do not hide each other.
+fn guarded(prefix: &str, text: &str) -> String {
+    let guard = format!("{prefix}_{:016X}", FxBuildHasher.hash_one(text));
+    format!("#ifndef {guard}\n#define {guard}\n{text}#endif\n")
+}

@@ -1,0 +1,60 @@
+//! The names that Toy allows and C or C++ does not.
+
+use rustc_hash::FxHashSet;
+
+use crate::analysis::Analysis;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dialect {
+    C,
+    Cpp,
+}
+
+/// Keywords up to C23, and what the compiler or the commonest headers define.
+const TAKEN_IN_BOTH: &str = "alignas alignof asm auto bool break case char const constexpr continue default do double \
+    else enum extern false float for goto if inline int long nullptr register restrict return short signed sizeof \
+    static static_assert struct switch thread_local true typedef typeof typeof_unqual union unsigned void volatile \
+    while linux unix NULL offsetof unreachable max_align_t nullptr_t ptrdiff_t size_t wchar_t assert errno stdin stdout \
+    stderr BUFSIZ FILE FILENAME_MAX SEEK_CUR SEEK_END SEEK_SET EDOM ERANGE CLOCKS_PER_SEC va_arg va_copy va_end \
+    va_list va_start isfinite isinf isnan isnormal signbit fpclassify toy_string";
+
+const TAKEN_IN_CPP: &str = "and and_eq bitand bitor catch char8_t char16_t char32_t class co_await co_return co_yield \
+    compl concept const_cast consteval constinit contract_assert decltype delete dynamic_cast explicit export friend \
+    mutable namespace new noexcept not not_eq operator or or_eq private protected public reinterpret_cast requires \
+    static_cast std template this throw try typeid typename using virtual xor xor_eq";
+
+pub struct Names<'a> {
+    analysis: &'a Analysis,
+    taken: FxHashSet<&'a str>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(analysis: &'a Analysis, dialect: Dialect) -> Self {
+        let words = [TAKEN_IN_BOTH].into_iter().chain((dialect == Dialect::Cpp).then_some(TAKEN_IN_CPP));
+        // Toy's built-in constants, such as `EOF` and `M_PI`, are macros in C.
+        let built_in =
+            analysis.program().globals.values().filter(|it| analysis.sources().file_id(it.span).index() == 0);
+        let macros = built_in.map(|global| &*global.name).filter(|name| name.starts_with(char::is_uppercase));
+        Self { analysis, taken: words.flat_map(str::split_whitespace).chain(macros).collect() }
+    }
+
+    /// `class` becomes `class_`. So do the names that belong to the C compiler, such as `__x` and `_X`.
+    pub fn spell(&self, name: &str) -> String {
+        let is_reserved = matches!(name.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..]);
+        if is_reserved || self.taken.contains(name) { self.unused(format!("{name}_")) } else { name.into() }
+    }
+
+    /// Lengthens a made-up name until it is none of the program's.
+    pub fn unused(&self, mut name: String) -> String {
+        while self.analysis.ast().symbols.get(&name).is_some() {
+            name.push('_');
+        }
+        name
+    }
+}
+
+/// The nearest C identifier to a file's name.
+pub fn identifier(name: &str) -> String {
+    let name = name.replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    if name.starts_with(|letter: char| letter.is_ascii_alphabetic()) { name } else { format!("toy_{name}") }
+}

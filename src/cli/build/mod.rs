@@ -1,0 +1,138 @@
+//! `toyc build`.
+
+mod artifact;
+mod depfile;
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use artifact::{Artifact, Library};
+use clap::builder::NonEmptyStringValueParser;
+
+use super::inputs::{Language, is_standard_input};
+use super::options::{Machine, Optimization};
+use super::output::{self, Mode, Staged};
+use super::{Failure, Outcome, Reporter};
+use crate::abi::header::{self, Interface};
+use crate::analysis::Analysis;
+use crate::check::Purpose;
+use crate::codegen::{Level, Plan, Product};
+use crate::link::{self, FileKind};
+use crate::load::{Role, describe};
+
+/// Make an executable, an object file or a library
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  toyc build -c kernel.toy -o kernel.o --header kernel.h")]
+pub struct Args {
+    /// The files of one program, and any .o, .a and .so files to link with it; `-` is standard input
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Where to write [default: the first file's name, in this folder]
+    #[arg(short, value_name = "OUT")]
+    output: Option<PathBuf>,
+    /// Make one object file, and do not link
+    #[arg(short = 'c', conflicts_with = "lib")]
+    object_only: bool,
+    /// Make a library
+    #[arg(long, value_name = "KIND")]
+    lib: Option<Library>,
+    /// Link with a library
+    #[arg(short = 'l', value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
+    libraries: Vec<String>,
+    /// Look for libraries in a folder
+    #[arg(short = 'L', value_name = "FOLDER")]
+    folders: Vec<PathBuf>,
+    /// Also write a header for C and C++
+    #[arg(long, value_name = "OUT.h")]
+    header: Option<PathBuf>,
+    /// Also write the files that the output depends on, for make or ninja
+    #[arg(long, value_name = "OUT.d")]
+    depfile: Option<PathBuf>,
+    #[command(flatten)]
+    language: Language,
+    #[command(flatten)]
+    optimization: Optimization,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+pub fn run(args: Args, reporter: &Reporter) -> Outcome {
+    let artifact = Artifact::new(args.object_only, args.lib);
+    let (sources, linked) = args.inputs()?;
+    artifact.require_takes(&linked)?;
+    let analysis = args.analysis(&sources, reporter)?;
+    let path = args.output.clone().unwrap_or_else(|| artifact.default_path(&sources[0]));
+    let read: Vec<_> = source_paths(analysis).chain(linked.paths()).collect();
+    let written: Vec<_> = [Some(&path), args.header.as_ref(), args.depfile.as_ref()].into_iter().flatten().collect();
+    output::ensure_all_distinct(&written, &read)?;
+
+    let is_whole_program = artifact == Artifact::Executable && !linked.has_foreign_code() && args.header.is_none();
+    let product = if is_whole_program { Product::Executable } else { Product::Object };
+    let compilation = args.optimization.compilation(analysis, product, Level::O2, &args.machine)?;
+    let mut staged = Vec::new();
+    if let Some(header) = &args.header {
+        staged.push(stage_header(header, analysis, &compilation.plan)?);
+    }
+    if let Some(depfile) = &args.depfile {
+        staged.push(output::stage(depfile, &depfile::contents(&path, &read, &imports(analysis))?, Mode::Data)?);
+    }
+    staged.push(output::stage(&path, &artifact.make(&compilation, &linked, reporter)?, artifact.mode())?);
+    staged.into_iter().try_for_each(Staged::commit)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Args {
+    /// The source files, of which there is at least one, and what goes to the linker.
+    fn inputs(&self) -> Outcome<(Vec<PathBuf>, link::Inputs)> {
+        let (sources, files): (Vec<_>, Vec<_>) =
+            self.files.iter().cloned().partition(|file| FileKind::of(file).is_none());
+        if sources.is_empty() {
+            return Err(Failure::Usage("there is no source file to compile; to link objects alone, use `cc`".into()));
+        }
+        for file in &files {
+            File::open(file).map_err(|error| unreadable(file, &error))?;
+        }
+        Ok((sources, link::Inputs { files, libraries: self.libraries.clone(), folders: self.folders.clone() }))
+    }
+
+    /// The process ends soon after, so the result is never freed.
+    fn analysis(&self, sources: &[PathBuf], reporter: &Reporter) -> Outcome<&'static Analysis> {
+        let analysis = Box::leak(Box::new(self.language.analyze(sources, Purpose::Compile)?));
+        reporter.report(analysis.sources(), &analysis.diagnostics)?;
+        if self.optimization.debug_info {
+            analysis.checker.program.merge_main_into_entry();
+        }
+        Ok(analysis)
+    }
+}
+
+fn unreadable(path: &Path, error: &std::io::Error) -> Failure {
+    Failure::Usage(format!("cannot read `{}`: {}", path.display(), describe(error)))
+}
+
+/// The source files on disk, as standard input is not.
+fn source_paths(analysis: &Analysis) -> impl Iterator<Item = PathBuf> {
+    analysis.files.iter().map(|file| analysis.sources()[file.id].path.clone()).filter(|path| path.exists())
+}
+
+fn imports(analysis: &Analysis) -> Vec<&Path> {
+    let imported = analysis.files.iter().filter(|file| file.role == Role::Imported);
+    imported.map(|file| analysis.sources()[file.id].path.as_path()).collect()
+}
+
+/// A file's name without its folder and extension. As for `cc`, standard input or output is `a`.
+fn stem(path: &Path) -> &std::ffi::OsStr {
+    path.file_stem().filter(|_| !is_standard_input(path)).unwrap_or("a".as_ref())
+}
+
+fn stage_header(path: &Path, analysis: &Analysis, plan: &Plan) -> Outcome<Staged> {
+    let interface = Interface {
+        name: header::identifier(&stem(path).to_string_lossy()),
+        functions: plan.functions.iter().copied().filter(|&id| plan.exports(id)).collect(),
+        globals: plan.globals.iter().copied().filter(|&id| plan.exports_global(id)).collect(),
+        error_function: None,
+        architecture: plan.options.architecture,
+    };
+    output::stage(path, header::write(analysis, &interface).as_bytes(), Mode::Data)
+}

@@ -44,18 +44,25 @@ impl Optimization {
         default: Level,
         machine: &Machine,
     ) -> Outcome<Compilation<'a>> {
-        let options = Options {
+        machine.compilation(analysis, self.options(product, default, machine))
+    }
+
+    pub fn options(&self, product: Product, default: Level, machine: &Machine) -> Options {
+        Options {
             on_fault: OnFault::Exit,
             product,
             level: self.level_or(default),
             architecture: machine.architecture(),
             debug_info: if self.debug_info { DebugInfo::Full } else { DebugInfo::None },
-        };
-        Compilation::new(analysis, options, machine.cpu.as_deref()).ok_or_else(|| machine.unknown_cpu())
+        }
     }
 }
 
 impl Machine {
+    pub fn compilation<'a>(&self, analysis: &'a Analysis, options: Options) -> Outcome<Compilation<'a>> {
+        Compilation::new(analysis, options, self.cpu.as_deref()).ok_or_else(|| self.unknown_cpu())
+    }
+
     pub fn architecture(&self) -> Architecture {
         self.target.unwrap_or(Architecture::HOST)
     }

@@ -47,7 +47,8 @@ impl<'m> Lowering<'m, '_> {
 
     pub fn declare(&mut self, local: LocalId, value: Option<ExprId>, span: Span) {
         let (ty, name) = (self.body[local].ty, self.name_of(local));
-        if !self.needs_memory(local) {
+        // `main`'s arguments, when it is the entry, are borrowed like any array parameter.
+        if !self.needs_memory(local) || self.body[local].is_reference {
             let operand = match (value, ty.number()) {
                 (Some(value), _) => self.scoped(|lowering| lowering.value(value)),
                 (None, Some(number)) => Operand::Number(self.unit.number(Constant::zero(number), number)),

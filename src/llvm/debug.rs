@@ -40,8 +40,15 @@ pub struct Member<'a> {
 #[derive(Clone, Copy)]
 pub enum Count<'m> {
     Fixed(u64),
-    /// Before LLVM 17 the C API cannot say this, and the length is shown as unknown.
     HeldIn(DebugVariable<'m>),
+}
+
+/// From one address to the next, on a debugger's way to a variable.
+#[derive(Clone, Copy)]
+pub enum Step {
+    /// To the address that is stored here.
+    Follow,
+    Add(u64),
 }
 
 /// How a basic type's bits are read. The numbers are DWARF's.
@@ -58,6 +65,10 @@ pub enum Encoding {
 const DWARF_VERSION: u32 = 4;
 const DW_TAG_REFERENCE_TYPE: u32 = 0x10;
 const DW_TAG_CONST_TYPE: u32 = 0x26;
+const DW_OP_DEREF: u64 = 0x06;
+const DW_OP_CONSTU: u64 = 0x10;
+const DW_OP_PLUS_UCONST: u64 = 0x23;
+const DW_OP_STACK_VALUE: u64 = 0x9f;
 const POINTER_BITS: u64 = 64;
 const UNKNOWN_COUNT: i64 = -1;
 /// An alignment of zero leaves it out of the DWARF, which means the natural one.
@@ -208,20 +219,26 @@ impl<'m> DebugInfo<'m> {
         let fixed = |count| unsafe { LLVMDIBuilderGetOrCreateSubrange(self.raw, 0, count) };
         match count {
             Count::Fixed(count) => fixed(i64::try_from(count).unwrap_or(UNKNOWN_COUNT)),
-            #[cfg(not(llvm_17))]
-            Count::HeldIn(_) => fixed(UNKNOWN_COUNT),
             // The C API makes only fixed ranges, so make one that nothing shares and edit it.
-            #[cfg(llvm_17)]
-            Count::HeldIn(variable) => {
-                let range = fixed(i64::MIN);
-                // SAFETY: A range's first operand is its count, which may be a variable.
-                unsafe {
-                    let value = LLVMMetadataAsValue(self.module.context, range);
-                    LLVMReplaceMDNodeOperandWith(value, 0, self.module.own(variable));
-                    LLVMValueAsMetadata(value)
-                }
-            }
+            Count::HeldIn(variable) => self.with_count(fixed(i64::MIN), self.module.own(variable)),
         }
+    }
+
+    #[cfg(llvm_17)]
+    fn with_count(self, range: LLVMMetadataRef, variable: LLVMMetadataRef) -> LLVMMetadataRef {
+        // SAFETY: A range's first operand is its count, which may be a variable.
+        unsafe {
+            let value = LLVMMetadataAsValue(self.module.context, range);
+            LLVMReplaceMDNodeOperandWith(value, 0, variable);
+            LLVMValueAsMetadata(value)
+        }
+    }
+
+    #[cfg(not(llvm_17))]
+    fn with_count(self, range: LLVMMetadataRef, variable: LLVMMetadataRef) -> LLVMMetadataRef {
+        // SAFETY: As above. The range has no temporary operand, so it is changed in place.
+        unsafe { replace_operand(range, 0, variable) };
+        range
     }
 
     /// Describes a function's definition. `returns` is `None` for void.
@@ -304,26 +321,49 @@ impl<'m> DebugInfo<'m> {
     }
 
     pub fn global(self, global: Global, declaration: Declaration, ty: DebugType, is_static: bool) {
-        let (module, (name, length, file, line)) = (self.module, self.unpack(declaration));
+        let (module, variable) = (self.module, self.unit_variable(declaration, ty, is_static, Vec::new()));
+        // SAFETY: The global and the node are this module's.
+        unsafe { LLVMGlobalSetMetadata(module.own(global), module.metadata_kind("dbg"), variable) }
+    }
+
+    /// A number that has no memory, by its bits.
+    pub fn constant(self, declaration: Declaration, ty: DebugType, bits: u64) {
+        self.unit_variable(declaration, ty, true, vec![DW_OP_CONSTU, bits, DW_OP_STACK_VALUE]);
+    }
+
+    fn unit_variable(
+        self, declaration: Declaration, ty: DebugType, is_static: bool, operations: Vec<u64>,
+    ) -> LLVMMetadataRef {
+        let (name, length, file, line) = self.unpack(declaration);
         // SAFETY: The nodes are this module's, each of the kind that its place needs.
         unsafe {
-            let variable = LLVMDIBuilderCreateGlobalVariableExpression(
-                self.raw, self.unit, name, length, UNNAMED, 0, file, line, module.own(ty),
-                is_static.into(), self.empty_expression(), null_mut(), NATURAL,
-            );
-            LLVMGlobalSetMetadata(module.own(global), module.metadata_kind("dbg"), variable);
+            LLVMDIBuilderCreateGlobalVariableExpression(
+                self.raw, self.unit, name, length, UNNAMED, 0, file, line, self.module.own(ty),
+                is_static.into(), self.expression(operations), null_mut(), NATURAL,
+            )
         }
     }
 
     /// Says that the variable lives at `address`.
     pub fn declare(self, builder: &Builder, variable: DebugVariable, address: Value, at: Location) {
+        self.declare_through(builder, variable, address, &[], at);
+    }
+
+    /// Says that the variable lives where some steps from `address` lead.
+    pub fn declare_through(
+        self, builder: &Builder, variable: DebugVariable, address: Value, steps: &[Step], at: Location,
+    ) {
         let module = self.module;
         let address = module.own(address.module.wrap(address.without_pointer_cast()));
+        let operations = steps.iter().flat_map(|step| match *step {
+            Step::Follow => vec![DW_OP_DEREF],
+            Step::Add(bytes) => vec![DW_OP_PLUS_UCONST, bytes],
+        });
         // SAFETY: The operands are this module's, each of the kind that its place needs.
         unsafe {
             LLVMDIBuilderInsertDeclareAtEnd(
-                self.raw, address, module.own(variable), self.empty_expression(), module.own(at),
-                module.own(builder.block()),
+                self.raw, address, module.own(variable), self.expression(operations.collect()),
+                module.own(at), module.own(builder.block()),
             );
         }
     }
@@ -334,15 +374,15 @@ impl<'m> DebugInfo<'m> {
         // SAFETY: The operands are this module's, each of the kind that its place needs.
         unsafe {
             LLVMDIBuilderInsertDbgValueAtEnd(
-                self.raw, module.own(value), module.own(variable), self.empty_expression(),
+                self.raw, module.own(value), module.own(variable), self.expression(Vec::new()),
                 module.own(at), module.own(builder.block()),
             );
         }
     }
 
-    fn empty_expression(self) -> LLVMMetadataRef {
-        // SAFETY: The builder is live, and the list is empty.
-        unsafe { LLVMDIBuilderCreateExpression(self.raw, null_mut(), 0) }
+    fn expression(self, mut operations: Vec<u64>) -> LLVMMetadataRef {
+        // SAFETY: The builder is live, and LLVM copies the list.
+        unsafe { LLVMDIBuilderCreateExpression(self.raw, operations.as_mut_ptr(), operations.len()) }
     }
 
     fn unpack(self, declaration: Declaration) -> (*const c_char, usize, LLVMMetadataRef, u32) {
@@ -352,5 +392,13 @@ impl<'m> DebugInfo<'m> {
 
     fn wrap_type(self, raw: LLVMMetadataRef) -> DebugType<'m> {
         DebugType { module: self.module, raw }
+    }
+}
+
+impl Value<'_> {
+    /// Whether this is the address of an `alloca`, which a debugger can find from the frame alone.
+    pub fn is_stack_slot(self) -> bool {
+        // SAFETY: The value is live.
+        unsafe { !LLVMIsAAllocaInst(self.without_pointer_cast()).is_null() }
     }
 }

@@ -31,16 +31,16 @@ pub(super) use llvm_sys::core::{
     LLVMGetLastBasicBlock, LLVMGetLinkage, LLVMGetMDKindIDInContext, LLVMGetNamedFunction, LLVMGetNamedGlobal,
     LLVMGetNextBasicBlock, LLVMGetNextFunction, LLVMGetNextInstruction, LLVMGetNumSuccessors, LLVMGetOperand,
     LLVMGetParam, LLVMGetParamTypes, LLVMGetPoison, LLVMGetSuccessor, LLVMGetTypeKind, LLVMGetValueName2,
-    LLVMGetVectorSize, LLVMGlobalGetValueType, LLVMGlobalSetMetadata, LLVMIntTypeInContext, LLVMIsABitCastInst,
-    LLVMIsAConstantInt, LLVMIsAPHINode, LLVMIsConstant, LLVMIsDeclaration, LLVMIsFunctionVarArg, LLVMLookupIntrinsicID,
-    LLVMMDNodeInContext2, LLVMMDStringInContext2, LLVMMetadataAsValue, LLVMModuleCreateWithNameInContext,
-    LLVMMoveBasicBlockAfter, LLVMPointerType, LLVMPositionBuilder, LLVMPositionBuilderAtEnd, LLVMPrintModuleToString,
-    LLVMPrintTypeToString, LLVMPrintValueToString, LLVMSetAlignment, LLVMSetCurrentDebugLocation2,
-    LLVMSetFunctionCallConv, LLVMSetGlobalConstant, LLVMSetInitializer, LLVMSetInstructionCallConv, LLVMSetLinkage,
-    LLVMSetMetadata, LLVMSetModuleIdentifier, LLVMSetSourceFileName, LLVMSetTailCall, LLVMSetTarget,
-    LLVMSetThreadLocal, LLVMSetUnnamedAddress, LLVMSetValueName2, LLVMSetVisibility, LLVMSetVolatile,
-    LLVMStructGetTypeAtIndex, LLVMStructTypeInContext, LLVMTypeOf, LLVMValueAsMetadata, LLVMVectorType,
-    LLVMVoidTypeInContext,
+    LLVMGetVectorSize, LLVMGlobalGetValueType, LLVMGlobalSetMetadata, LLVMIntTypeInContext, LLVMIsAAllocaInst,
+    LLVMIsABitCastInst, LLVMIsAConstantInt, LLVMIsAPHINode, LLVMIsConstant, LLVMIsDeclaration, LLVMIsFunctionVarArg,
+    LLVMLookupIntrinsicID, LLVMMDNodeInContext2, LLVMMDStringInContext2, LLVMMetadataAsValue,
+    LLVMModuleCreateWithNameInContext, LLVMMoveBasicBlockAfter, LLVMPointerType, LLVMPositionBuilder,
+    LLVMPositionBuilderAtEnd, LLVMPrintModuleToString, LLVMPrintTypeToString, LLVMPrintValueToString, LLVMSetAlignment,
+    LLVMSetCurrentDebugLocation2, LLVMSetFunctionCallConv, LLVMSetGlobalConstant, LLVMSetInitializer,
+    LLVMSetInstructionCallConv, LLVMSetLinkage, LLVMSetMetadata, LLVMSetModuleIdentifier, LLVMSetSourceFileName,
+    LLVMSetTailCall, LLVMSetTarget, LLVMSetThreadLocal, LLVMSetUnnamedAddress, LLVMSetValueName2, LLVMSetVisibility,
+    LLVMSetVolatile, LLVMStructGetTypeAtIndex, LLVMStructTypeInContext, LLVMTypeOf, LLVMValueAsMetadata,
+    LLVMVectorType, LLVMVoidTypeInContext,
 };
 pub(super) use llvm_sys::debuginfo::{
     LLVMCreateDIBuilder, LLVMDIBuilderCreateArrayType, LLVMDIBuilderCreateAutoVariable, LLVMDIBuilderCreateBasicType,
@@ -87,6 +87,13 @@ pub(super) use llvm_sys::debuginfo::{
     LLVMDIBuilderInsertDbgValueRecordAtEnd as LLVMDIBuilderInsertDbgValueAtEnd,
     LLVMDIBuilderInsertDeclareRecordAtEnd as LLVMDIBuilderInsertDeclareAtEnd,
 };
+
+#[cfg(not(llvm_17))]
+unsafe extern "C" {
+    /// The method that `LLVMReplaceMDNodeOperandWith` calls in later versions.
+    #[link_name = "_ZN4llvm6MDNode18replaceOperandWithEjPNS_8MetadataE"]
+    pub(super) fn replace_operand(node: LLVMMetadataRef, index: u32, operand: LLVMMetadataRef);
+}
 
 #[cfg(not(llvm_19))]
 unsafe extern "C" {

@@ -21,7 +21,7 @@ use crate::typed::{FunctionId, GlobalId};
 
 /// What an object exports.
 pub struct Interface {
-    /// An identifier, to start the names that the header has to make up.
+    /// An identifier, for the header's guard.
     pub name: String,
     pub functions: Vec<FunctionId>,
     pub globals: Vec<GlobalId>,
@@ -33,10 +33,11 @@ pub struct Interface {
 const OPENING: &str = r#"#include <stdbool.h>
 #include <stddef.h>
 
-/* A Toy name may be one that the compiler knows from C's library, such as `index`. */
+/* A Toy name may be one that the compiler knows from C's library, and a struct may be empty. */
 #pragma GCC diagnostic push
 #ifdef __clang__
 #pragma GCC diagnostic ignored "-Wincompatible-library-redeclaration"
+#pragma GCC diagnostic ignored "-Wextern-c-compat"
 #else
 #pragma GCC diagnostic ignored "-Wbuiltin-declaration-mismatch"
 #endif
@@ -57,7 +58,7 @@ typedef struct toy_string {
 ";
 
 const ERROR_COMMENT: &str = "/* The run-time error that stopped this thread's last call of a function above, or NULL.
-   A call that is stopped gives zero. */";
+   A call that is stopped gives zero. The text lasts until the next call. */";
 
 pub fn write(analysis: &Analysis, interface: &Interface) -> String {
     let written = Written::new(analysis);

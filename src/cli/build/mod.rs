@@ -17,7 +17,7 @@ use super::{Failure, Outcome, Reporter};
 use crate::abi::header::{self, Interface};
 use crate::analysis::Analysis;
 use crate::check::Purpose;
-use crate::codegen::{Level, Plan, Product};
+use crate::codegen::{Level, OnFault, Options, Plan, Product};
 use crate::link::{self, FileKind};
 use crate::load::{Role, describe};
 
@@ -49,6 +49,10 @@ pub struct Args {
     /// Also write the files that the output depends on, for make or ninja
     #[arg(long, value_name = "OUT.d")]
     depfile: Option<PathBuf>,
+    /// Let the caller survive a run-time error: the function gives zero, and NAME_error() the message.
+    /// NAME is the first source file's
+    #[arg(long)]
+    recover: bool,
     #[command(flatten)]
     language: Language,
     #[command(flatten)]
@@ -67,9 +71,8 @@ pub fn run(args: Args, reporter: &Reporter) -> Outcome {
     let written: Vec<_> = [Some(&path), args.header.as_ref(), args.depfile.as_ref()].into_iter().flatten().collect();
     output::ensure_all_distinct(&written, &read)?;
 
-    let is_whole_program = artifact == Artifact::Executable && !linked.has_foreign_code() && args.header.is_none();
-    let product = if is_whole_program { Product::Executable } else { Product::Object };
-    let compilation = args.optimization.compilation(analysis, product, Level::O2, &args.machine)?;
+    let is_called_from_c = artifact != Artifact::Executable || linked.has_foreign_code();
+    let compilation = args.machine.compilation(analysis, args.options(&sources[0], is_called_from_c))?;
     let mut staged = Vec::new();
     if let Some(header) = &args.header {
         staged.push(stage_header(header, analysis, &compilation.plan)?);
@@ -94,6 +97,15 @@ impl Args {
             File::open(file).map_err(|error| unreadable(file, &error))?;
         }
         Ok((sources, link::Inputs { files, libraries: self.libraries.clone(), folders: self.folders.clone() }))
+    }
+
+    fn options(&self, first_source: &Path, is_called_from_c: bool) -> Options {
+        let product = if is_called_from_c || self.header.is_some() { Product::Object } else { Product::Executable };
+        let on_fault = match self.recover && is_called_from_c {
+            true => OnFault::ReturnToC { library: identifier(first_source).into() },
+            false => OnFault::Exit,
+        };
+        Options { on_fault, ..self.optimization.options(product, Level::O2, &self.machine) }
     }
 
     /// The process ends soon after, so the result is never freed.
@@ -126,12 +138,16 @@ fn stem(path: &Path) -> &std::ffi::OsStr {
     path.file_stem().filter(|_| !is_standard_input(path)).unwrap_or("a".as_ref())
 }
 
+fn identifier(path: &Path) -> String {
+    header::identifier(&stem(path).to_string_lossy())
+}
+
 fn stage_header(path: &Path, analysis: &Analysis, plan: &Plan) -> Outcome<Staged> {
     let interface = Interface {
-        name: header::identifier(&stem(path).to_string_lossy()),
+        name: identifier(path),
         functions: plan.functions.iter().copied().filter(|&id| plan.exports(id)).collect(),
         globals: plan.globals.iter().copied().filter(|&id| plan.exports_global(id)).collect(),
-        error_function: None,
+        error_function: plan.error_function(),
         architecture: plan.options.architecture,
     };
     output::stage(path, header::write(analysis, &interface).as_bytes(), Mode::Data)

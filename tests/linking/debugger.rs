@@ -1,0 +1,159 @@
+//! `-g`, by way of gdb.
+
+use crate::folder::{Folder, long_program};
+
+/// Runs gdb's commands in turn. What each prints must hold the text beside it, where `*` is anything.
+#[track_caller]
+fn debug(folder: &Folder, build: &str, script: &[(&str, &str)]) {
+    folder.write("script", String::from_iter(script.iter().map(|(command, _)| format!("echo @@@\n{command}\n"))));
+    let printed = folder.run(&format!("toyc build -g {build} -o program && gdb -nx -batch -x script program 2>&1"));
+    let answers: Vec<_> = printed.split("@@@").skip(1).collect();
+    assert_eq!(answers.len(), script.len(), "{printed}");
+    for ((command, expected), answer) in script.iter().zip(answers) {
+        let rest = expected.split('*').try_fold(answer, |rest, part| Some(rest.split_once(part)?.1));
+        assert!(rest.is_some(), "`{command}` should print `{expected}`, not\n{answer}\nin\n{printed}");
+    }
+}
+
+fn programs() -> Folder {
+    Folder::copy_of("tests/linking/programs")
+}
+
+/// `debugged.toy`, with its functions in different units.
+fn split_program() -> Folder {
+    let folder = programs();
+    let source = folder
+        .text("debugged.toy")
+        .replace("    calls++\n    return table", "    calls += far(-599)\n    return table");
+    folder.write("debugged.toy", format!("{source}import \"far.toy\"\n"));
+    folder.write("far.toy", long_program("far"));
+    folder
+}
+
+const TOY_SESSION: &[(&str, &str)] = &[
+    ("break main", "file debugged.toy, line 26."),
+    ("run Ada", "Breakpoint 1, main () at debugged.toy:26"),
+    ("next", "27\t"),
+    ("print fixed", "= {10, 20, 30}"),
+    ("print args", "= {{text = * \"Ada\", length = 3}}"),
+    ("until 33", "33\t"),
+    ("print colour", "= GREEN"),
+    ("print grid", "= {{0, 0}, {0, 6.5}}"),
+    ("print big[0]@6", "= \"on the\""),
+    ("print table", "= {1, 2, 3, 4}"),
+    ("print LIMIT * SCALE", "= 18"),
+    ("step", "weigh (values=*, n=2, grid=*, at=*, shape=*, total=0, label=* \"Ada\") at debugged.toy:12"),
+    ("break 14 if i == 2", "line 14."),
+    ("continue", "// in the loop"),
+    ("print i", "= 2"),
+    ("print values", "= {10, 20, 30}"),
+    ("print grid[1][1]", "= 6.5"),
+    ("print total", "= 210"),
+    ("print at", "= {x = 1, y = 2}"),
+    (
+        "print shape",
+        "= {corner = {x = 3, y = 4}, sides = {0.5, 1.5, 2.5}, name = {text = * \"wedge\", length = 5}, closed = true}",
+    ),
+    ("print calls + step", "= 48"),
+    ("backtrace", "#0  weigh (*) at debugged.toy:14\n#1 * in main () at debugged.toy:33\n"),
+    ("finish", "Value returned is * = 475"),
+    ("break toy_runtime_error", "Breakpoint 3 at"),
+    ("continue", "Breakpoint 3, "),
+    ("backtrace", " in element (index=10) at debugged.toy:22\n* in main () at debugged.toy:35\n"),
+    ("frame function element", "// may fail"),
+    ("print calls", "= 91"),
+];
+
+#[test]
+#[ignore = "needs gdb"]
+fn a_toy_session() {
+    debug(&programs(), "-O0 debugged.toy", TOY_SESSION);
+}
+
+#[test]
+#[ignore = "needs gdb"]
+fn a_session_across_units() {
+    let folder = split_program();
+    debug(&folder, "-O0 debugged.toy", TOY_SESSION);
+    let script = [
+        ("break step600", "file far.toy, line 603."),
+        ("run Ada", "step600 (x=1) at far.toy:603"),
+        ("print unit + table[1]", "= 3"),
+        ("backtrace -3", " in far (x=-599) at far.toy:2\n* in element (index=10)* in main ()"),
+    ];
+    debug(&folder, "-O0 debugged.toy", &script);
+}
+
+#[test]
+#[ignore = "needs gdb"]
+fn optimised_code_keeps_its_lines_and_names() {
+    let script = [
+        ("break toy_runtime_error", "Breakpoint 1 at"),
+        ("break weigh", "debugged.toy"),
+        ("run Ada", "weigh ("),
+        ("delete 2", ""),
+        ("continue", "toy_runtime_error"),
+        ("backtrace", "element (*) at debugged.toy:22\n*main () at debugged.toy:35\n"),
+    ];
+    [programs(), split_program()].iter().for_each(|folder| debug(folder, "-O2 debugged.toy", &script));
+}
+
+#[test]
+#[ignore = "needs gdb"]
+fn a_kaleidoscope_session() {
+    let script = [
+        ("break main", "file debugged.ks, line 10."),
+        ("run", "Breakpoint 1, main () at debugged.ks:10"),
+        ("step", "sum (count=3) at debugged.ks:5"),
+        ("break 2 if x == 3", "line 2."),
+        ("continue", "square (x=3) at debugged.ks:2"),
+        ("backtrace", " in sum (count=3) at debugged.ks:7\n* in main () at debugged.ks:10\n"),
+        ("up", "square(i)"),
+        ("print i", "= 3"),
+        ("print total", "= 5"),
+        ("continue", "14.000000\n*exited normally"),
+    ];
+    debug(&programs(), "-O0 debugged.ks", &script);
+}
+
+#[test]
+#[ignore = "needs gdb"]
+fn top_level_code_and_its_arrays() {
+    let source = "int n = 2\nlong sized[n][3]\nsized[1][2] = 7\nlong peek() {\n    sized[1][2]\n}\nprintf(peek())\n";
+    let script = [
+        ("break main", "line 2."),
+        ("break peek", "line 5."),
+        ("run", "main () at top.toy:2"),
+        ("continue", "peek () at top.toy:5"),
+        ("print sized", "= {{0, 0, 0}, {0, 0, 7}}"),
+        ("backtrace", " in main () at top.toy:7\n"),
+    ];
+    debug(&Folder::with(&[("top.toy", source)]), "-O0 top.toy", &script);
+}
+
+#[test]
+fn debug_information_changes_no_result() {
+    let folder = Folder::with(&[
+        ("void.toy", "void main(string args[]) {\n    if (len(args)) return\n    printf(\"none \")\n}"),
+        ("again.toy", "int calls\nint main() {\n    if (++calls < 3) return main()\n    printf(\"%d \", calls)\n}"),
+        ("both.toy", "printf(\"top \")\nint main() { printf(\"main \") }"),
+        ("value.ks", "def main() printd(4) + 5"),
+    ]);
+    let all = "for file in void.toy again.toy both.toy value.ks; do toyc build -g $file -o a && ./a || exit; done";
+    assert_eq!(folder.run(all), "none 3 top main 4.000000\n");
+    assert_eq!(folder.run("toyc build -g void.toy && ./void one"), "");
+}
+
+#[test]
+#[ignore = "needs llvm-dwarfdump"]
+fn the_dwarf_is_well_formed() {
+    let (folder, version) = (split_program(), env!("TOYC_LLVM_VERSION").split('.').next().unwrap());
+    for source in ["debugged.toy", "debugged.ks", "awkward.toy --recover", "awkward.toy --target aarch64-linux-gnu"] {
+        for level in ["-O0", "-O2"] {
+            let report = folder.run(&format!(
+                "toyc build -c -g {level} {source} -o a.o && llvm-dwarfdump-{version} --verify a.o 2>&1"
+            ));
+            assert!(report.ends_with("No errors.\n") && !report.contains("warning"), "{source} {level}\n{report}");
+        }
+    }
+}

@@ -1,0 +1,37 @@
+//! The projects in `examples/linking`.
+
+use crate::folder::Folder;
+
+#[test]
+#[ignore = "needs make"]
+fn make_rebuilds_exactly_what_depends_on_an_import() {
+    let folder = Folder::copy_of("examples/linking/make");
+    assert_eq!(folder.run("make -s && ./report"), "shape 1 has area 6\n");
+    folder.run("touch -d 2001-01-01 * && make -q");
+    let commands = folder.run("touch point.toy && make");
+    let compiled: Vec<_> = commands.lines().filter(|line| line.starts_with("toyc")).collect();
+    assert_eq!(compiled, ["toyc build -c polygon.toy -o polygon.o --header polygon.h --depfile polygon.d"]);
+    assert_eq!(folder.run("make -q && ./report"), "shape 1 has area 6\n");
+}
+
+#[test]
+#[ignore = "needs cmake, make and g++"]
+fn cmake_builds_a_cpp_program() {
+    let folder = Folder::copy_of("examples/linking/cmake");
+    folder.run("cmake -B build && cmake --build build");
+    assert_eq!(folder.run("build/count"), "168 primes\n");
+}
+
+#[test]
+fn a_cargo_build_script_links_a_library() {
+    let folder = Folder::copy_of("examples/linking/cargo");
+    assert_eq!(folder.run(&format!("'{}' run --offline --target-dir target", env!("CARGO"))), "0ea10354\n");
+}
+
+#[test]
+#[ignore = "needs python3"]
+fn python_survives_a_failed_bounds_check() {
+    let folder = Folder::copy_of("examples/linking/python");
+    let printed = folder.run("toyc build --lib shared --recover stats.toy && python3 mean.py");
+    assert_eq!(printed, "stats.toy:4:44: runtime error: index 3 is out of bounds for length 3\n3.0\n");
+}

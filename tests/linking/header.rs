@@ -1,0 +1,73 @@
+//! `--header`.
+
+use crate::folder::Folder;
+
+const STRICT: &str = "-Wall -Wextra -pedantic -Werror";
+
+fn works_with(compiler: &str) {
+    let folder = Folder::copy_of("tests/linking/programs");
+    folder.run("toyc build -c awkward.toy --header awkward.h");
+    folder.run(&format!("{compiler} awkward.h {STRICT} -fsyntax-only"));
+    assert_eq!(folder.run(&format!("{compiler} awkward.c {STRICT} -x none awkward.o -o main && ./main")), "fine\n");
+}
+
+#[test]
+fn awkward_names_and_types_work_in_c() {
+    ["cc -x c", "cc -x c -std=c99"].into_iter().for_each(works_with);
+}
+
+#[test]
+#[ignore = "needs g++ and clang"]
+fn awkward_names_and_types_work_in_cpp_and_clang() {
+    ["g++ -x c++", "g++ -x c++ -std=c++20", "clang-22 -x c -std=c23", "clang++-22 -x c++"]
+        .into_iter()
+        .for_each(works_with);
+}
+
+#[test]
+fn it_has_the_comments_and_nothing_private() {
+    let folder = Folder::copy_of("tests/linking/programs");
+    folder.run("toyc build -c awkward.toy --header awkward.h");
+    let header = folder.text("awkward.h");
+    for expected in [
+        "/* Measures a point. */\ndouble area(const struct Point *p);",
+        "    /* where it starts */\n    struct Corner corner;",
+        "    /* The first. */\n    RED = 0,",
+        "/* A box,\n * with parts. */",
+        "double trace(int n, double m[n][n]);",
+    ] {
+        assert!(header.contains(expected), "{expected}\n{header}");
+    }
+    assert!(!["hidden", "Local", "Site"].iter().any(|private| header.contains(private)), "{header}");
+}
+
+#[test]
+fn a_comment_stays_a_comment() {
+    let source = "// */ #error out\n// spliced *\\\n// / \\\n// \u{202e} ??/\nint f() { 1 }\n// \\\nint g() { 2 }";
+    let source = source.replace("\\\n", "\\ .\n") + "\n/* last \\\n*/\nint h() { 3 }";
+    let folder =
+        Folder::with(&[("a.toy", &source), ("main.c", "#include \"a.h\"\nint main(void) { return f() + g() - h(); }")]);
+    folder.run(&format!("toyc build -c a.toy --header a.h && cc -std=c99 {STRICT} main.c a.o && ./a.out"));
+}
+
+#[test]
+fn kaleidoscope_functions_are_declared() {
+    let main = "#include \"2 k.h\"\nint main(void) { return scale(2, 3) != 7; }";
+    let source = "def binary| (a b) a + b\ndef scale(x) x\n# The last one counts.\ndef scale(int by) int * by | 1";
+    let folder = Folder::with(&[("k.ks", source), ("main.c", main)]);
+    folder.run(&format!("toyc build -c k.ks --header '2 k.h' && cc {STRICT} main.c k.o && ./a.out"));
+    assert!(folder.text("2 k.h").contains("/* The last one counts. */\ndouble scale(double int_, double by);"));
+}
+
+#[test]
+fn two_headers_share_an_imported_type() {
+    let main = "#include \"a/api.h\"\n#include \"b/api.h\"\nint main(void) { return get(make()) != 7; }";
+    let folder = Folder::with(&[
+        ("types.toy", "enum { SIZE = 2 }\nstruct Pair { struct { int n } parts[SIZE]; string name }"),
+        ("a/api.toy", "import \"../types.toy\"\nPair make() { Pair p; p.parts[1].n = 7; p }"),
+        ("b/api.toy", "import \"../types.toy\"\nint get(Pair p) { p.parts[1].n }"),
+        ("main.c", main),
+    ]);
+    folder.run("for part in a b; do toyc build -c $part/api.toy -o $part.o --header $part/api.h; done");
+    folder.run(&format!("cc {STRICT} main.c a.o b.o && ./a.out"));
+}

@@ -1,0 +1,64 @@
+//! What an object file holds, small or split into units.
+
+use object::{Object, ObjectSection, ObjectSymbol};
+
+use crate::folder::{Folder, long_program};
+
+/// The same private names each time, and much of the run-time support.
+fn library(name: &str, is_long: bool) -> String {
+    let rest = if is_long { long_program(name) } else { format!("int {name}(int x) {{ x + 600 }}\n") };
+    let private = "static int count\nstatic int bump(int by) { int steps[by]; count += len(steps); count }\n";
+    format!("{private}int {name}_total = 5\nint {name}_bump(int by) {{ printf(\"{name} \"); bump(by) }}\n{rest}")
+}
+
+#[test]
+fn only_the_programs_own_names_are_exported() {
+    for (is_long, options) in [(false, "-O2"), (true, "-O0"), (true, "-O1 -g --target aarch64-linux-gnu")] {
+        let folder = Folder::with(&[("a.toy", &library("a", is_long))]);
+        folder.run(&format!("toyc build -c {options} a.toy"));
+        let bytes = folder.bytes("a.o");
+        let object = object::File::parse(&*bytes).unwrap();
+        let exported = object.symbols().filter(|symbol| symbol.is_global() && !symbol.is_undefined());
+        let mut names: Vec<_> = exported.map(|symbol| symbol.name().unwrap()).collect();
+        names.sort();
+        assert_eq!(names, ["a", "a_bump", "a_total"]);
+        let stack = object.section_by_name(".note.GNU-stack").expect("without it the stack is executable");
+        assert_ne!(stack.kind(), object::SectionKind::Text);
+    }
+}
+
+#[test]
+fn two_objects_link_into_a_position_independent_whole() {
+    let main = "int printf(const char *, ...), a(int), b(int), a_bump(int), b_bump(int);
+        int main(void) { a_bump(1); b_bump(10); int own = a_bump(2); printf(\"%d %d\", own, a(1) + b(2)); }";
+    for is_long in [false, true] {
+        let folder =
+            Folder::with(&[("a.toy", &library("a", is_long)), ("b.toy", &library("b", is_long)), ("main.c", main)]);
+        folder.run("toyc build -c -O0 a.toy && toyc build -c -O1 b.toy");
+        folder.run("cc -shared -Wl,-z,text,-z,defs,--fatal-warnings a.o b.o -o both.so");
+        for inputs in ["-pie a.o b.o", "-no-pie a.o b.o", "./both.so"] {
+            assert_eq!(folder.run(&format!("cc -fPIC main.c {inputs} -lm -o main && ./main")), "a b a 3 1203");
+        }
+    }
+}
+
+#[test]
+fn the_same_input_gives_the_same_bytes() {
+    let program = library("a", true);
+    let [first, second] = [(); 2].map(|()| Folder::with(&[("a.toy", &program), ("main.toy", "printf(6 * 7)")]));
+    for build in ["-c -O1 a.toy", "--lib static -O0 a.toy", "--lib shared -O0 a.toy", "main.toy"] {
+        first.run(&format!("toyc build {build} -j 1 -o out --header out.h"));
+        second.run(&format!("toyc build {build} -j 3 -o out --header out.h"));
+        assert!(["out", "out.h"].iter().all(|name| first.bytes(name) == second.bytes(name)), "{build}");
+    }
+}
+
+#[test]
+fn a_name_that_the_run_time_needs_is_not_exported() {
+    let folder = Folder::with(&[("a.toy", "int fine() { 1 }\nlong malloc(long size) { size }")]);
+    for kind in ["-c", "--lib static", "--lib shared"] {
+        folder.fails(&format!("toyc build {kind} a.toy --format short"), 1, "a.toy:2:6: error[E0501]");
+    }
+    folder.write("a.toy", "static long malloc(long size) { size }\nlong f() { malloc(1) }");
+    folder.run("toyc build -c a.toy");
+}

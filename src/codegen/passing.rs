@@ -38,7 +38,10 @@ impl<'m> Unit<'m> {
                 .attributes
                 .extend(self.argument_attributes(passing, ty).into_iter().map(|attribute| (position, attribute)));
             signature.params.extend(self.llvm_types(passing));
-            fixed = if index < source.signature.parameters.len() { signature.params.len() } else { fixed };
+            // LLVM 14 needs the type of a struct on the stack. Both targets pass it alike, named or not.
+            if index < source.signature.parameters.len() || *passing == Passing::Stack {
+                fixed = signature.params.len();
+            }
         }
         signature.params.truncate(fixed);
         signature.variadic = source.signature.is_variadic;

@@ -26,6 +26,11 @@ impl<'m> Lowering<'m, '_> {
         }
         with_room(|| match *kind {
             StmtKind::Evaluate(expr) => _ = self.scoped(|lowering| lowering.value(expr)),
+            // These are `main`'s arguments, when it is the entry. Their memory lasts as long as it does.
+            StmtKind::Declare(local, Some(value)) if self.body[local].is_reference => {
+                let arguments = self.value(value);
+                self.bind(local, arguments);
+            }
             StmtKind::Declare(local, value) => self.declare(local, value, span),
             StmtKind::Allocate { variable, ref lengths } => self.declare_array(variable, lengths, span),
             StmtKind::Block(ref statements) => self.in_block(span, |lowering| lowering.statements(statements)),
@@ -47,8 +52,7 @@ impl<'m> Lowering<'m, '_> {
 
     pub fn declare(&mut self, local: LocalId, value: Option<ExprId>, span: Span) {
         let (ty, name) = (self.body[local].ty, self.name_of(local));
-        // `main`'s arguments, when it is the entry, are borrowed like any array parameter.
-        if !self.needs_memory(local) || self.body[local].is_reference {
+        if !self.needs_memory(local) {
             let operand = match (value, ty.number()) {
                 (Some(value), _) => self.scoped(|lowering| lowering.value(value)),
                 (None, Some(number)) => Operand::Number(self.unit.number(Constant::zero(number), number)),

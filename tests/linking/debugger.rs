@@ -31,8 +31,9 @@ fn split_program() -> Folder {
 }
 
 const TOY_SESSION: &[(&str, &str)] = &[
-    ("break main", "file debugged.toy, line 26."),
-    ("run Ada", "Breakpoint 1, main () at debugged.toy:26"),
+    ("break main", "file debugged.toy, line 25."),
+    ("run Ada", "Breakpoint 1, main () at debugged.toy:25"),
+    ("next", "26\t"),
     ("next", "27\t"),
     ("print fixed", "= {10, 20, 30}"),
     ("print args", "= {{text = * \"Ada\", length = 3}}"),
@@ -42,6 +43,7 @@ const TOY_SESSION: &[(&str, &str)] = &[
     ("print big[0]@6", "= \"on the\""),
     ("print table", "= {1, 2, 3, 4}"),
     ("print LIMIT * SCALE", "= 18"),
+    ("skip -rfunction memcpy|memmove", "will be skipped"),
     ("step", "weigh (values=*, n=2, grid=*, at=*, shape=*, total=0, label=* \"Ada\") at debugged.toy:12"),
     ("break 14 if i == 2", "line 14."),
     ("continue", "// in the loop"),
@@ -60,7 +62,7 @@ const TOY_SESSION: &[(&str, &str)] = &[
     ("break toy_runtime_error", "Breakpoint 3 at"),
     ("continue", "Breakpoint 3, "),
     ("backtrace", " in element (index=10) at debugged.toy:22\n* in main () at debugged.toy:35\n"),
-    ("frame function element", "// may fail"),
+    ("up 2", "// may fail"),
     ("print calls", "= 91"),
 ];
 
@@ -134,14 +136,17 @@ fn top_level_code_and_its_arrays() {
 #[test]
 fn debug_information_changes_no_result() {
     let folder = Folder::with(&[
-        ("void.toy", "void main(string args[]) {\n    if (len(args)) return\n    printf(\"none \")\n}"),
+        (
+            "void.toy",
+            "void main(string args[]) {\n    if (len(args)) { puts(args[0]); return }\n    printf(\"none \")\n}",
+        ),
         ("again.toy", "int calls\nint main() {\n    if (++calls < 3) return main()\n    printf(\"%d \", calls)\n}"),
         ("both.toy", "printf(\"top \")\nint main() { printf(\"main \") }"),
         ("value.ks", "def main() printd(4) + 5"),
     ]);
     let all = "for file in void.toy again.toy both.toy value.ks; do toyc build -g $file -o a && ./a || exit; done";
     assert_eq!(folder.run(all), "none 3 top main 4.000000\n");
-    assert_eq!(folder.run("toyc build -g void.toy && ./void one"), "");
+    assert_eq!(folder.run("toyc build -g void.toy && ./void one"), "one\n");
 }
 
 #[test]

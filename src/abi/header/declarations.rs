@@ -116,7 +116,12 @@ impl<'a> Declarations<'a> {
                 self.names.unused(format!("{}_length{rank}", self.written.analysis.sources().slice(parameter.span)))
             )
         });
-        [self.qualified(ty, parameter.is_const, &declarator)].into_iter().chain(lengths).collect()
+        // An array of plain `char` is the one that takes text, on any target.
+        let array = match self.program.types.is_char_array(ty) {
+            true => format!("{}char {declarator}", constness(parameter.is_const)),
+            false => self.qualified(ty, parameter.is_const, &declarator),
+        };
+        [array].into_iter().chain(lengths).collect()
     }
 
     /// `None` if the language cannot say how long the rows are. The array is then its first element's address.
@@ -152,15 +157,15 @@ impl<'a> Declarations<'a> {
     }
 
     fn qualified(&self, ty: Type, is_const: bool, declarator: &str) -> String {
-        format!("{}{} {declarator}", if is_const { "const " } else { "" }, self.element(ty))
+        format!("{}{} {declarator}", constness(is_const), self.element(ty))
     }
 
     /// The name of a type, without any dimensions.
     fn element(&self, ty: Type) -> String {
         let types = &self.program.types;
         match types.innermost(ty) {
-            // C's `char` is unsigned there. An array is left as it is, so that it still takes text.
-            _ if ty == Type::CHAR && self.interface.architecture == Architecture::AArch64 => "signed char".into(),
+            // C's `char` is unsigned there.
+            Type::CHAR if self.interface.architecture == Architecture::AArch64 => "signed char".into(),
             Type::String => "toy_string".into(),
             Type::Enum(id, number) => types[id]
                 .name
@@ -185,6 +190,10 @@ impl<'a> Declarations<'a> {
     fn is_empty_array(&self, ty: Type) -> bool {
         self.program.types.dimensions(ty).any(|array| array.length == Some(0))
     }
+}
+
+fn constness(is_const: bool) -> &'static str {
+    if is_const { "const " } else { "" }
 }
 
 fn extended(is_extension: bool, declaration: String) -> String {

@@ -1,6 +1,5 @@
 /* Compiled both as C and as C++. */
 #include <assert.h>
-#include <errno.h>
 #include <stdio.h>
 
 #include "awkward.h"
@@ -22,7 +21,7 @@ int main(void) {
     assert(sizeof sized == 3 * sizeof(int) && SCALE == 2.5 && EOF_ == 7 && GREETING.length == 5);
     assert(counts[2][1] == 6 && namespace_ == 9 && y1 == 0.5);
     assert(LEAST < 0 && MOST > 0 && TOP + 1 == 0 && RED == 0);
-    assert(KEYWORD(delete)(5, 3) == 3 && errno_(1, 2, 3, 4) == 10 && KEYWORD(std)(1, 2) == 3 && index(1) == 2);
+    assert(KEYWORD(delete)(5, 3) == 3 && unix_(1, 2, 3, 4) == 10 && KEYWORD(std)(1, 2) == 3 && index(1) == 2);
     assert(negate(5) == -5);
 
     __typeof__(negate(0)) letter = -2;

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    start_quickly();
     match llvm::link().and_then(|()| generate_parsers()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(message) => {
@@ -14,6 +15,13 @@ fn main() -> ExitCode {
             ExitCode::FAILURE
         }
     }
+}
+
+/// LLVM's tables would take megabytes of relocations at each start, and its constructors are
+/// scattered over as many pages. A fixed address and grouped sections save most of both.
+fn start_quickly() {
+    println!("cargo::rustc-link-arg-bins=-no-pie");
+    println!("cargo::rustc-link-arg-bins=-Wl,-z,keep-text-section-prefix");
 }
 
 /// LALRPOP keeps a hash of each grammar in its output, and skips those that have not changed.

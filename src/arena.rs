@@ -1,4 +1,15 @@
-//! Indexing a whole tree by the ids of its nodes.
+//! Conveniences for trees that live in arenas.
+
+use la_arena::Arena;
+
+/// Makes room for many more nodes at once. Memory that is never touched costs nothing, while
+/// growing by doubling would copy every node and leave the old copies behind.
+pub fn reserve<T>(arena: &mut Arena<T>, more: usize) {
+    if more > arena.len() {
+        let old = std::mem::replace(arena, Arena::with_capacity(arena.len() + more));
+        arena.alloc_many(old.into_iter().map(|(_, node)| node));
+    }
+}
 
 /// Lets `owner[id]` find a node in whichever of the owner's arenas holds its kind.
 macro_rules! index_by_id {

@@ -229,6 +229,8 @@ impl Checker<'_> {
         };
         let span = self.ast[body].span;
         let ((), mut frame) = self.in_new_frame(Owner::Function(function), |checker| {
+            crate::arena::reserve(&mut checker.frame.body.exprs, (span.end - span.start) as usize / 4);
+            crate::arena::reserve(&mut checker.frame.body.stmts, (span.end - span.start) as usize / 20);
             checker.scoped(written.header.to(span), |checker| {
                 checker.frame.is_damaged = checker.diagnostics.is_muted(written.header.to(span));
                 checker.bind_parameters(written, function);

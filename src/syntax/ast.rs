@@ -89,6 +89,13 @@ impl Ast {
         }
     }
 
+    /// Makes room for the nodes that dense code of this length would have.
+    pub(super) fn reserve_for(&mut self, text: &str) {
+        crate::arena::reserve(&mut self.exprs, text.len() / 4);
+        crate::arena::reserve(&mut self.stmts, text.len() / 20);
+        crate::arena::reserve(&mut self.variables, text.len() / 80);
+    }
+
     /// The expression inside any parentheses.
     pub fn unparenthesized(&self, mut expr: ExprId) -> ExprId {
         while let ExprKind::Parenthesized(inner) = self[expr].kind {

@@ -1,5 +1,6 @@
 //! From text to tokens to the syntax tree, for both languages.
 
+mod ahead;
 pub mod ast;
 mod builder;
 pub mod comment;
@@ -39,6 +40,7 @@ impl Parser {
     /// Gives the file's top-level statements. Where it has syntax errors, they are those of what was
     /// probably meant: a missing value is an `Error` node, and a missing name has no text.
     pub fn parse(&mut self, file: &SourceFile, start: Start, diagnostics: &mut Diagnostics) -> Vec<StmtId> {
+        self.ast.reserve_for(&file.text);
         let (size, operators, mut found) = (self.ast.size(), self.operators.clone(), Diagnostics::default());
         match (Builder { ast: &mut self.ast, file, diagnostics: &mut found }).parse_text(start, &mut self.operators) {
             Ok(statements) => {
@@ -63,7 +65,10 @@ impl Builder<'_> {
     /// Parses the file as it is written, up to its first syntax error.
     fn parse_text(&mut self, start: Start, operators: &mut Operators) -> Result<Vec<StmtId>, Stuck> {
         match self.file.syntax {
-            Syntax::Toy => toy::parse(self, start, toy::raw_tokens(self.file)),
+            Syntax::Toy if ahead::is_worthwhile(&self.file.text) => {
+                ahead::read_ahead(toy::tokens(self.file), |tokens| toy::parse_tokens(self, start, tokens))
+            }
+            Syntax::Toy => toy::parse_tokens(self, start, toy::tokens(self.file)),
             Syntax::Kaleidoscope => kaleidoscope::parse(self, start, operators, kaleidoscope::code_tokens(self.file)),
         }
     }

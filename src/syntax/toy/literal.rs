@@ -11,6 +11,10 @@ fn bad(span: Span, message: impl Into<String>) -> Diagnostic {
 }
 
 pub fn number(text: &str, span: Span) -> Decoded<ExprKind> {
+    // Nearly every literal is a plain decimal.
+    if let (Ok(value), false) = (text.parse(), text.starts_with('0')) {
+        return Ok(ExprKind::Integer(IntegerLiteral { value, is_decimal: true, is_unsigned: false, is_long: false }));
+    }
     let (radix, digits) = match text.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &text[2..]),
         [b'0', b'b' | b'B', ..] => (2, &text[2..]),

@@ -38,17 +38,24 @@ pub(super) fn parse(
     start: Start,
     raw: impl Iterator<Item = (Token, Span)>,
 ) -> Result<Vec<StmtId>, Stuck> {
+    parse_tokens(builder, start, line_breaks::LineBreaks::new(builder.file, raw))
+}
+
+/// Parses tokens that have their line breaks already.
+pub(super) fn parse_tokens(
+    builder: &mut Builder,
+    start: Start,
+    tokens: impl Iterator<Item = (Token, Span)>,
+) -> Result<Vec<StmtId>, Stuck> {
     let marker = match start {
         Start::Program => Token::StartProgram,
         Start::Statement => Token::StartStatement,
         Start::Expression => Token::StartExpression,
     };
     let file = builder.file;
-    let tokens = std::iter::once((marker, file.span().before())).chain(line_breaks::LineBreaks::new(file, raw)).map(
-        |(token, span)| match token {
-            Token::TooDeep => Err(Stuck::TooDeep(span)),
-            _ => Ok((span.start, token, span.end)),
-        },
-    );
+    let tokens = std::iter::once((marker, file.span().before())).chain(tokens).map(|(token, span)| match token {
+        Token::TooDeep => Err(Stuck::TooDeep(span)),
+        _ => Ok((span.start, token, span.end)),
+    });
     grammar::EntryParser::new().parse(builder, tokens).map_err(Stuck::from_parser)
 }

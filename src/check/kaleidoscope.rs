@@ -220,7 +220,6 @@ impl Checker<'_> {
         });
         let meaning = Meaning::Local(local, self.frame.level as u32);
         self.scopes.bind((Namespace::Value, name.symbol), meaning, name.span);
-        self.frame.usage[local].deserves_use = true;
         self.note_variable(name, meaning);
         self.frame.usage[local].deserves_use = deserves_use;
         (local, value)

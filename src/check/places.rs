@@ -3,7 +3,7 @@
 use super::Checker;
 use super::names::suggest;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::source::Span;
+use crate::source::{Span, Syntax};
 use crate::stack::with_room;
 use crate::syntax::ast::{self, Name};
 use crate::typed::*;
@@ -145,6 +145,9 @@ impl Checker<'_> {
                     .also(declared, "declared here"))
             }
             Some(ReadOnly::String) => Err(error("a string cannot be changed").help("text is built in a `char` array")),
+            Some(ReadOnly::NotAPlace) if self.syntax() == Syntax::Kaleidoscope => {
+                Err(error("only a variable can be assigned to").label("this is just a value"))
+            }
             Some(ReadOnly::NotAPlace) => {
                 Err(error("only a variable, an element or a field can be changed").label("this is just a value"))
             }

@@ -26,6 +26,7 @@ impl<'m> Lowering<'m, '_> {
 
     fn compound(&mut self, id: ExprId) -> Operand<'m> {
         let Expr { ref kind, ty, span } = self.body[id];
+        self.at(span);
         Operand::Number(match *kind {
             ExprKind::Error => unreachable!("a program with errors is not compiled"),
             ExprKind::Constant(Constant::Text(text)) if ty == Type::String => return self.string(text),
@@ -188,6 +189,7 @@ impl<'m> Lowering<'m, '_> {
         let [(first, from_first), (second, from_second)] =
             [(blocks[0], then), (blocks[1], otherwise)].map(|(block, expr)| {
                 self.builder.continue_in(block);
+                self.at(self.body[expr].span);
                 let operand = self.scoped(|lowering| match chosen {
                     Some(address) => {
                         lowering.write(expr, address);

@@ -37,6 +37,7 @@ impl<'m> Lowering<'m, '_> {
 
     /// Stops the program.
     pub fn fail(&mut self, failure: &str, details: &[Value<'m>], span: Span) {
+        self.at(span);
         let callee = self.unit.runtime(failure);
         let mut arguments = details.to_vec();
         let site = self.site(span);

@@ -5,10 +5,12 @@
 
 mod alias;
 mod arithmetic;
+mod call_graph;
 mod calls;
 mod counted;
 mod data;
 mod debug;
+mod effort;
 mod entry;
 mod expressions;
 mod faults;

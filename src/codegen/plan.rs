@@ -4,6 +4,8 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::call_graph::CallGraph;
+use super::effort::{self, Effort};
 use super::hosting::Hosting;
 use super::symbols::{self, Symbols};
 use super::{Level, Options};
@@ -23,7 +25,7 @@ pub enum Product {
 
 /// The expressions in a unit. Optimising is so slow that more and smaller units balance better.
 fn unit_size(level: Level) -> usize {
-    if level == Level::O0 { 12_000 } else { 4_000 }
+    if level == Level::O0 { 10_000 } else { 3_000 }
 }
 
 /// A function this small that calls nothing is copied into each unit that calls it, to be inlined.
@@ -45,6 +47,7 @@ pub struct Plan<'a> {
     /// The functions that a unit other than their own refers to.
     shared: FxHashSet<FunctionId>,
     owners: FxHashMap<FunctionId, usize>,
+    efforts: FxHashMap<FunctionId, Effort>,
     /// Whether the program could run out of stack, and so needs a handler for that.
     pub may_overflow_stack: bool,
     /// For code that runs inside a Rust program.
@@ -75,6 +78,7 @@ impl<'a> Plan<'a> {
 
     fn from_calls(program: &'a Program, sources: &'a Sources, options: Options, calls: CallGraph) -> Self {
         let is_open = options.product == Product::Object;
+        let efforts = if options.level == Level::O0 { FxHashMap::default() } else { effort::assess(program, &calls) };
         let mut globals = calls.globals;
         globals.extend(
             program
@@ -87,7 +91,10 @@ impl<'a> Plan<'a> {
         globals.dedup();
         let mut functions: Vec<_> = calls.callees.keys().copied().collect();
         functions.sort_by_key(|&id| (program[id].span.start, id));
-        let units = split(program, &functions, unit_size(options.level));
+        let (unoptimized, usual): (Vec<_>, Vec<_>) =
+            functions.iter().partition(|id| efforts.get(id) == Some(&Effort::Unoptimized));
+        let mut units = split(program, &usual, unit_size(options.level));
+        units.extend(unoptimized.into_iter().map(|id| vec![id]));
         let owners: FxHashMap<_, _> =
             units.iter().enumerate().flat_map(|(unit, ids)| ids.iter().map(move |&id| (id, unit))).collect();
         let from_afar = |(caller, callees): (&FunctionId, &Vec<FunctionId>)| {
@@ -107,6 +114,7 @@ impl<'a> Plan<'a> {
             symbols,
             shared,
             owners,
+            efforts,
             may_overflow_stack,
             hosting: None,
         }
@@ -118,6 +126,18 @@ impl<'a> Plan<'a> {
         self.owners.values_mut().for_each(|owner| *owner = 0);
         self.shared.clear();
         self
+    }
+
+    pub(super) fn effort(&self, function: FunctionId) -> Effort {
+        self.efforts.get(&function).copied().unwrap_or(Effort::Full)
+    }
+
+    /// A function that is too long to optimise has a unit to itself.
+    pub fn level(&self, unit: usize) -> Level {
+        match self.units[unit][..] {
+            [only] if self.effort(only) == Effort::Unoptimized => Level::O0,
+            _ => self.options.level,
+        }
     }
 
     pub fn is_split(&self) -> bool {
@@ -155,7 +175,7 @@ impl<'a> Plan<'a> {
 /// Cuts the functions, in order, into runs of about equal size. Neighbours tend to call each other.
 fn split(program: &Program, functions: &[FunctionId], unit_size: usize) -> Vec<Vec<FunctionId>> {
     let own = functions.iter().filter(|&&id| program[id].origin != Origin::Prelude);
-    let sized: Vec<_> = own.filter_map(|&id| Some((id, program[id].body.as_ref()?.exprs.len() + 10))).collect();
+    let sized: Vec<_> = own.filter_map(|&id| Some((id, effort::operations(program[id].body.as_ref()?) + 10))).collect();
     let total: usize = sized.iter().map(|(_, size)| size).sum();
     // An even count keeps two cores busy to the end.
     let count = if total < unit_size { 1 } else { (total / unit_size).next_multiple_of(2) };
@@ -167,53 +187,4 @@ fn split(program: &Program, functions: &[FunctionId], unit_size: usize) -> Vec<V
     units.retain(|unit| !unit.is_empty());
     units.resize(units.len().max(1), Vec::new());
     units
-}
-
-/// What can be reached from some functions.
-#[derive(Default)]
-struct CallGraph {
-    callees: FxHashMap<FunctionId, Vec<FunctionId>>,
-    globals: Vec<GlobalId>,
-    has_cycle: bool,
-}
-
-impl CallGraph {
-    /// A depth-first search, on a stack of its own since a chain of calls can be long.
-    fn from_roots(program: &Program, roots: Vec<FunctionId>, linked: &FxHashSet<FunctionId>) -> Self {
-        enum Step {
-            Enter(FunctionId),
-            Leave(FunctionId),
-        }
-        let (mut graph, mut on_path) = (Self::default(), FxHashSet::default());
-        let mut steps: Vec<_> = roots.into_iter().map(Step::Enter).collect();
-        while let Some(step) = steps.pop() {
-            match step {
-                Step::Leave(function) => _ = on_path.remove(&function),
-                Step::Enter(function) if linked.contains(&function) => {}
-                Step::Enter(function) if graph.callees.contains_key(&function) => {
-                    graph.has_cycle |= on_path.contains(&function)
-                }
-                Step::Enter(function) => {
-                    let callees = graph.scan(&program[function]);
-                    on_path.insert(function);
-                    steps.push(Step::Leave(function));
-                    steps.extend(callees.iter().copied().map(Step::Enter));
-                    graph.callees.insert(function, callees);
-                }
-            }
-        }
-        graph
-    }
-
-    fn scan(&mut self, function: &Function) -> Vec<FunctionId> {
-        let mut callees = Vec::new();
-        for expr in function.body.iter().flat_map(|body| body.exprs.values()) {
-            match expr.kind {
-                ExprKind::Call(callee, _) => callees.push(callee),
-                ExprKind::Global(global) => self.globals.push(global),
-                _ => {}
-            }
-        }
-        callees
-    }
 }

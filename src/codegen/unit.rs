@@ -7,14 +7,12 @@ use rustc_hash::FxHashMap;
 
 use super::alias::AliasClasses;
 use super::debug::DebugUnit;
+use super::effort::Effort;
 use super::passing::Prototype;
 use super::{Level, Plan, Product, entry, function, hosting};
 use crate::abi::Convention;
 use crate::llvm::{self, Attribute, Linkage, Module, Position, Value};
-use crate::typed::{FunctionId, GlobalId, Origin, Type};
-
-/// Past this many expressions in one function, LLVM's optimiser takes far more than linear time.
-const TOO_BIG_TO_OPTIMIZE: usize = 30_000;
+use crate::typed::{Body, ExprKind, FunctionId, GlobalId, Origin, StmtKind, Type};
 
 /// Writes one of a plan's units into an empty module.
 pub fn lower(plan: &Plan, index: usize, module: &Module) {
@@ -163,11 +161,26 @@ impl<'m> Unit<'m> {
         if stops {
             [Attribute::NoReturn, Attribute::Cold, Attribute::NoUnwind].into_iter().for_each(add);
         }
-        let is_huge = source.body.as_ref().is_some_and(|body| body.exprs.len() > TOO_BIG_TO_OPTIMIZE);
+        if self.plan.effort(id) == Effort::NotInlined {
+            add(Attribute::NoInline);
+        }
+        // Turned into a loop, a function that always calls itself would hang instead of overflowing the stack.
+        if source.origin == Origin::Toy && source.body.as_ref().is_some_and(|body| always_calls(body, id)) {
+            add(Attribute::String("disable-tail-calls", "true"));
+        }
+        let is_huge = self.plan.effort(id) == Effort::Unoptimized;
         if self.plan.options.level != Level::O0
             && (stops || is_huge || is_runtime(&["guard_stack", "on_segmentation_fault", "recover", "find_stack"]))
         {
             [Attribute::NoInline, Attribute::OptNone].into_iter().for_each(add);
         }
     }
+}
+
+/// Whether a body calls a function, and has no branch that could avoid it.
+fn always_calls(body: &Body, function: FunctionId) -> bool {
+    let has = |is_wanted: &dyn Fn(&ExprKind) -> bool| body.exprs.values().any(|expr| is_wanted(&expr.kind));
+    !body.stmts.values().any(|stmt| matches!(stmt.kind, StmtKind::If { .. } | StmtKind::Loop(_) | StmtKind::Switch(_)))
+        && !has(&|kind| matches!(kind, ExprKind::Conditional { .. } | ExprKind::Logical(..)))
+        && has(&|kind| matches!(kind, ExprKind::Call(callee, _) if *callee == function))
 }

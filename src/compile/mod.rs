@@ -48,13 +48,7 @@ impl<'a> Compilation<'a> {
 
     pub fn of_plan(plan: Plan<'a>, cpu: Option<&str>) -> Option<Self> {
         let options = &plan.options;
-        let level = match options.level {
-            Level::O0 => CodegenLevel::None,
-            Level::O1 => CodegenLevel::Less,
-            Level::O2 => CodegenLevel::Default,
-            Level::O3 => CodegenLevel::Aggressive,
-        };
-        let baseline = Target::new(options.architecture, level);
+        let baseline = Target::new(options.architecture, passes::codegen_level(options.level));
         let target = match cpu.or((options.product == Product::Jit).then_some("native")) {
             Some(cpu) => baseline.with_cpu(cpu)?,
             None => baseline,
@@ -65,8 +59,10 @@ impl<'a> Compilation<'a> {
     /// One relocatable object. Its bytes do not depend on the number of threads.
     pub fn object(&self) -> Result<Vec<u8>, Error> {
         let unit = |index| {
-            let mut module = lower(&self.plan, index, &self.target, ValueNames::Discard)?;
-            measure("optimize", || passes::optimize(&mut module, self.plan.options.level)).map_err(Error)?;
+            let level = self.plan.level(index);
+            let target = self.target.clone().with_level(passes::codegen_level(level));
+            let mut module = lower(&self.plan, index, &target, ValueNames::Discard)?;
+            measure("optimize", || passes::optimize(&mut module, level)).map_err(Error)?;
             measure("emit", || module.emit_object()).map_err(Error)
         };
         let objects = match self.plan.units.len() {

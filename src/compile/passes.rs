@@ -1,10 +1,10 @@
 //! Which of LLVM's passes run.
 
 use crate::codegen::Level;
-use crate::llvm::{PassOptions, VerifiedModule};
+use crate::llvm::{CodegenLevel, PassOptions, VerifiedModule};
 
-/// LLVM's `default<O2>` without its repeats, and without what only C++ or pointers need. The code is
-/// as fast, and comes a third sooner. The names are those of LLVM 19 and later.
+/// LLVM's `default<O2>` without its repeats, and without what only C++ or pointers need. The passes'
+/// names are those of LLVM 19 and later.
 const LEAN: &str = concat!(
     "inferattrs,function(lower-expect,simplifycfg,sroa,early-cse),ipsccp,globalopt,",
     "require<globals-aa>,function(invalidate<aa>),require<profile-summary>,",
@@ -27,6 +27,15 @@ pub fn optimize(module: &mut VerifiedModule, level: Level) -> Result<(), String>
         Level::O1 => module.run_passes("default<O1>", PassOptions::default()),
         Level::O2 => run(module, if cfg!(llvm_19) { LEAN } else { "default<O2>" }),
         Level::O3 => run(module, "default<O3>"),
+    }
+}
+
+pub fn codegen_level(level: Level) -> CodegenLevel {
+    match level {
+        Level::O0 => CodegenLevel::None,
+        Level::O1 => CodegenLevel::Less,
+        Level::O2 => CodegenLevel::Default,
+        Level::O3 => CodegenLevel::Aggressive,
     }
 }
 

@@ -118,6 +118,10 @@ impl Target {
         Self { architecture, cpu, features: String::new(), level }
     }
 
+    pub fn with_level(self, level: CodegenLevel) -> Self {
+        Self { level, ..self }
+    }
+
     /// Narrows the target to one of [`Architecture::cpus`], or to `native`, which is this machine.
     pub fn with_cpu(self, name: &str) -> Option<Self> {
         let known = |name: &str| self.architecture.cpus().any(|cpu| cpu == name);

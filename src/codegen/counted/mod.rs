@@ -35,7 +35,7 @@ impl<'m> Lowering<'m, '_> {
     /// Lowers a loop in two versions if that would pay, and tells whether it has.
     pub fn counted_loop(&mut self, repeated: &Loop, end: &mut Label<'m>) -> bool {
         let plan = self.unit.plan;
-        if plan.options.level < Level::O2 || self.checks == Checks::Unchecked {
+        if plan.level(self.unit.index) < Level::O2 || self.checks == Checks::Unchecked {
             return false;
         }
         let Some(counted) = Counted::recognize(plan.program, self.body, repeated) else { return false };

@@ -115,6 +115,8 @@ impl<'m> Lowering<'m, '_> {
             std::mem::replace(&mut self.body, &signature.lengths),
             std::mem::replace(&mut self.locals, parameters),
             std::mem::take(&mut self.ranges),
+            // The lengths are written in the callee, but a debugger should stay at the call.
+            self.debug.take(),
         );
         for (parameter, operand) in signature.parameters.iter().zip(operands) {
             let Operand::Array(view) = operand else { continue };
@@ -127,7 +129,7 @@ impl<'m> Lowering<'m, '_> {
                 self.check(suits, "fail_argument", &[length, needed], span);
             }
         }
-        (self.body, self.locals, self.ranges) = caller;
+        (self.body, self.locals, self.ranges, self.debug) = caller;
     }
 
     /// Calls a C function that takes these arguments and no others.
@@ -141,19 +143,18 @@ impl<'m> Lowering<'m, '_> {
     /// each branch of an `if` gets its own.
     pub fn return_in_tail_position(&mut self, expr: ExprId) {
         let Expr { ref kind, span, .. } = self.body[expr];
+        self.at(span);
         with_room(|| match *kind {
             ExprKind::Conditional { test, then, otherwise } => {
                 let blocks = [self.block("then"), self.block("else")];
                 self.branch(test, blocks[0], blocks[1]);
                 for (block, branch) in blocks.into_iter().zip([then, otherwise]) {
                     self.builder.continue_in(block);
-                    self.at(self.body[branch].span);
                     self.return_in_tail_position(branch);
                 }
             }
             ExprKind::Let { local, value, body } => {
-                self.declare(local, Some(value), span);
-                self.return_in_tail_position(body);
+                self.with_variable(local, value, span, |lowering| lowering.return_in_tail_position(body));
             }
             ExprKind::Call(function, ref arguments)
                 if self.unit.callee(function).prototype.signature.convention == llvm::Convention::Tail =>

@@ -22,9 +22,8 @@ pub fn export(unit: &mut Unit, id: FunctionId) {
     let function = unit.module.add_function(name, &prototype.signature);
     unit.prepare_definition(function);
     let mut lowering = Lowering::new(unit, id, function, &prototype);
-    lowering.describe_function();
-    lowering.at(lowering.source.span);
     let operands = lowering.receive();
+    lowering.describe_wrapper(&operands);
     let destination = (prototype.call.result == Passing::Copy).then(|| lowering.builder.param(0));
     let result = match lowering.unit.plan.recovers() {
         true => lowering.guarded(|it| it.invoke(id, &operands, &[], destination), |it| it.leave_with_zero(destination)),

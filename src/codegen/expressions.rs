@@ -16,17 +16,16 @@ impl<'m> Lowering<'m, '_> {
 
     /// A struct's operand may be the variable itself, so it must be copied before anything else runs.
     pub fn value(&mut self, id: ExprId) -> Operand<'m> {
-        let Expr { ref kind, ty, .. } = self.body[id];
+        let Expr { ref kind, ty, span } = self.body[id];
         match (kind, ty.number()) {
             (&ExprKind::Constant(constant), Some(number)) => Operand::Number(self.unit.number(constant, number)),
             (ExprKind::Local(_), _) => self.read(id),
-            _ => with_room(|| self.compound(id)),
+            _ => with_room(|| self.located(span, |lowering| lowering.compound(id))),
         }
     }
 
     fn compound(&mut self, id: ExprId) -> Operand<'m> {
         let Expr { ref kind, ty, span } = self.body[id];
-        self.at(span);
         Operand::Number(match *kind {
             ExprKind::Error => unreachable!("a program with errors is not compiled"),
             ExprKind::Constant(Constant::Text(text)) if ty == Type::String => return self.string(text),
@@ -51,8 +50,7 @@ impl<'m> Lowering<'m, '_> {
             ExprKind::Site => return self.site_value(ty, span),
             ExprKind::ProgramArguments => return self.program_arguments(span),
             ExprKind::Let { local, value, body } => {
-                self.declare(local, Some(value), span);
-                return self.value(body);
+                return self.with_variable(local, value, span, |lowering| lowering.value(body));
             }
             ExprKind::Unary(op, value) => {
                 let term = self.term(value);
@@ -76,7 +74,7 @@ impl<'m> Lowering<'m, '_> {
             ExprKind::Update(update) => self.update(update, id),
             ExprKind::Print(ref print) => self.print(print, span),
             ExprKind::Repeat { counter, start, body, step, test } => {
-                self.repeat(counter, start, [body, step, test], span)
+                self.with_variable(counter, start, span, |lowering| lowering.repeat(counter, [body, step, test], span))
             }
         })
     }

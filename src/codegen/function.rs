@@ -165,7 +165,7 @@ impl<'m, 'u> Lowering<'m, 'u> {
         View { start, lengths: first }
     }
 
-    fn bind_parameter(&mut self, local: LocalId, operand: Operand<'m>) {
+    pub fn bind_parameter(&mut self, local: LocalId, operand: Operand<'m>) {
         match operand {
             Operand::Number(_) | Operand::String { .. } if self.needs_memory(local) => {
                 let ty = self.body[local].ty;

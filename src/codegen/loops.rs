@@ -137,14 +137,7 @@ impl<'m> Lowering<'m, '_> {
     }
 
     /// Kaleidoscope's `for`, whose test comes after the body and sees the counter not yet advanced.
-    pub fn repeat(
-        &mut self,
-        counter: LocalId,
-        start: ExprId,
-        [body, step, test]: [ExprId; 3],
-        span: Span,
-    ) -> Value<'m> {
-        self.declare(counter, Some(start), span);
+    pub fn repeat(&mut self, counter: LocalId, [body, step, test]: [ExprId; 3], span: Span) -> Value<'m> {
         let (top, phis) = self.start_loop(&[counter]);
         self.at(self.body[body].span);
         self.value(body);

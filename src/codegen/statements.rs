@@ -45,9 +45,7 @@ impl<'m> Lowering<'m, '_> {
     }
 
     fn in_block(&mut self, span: Span, lower: impl FnOnce(&mut Self)) {
-        self.enter_debug_scope(span);
-        self.scoped(lower);
-        self.leave_debug_scope();
+        self.in_debug_scope(span, |lowering| lowering.scoped(lower));
     }
 
     pub fn declare(&mut self, local: LocalId, value: Option<ExprId>, span: Span) {
@@ -76,6 +74,20 @@ impl<'m> Lowering<'m, '_> {
             None if prior == Prior::Zero => {}
             None => self.zero(address, ty),
         }
+    }
+
+    /// Kaleidoscope's `var` or `for`: a variable, and the code that sees it.
+    pub fn with_variable<T>(
+        &mut self,
+        local: LocalId,
+        value: ExprId,
+        span: Span,
+        lower: impl FnOnce(&mut Self) -> T,
+    ) -> T {
+        self.in_debug_scope(span, |lowering| {
+            lowering.located(lowering.body[local].span, |lowering| lowering.declare(local, Some(value), span));
+            lower(lowering)
+        })
     }
 
     fn declare_array(&mut self, variable: ExprId, lengths: &[ExprId], span: Span) {

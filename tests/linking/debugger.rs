@@ -120,6 +120,26 @@ fn a_kaleidoscope_session() {
 
 #[test]
 #[ignore = "needs gdb"]
+fn a_kaleidoscope_library_has_scopes_and_a_line_for_each_branch() {
+    let source = "def f(n)\n(for i = 0, 0 in\nprintd(i)) +\n(for i = 10, 0 in\nprintd(i)) +\n(var n = 5 in\nprintd(n)) +\n\
+        (if n < 3 then\nn + 1\nelse\nn + 2)";
+    let folder = Folder::with(&[("f.ks", source), ("main.c", "double f(double);\nint main(void) { f(1); }")]);
+    folder.run("cc -c main.c");
+    let script = [
+        ("tbreak f", "breakpoint 1"),
+        ("run", "f (n=1) at f.ks:"),
+        ("advance 5", "f.ks:5"),
+        ("print i", "= 10"),
+        ("advance 7", "f.ks:7"),
+        ("print n", "= 5"),
+        ("advance 9", "f (n=1) at f.ks:9"),
+    ];
+    debug(&folder, "-O0 f.ks main.o", &script);
+    debug(&folder, "-O2 f.ks main.o", &[("break 7", "f.ks"), ("run", " at f.ks:7")]);
+}
+
+#[test]
+#[ignore = "needs gdb"]
 fn top_level_code_and_its_arrays() {
     let source = "int n = 2\nlong sized[n][3]\nsized[1][2] = 7\nlong peek() {\n    sized[1][2]\n}\nprintf(peek())\n";
     let script = [

@@ -3,6 +3,8 @@
 mod types;
 mod variables;
 
+use std::cell::Cell;
+
 use rustc_hash::FxHashMap;
 use variables::GlobalsInOrder;
 
@@ -24,6 +26,8 @@ pub struct DebugFunction<'m> {
     info: DebugInfo<'m>,
     /// The function, and the blocks that are open in it.
     scopes: Vec<Scope<'m>>,
+    /// Where the instructions being written come from.
+    current: Cell<Option<Span>>,
 }
 
 impl<'m> DebugUnit<'m> {
@@ -88,7 +92,7 @@ impl<'m> Lowering<'m, '_> {
             &parameters,
             source.linkage == Linkage::Private && source.origin != Origin::TopLevel,
         );
-        self.debug = Some(DebugFunction { info: debug.info, scopes: vec![scope] });
+        self.debug = Some(DebugFunction { info: debug.info, scopes: vec![scope], current: Cell::new(None) });
         if self.describes_variables() {
             self.describe_globals_within();
         }
@@ -105,12 +109,30 @@ impl<'m> Lowering<'m, '_> {
 
     /// Says where in the source the next instructions come from.
     pub fn at(&self, span: Span) {
-        if self.debug.is_some() {
+        if let Some(debug) = &self.debug {
+            debug.current.set(Some(span));
             self.builder.set_location(self.location(span));
         }
     }
 
-    pub fn enter_debug_scope(&mut self, span: Span) {
+    /// Lowers part of a statement at its own place, and then goes back to the place before.
+    pub fn located<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let Some(before) = self.debug.as_ref().and_then(|debug| debug.current.get()) else { return lower(self) };
+        self.at(span);
+        let result = lower(self);
+        self.at(before);
+        result
+    }
+
+    /// Lowers code whose variables a debugger should show only there.
+    pub fn in_debug_scope<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> T) -> T {
+        self.enter_debug_scope(span);
+        let result = lower(self);
+        self.debug.iter_mut().for_each(|function| _ = function.scopes.pop());
+        result
+    }
+
+    fn enter_debug_scope(&mut self, span: Span) {
         let (Some(function), Some(debug)) = (&mut self.debug, &mut self.unit.debug) else { return };
         let Declaration { file, line, .. } = debug.declaration(self.unit.plan, "", span);
         let column = self.unit.plan.sources.file_of(span).position(span.start).column;
@@ -120,9 +142,5 @@ impl<'m> Lowering<'m, '_> {
             line,
             column,
         ));
-    }
-
-    pub fn leave_debug_scope(&mut self) {
-        self.debug.iter_mut().for_each(|function| _ = function.scopes.pop());
     }
 }

@@ -104,6 +104,17 @@ impl<'m> Lowering<'m, '_> {
         self.describe_variable(self.name_of(local), *span, described, role, self.place_at(address));
     }
 
+    /// For the function that C calls in front of the real one. A breakpoint on their name stops there
+    /// too, and code that is inlined into an undescribed function loses its lines.
+    pub fn describe_wrapper(&mut self, parameters: &[Operand<'m>]) {
+        self.describe_function();
+        if self.describes_variables() {
+            let locals = self.body.locals.iter().map(|(local, _)| local);
+            locals.zip(parameters).for_each(|(local, &operand)| self.bind_parameter(local, operand));
+        }
+        self.at(self.source.span);
+    }
+
     /// Shows as the function's variables its own globals, whose names others may have too, and the
     /// arrays of run-time size that it uses, since only a variable in a frame can have such a type.
     pub(super) fn describe_globals_within(&mut self) {

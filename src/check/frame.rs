@@ -37,6 +37,8 @@ pub struct Frame {
     pub gives_value: bool,
     /// Whether some of it is missing through an error, so that warnings about the whole would be guesses.
     pub is_damaged: bool,
+    /// Whether the limit on nesting has been reported.
+    pub is_too_deep: bool,
 }
 
 /// How often the code so far names a variable.
@@ -61,6 +63,7 @@ impl Frame {
             targets: Vec::new(),
             gives_value: false,
             is_damaged: false,
+            is_too_deep: false,
         }
     }
 }

@@ -176,7 +176,9 @@ impl<'a> Checker<'a> {
     /// Checks something one level deeper, or reports the limit and gives `None`.
     fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> Option<T> {
         if self.depth >= MAX_NESTING {
-            self.refuse(too_deep(span));
+            if !std::mem::replace(&mut self.frame.is_too_deep, true) {
+                self.refuse(too_deep(span));
+            }
             return None;
         }
         self.depth += 1;

@@ -152,7 +152,8 @@ impl Checker<'_> {
             _ => parameters.is_empty(),
         };
         let is_damaged = result == Type::Error || parameters.iter().any(|parameter| parameter.ty == Type::Error);
-        if !(takes_arguments && matches!(result, Type::INT | Type::Void) && linkage == Linkage::Public) && !is_damaged {
+        let is_proper = takes_arguments && matches!(result, Type::INT | Type::Void) && linkage == Linkage::Public;
+        if !is_proper && !is_damaged {
             let error =
                 Diagnostic::new(Code::BadMain, site.span, "`main` is not declared as a program's `main` must be");
             self.report(error.help("write `int main()` or `int main(string args[])`; `void` will do for `int`"));

@@ -50,9 +50,14 @@ impl Builder<'_> {
     /// down the tree's right edge past each one that binds less tightly, so that `a + b` and `* c`
     /// become `a + (b * c)`.
     pub fn extend_chain(&mut self, chain: ExprId, operator: Operator, operand: ExprId) -> ExprId {
+        self.sink(chain, operator, operand, 0)
+    }
+
+    /// Sinking stops at a depth that the checker refuses anyway, or `a = a = ..` would take quadratic time.
+    fn sink(&mut self, chain: ExprId, operator: Operator, operand: ExprId, depth: usize) -> ExprId {
         match self.ast[chain].kind {
-            ExprKind::Binary(outer, left, right) if binds_inside(operator, outer) => {
-                let right = crate::stack::with_room(|| self.extend_chain(right, operator, operand));
+            ExprKind::Binary(outer, left, right) if binds_inside(operator, outer) && depth <= super::MAX_NESTING => {
+                let right = self.sink(right, operator, operand, depth + 1);
                 let span = self.ast[chain].span.to(self.ast[operand].span);
                 self.ast.exprs[chain] = Expr { kind: ExprKind::Binary(outer, left, right), span };
                 chain

@@ -1,0 +1,235 @@
+//! The limits of the language, and the long flat code that is not past them.
+//!
+//! Every command runs under a cap on memory and processor time. The caps are many times what linear
+//! work needs: they are there to turn a blow-up into a failure.
+
+use std::fs::{self, File};
+use std::process::{Command, Output};
+
+const CAPS: &str = "ulimit -v 6000000 && ulimit -t 60 && exec \"$@\"";
+const TOY: &str = "big.toy";
+const KALEIDOSCOPE: &str = "big.ks";
+
+/// One source file in a folder of its own.
+struct Source {
+    folder: tempfile::TempDir,
+    name: &'static str,
+}
+
+impl Source {
+    fn new(name: &'static str, contents: impl AsRef<[u8]>) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join(name), contents).unwrap();
+        Self { folder, name }
+    }
+
+    fn toyc(&self, command: &[&str]) -> Output {
+        let mut shell = Command::new("sh");
+        shell.args(["-c", CAPS, "sh", env!("CARGO_BIN_EXE_toyc")]).args(command);
+        shell.args(["-j2", "--format", "short", self.name]).current_dir(&self.folder).output().unwrap()
+    }
+
+    #[track_caller]
+    fn prints(&self, expected: &str) {
+        for (command, expected) in [(&["check"][..], ""), (&["run", "-O0"], expected), (&["run"], expected)] {
+            let done = self.toyc(command);
+            assert!(done.status.success(), "{command:?}: {}\n{}", done.status, String::from_utf8_lossy(&done.stderr));
+            assert_eq!(String::from_utf8_lossy(&done.stdout).trim_end(), expected, "{command:?}");
+        }
+    }
+
+    #[track_caller]
+    fn errors(&self) -> Vec<String> {
+        let done = self.toyc(&["check"]);
+        let report = String::from_utf8(done.stderr).unwrap();
+        assert_eq!(done.status.code(), Some(1), "{}\n{report}", done.status);
+        report.lines().filter(|line| line.contains(": error[")).map(String::from).collect()
+    }
+
+    #[track_caller]
+    fn is_refused(&self, line: usize, reason: &str) {
+        let errors = self.errors();
+        let is_expected = |error: &str| error.starts_with(&format!("{}:{line}:", self.name)) && error.contains(reason);
+        assert!(matches!(&errors[..], [error] if is_expected(error)), "{errors:#?}");
+    }
+}
+
+/// `count` copies of `pattern`, each with its number in place of `@`.
+fn series(count: usize, pattern: &str, separator: &str) -> String {
+    (0..count).map(|number| pattern.replace('@', &number.to_string())).collect::<Vec<_>>().join(separator)
+}
+
+/// Runs `body` as a function of an `x` that is 7, which the optimiser cannot know.
+#[track_caller]
+fn with_x_gives(body: &str, expected: &str) {
+    Source::new(TOY, format!("long f(int x) {{\n{body}\n}}\nprintf(f(getchar() + 8))")).prints(expected);
+}
+
+#[track_caller]
+fn evaluates_to(text: &str, expected: i64) {
+    Source::new(KALEIDOSCOPE, text).prints(&format!("Evaluated to {expected}.000000"));
+}
+
+#[test]
+fn source_past_256_mib_is_refused() {
+    let source = Source::new(TOY, "");
+    File::create(source.folder.path().join(TOY)).unwrap().set_len((256 << 20) + 1).unwrap();
+    source.is_refused(1, "256 MiB");
+}
+
+#[test]
+fn globals_may_take_one_and_a_half_gigabytes() {
+    let fitting = "char a[1000000000]\nchar b[400000000]\nb[399999999] = 7\nprintf(a[5] + b[399999999])\n";
+    Source::new(TOY, fitting).prints("7");
+    Source::new(TOY, format!("{fitting}char c[300000000]")).is_refused(5, "1.5 GB");
+}
+
+#[test]
+fn a_type_bigger_than_memory_is_refused() {
+    Source::new(TOY, "long f() {\nlong a[1L << 40][1L << 40]\nlen(a) }").is_refused(2, "memory");
+}
+
+/// What stands before, what opens a level, the core, and what closes a level. Each program prints 1.
+const TOY_NESTINGS: [[&str; 4]; 10] = [
+    ["int x = ", "(", "1", ")"],
+    ["int x = ", "abs(", "1", ")"],
+    ["int x = ", "- ", "1", ""],
+    ["int x = ", "(int)", "1", ""],
+    ["int a[2] = {1, 1}; int x = ", "a[", "1", "]"],
+    ["int x = ", "1 ? ", "1", " : 0"],
+    ["int x; ", "x = ", "1", ""],
+    ["int x; ", "{", "x = 1", "}"],
+    ["int x; ", "if (!x) ", "x = 1", ""],
+    ["int x; ", "while (!x) ", "x = 1", ""],
+];
+
+const KALEIDOSCOPE_NESTINGS: [[&str; 4]; 5] = [
+    ["", "(", "1", ")"],
+    ["def f(x) x; ", "f(", "1", ")"],
+    ["", "- ", "1", ""],
+    ["", "if 1 then ", "1", " else 0"],
+    ["", "var x = ", "1", " in x"],
+];
+
+fn nested([before, open, core, close]: [&str; 4], depth: usize) -> String {
+    [before, &open.repeat(depth), core, &close.repeat(depth)].concat()
+}
+
+#[test]
+fn nesting_within_the_limit_runs() {
+    for nesting in TOY_NESTINGS {
+        Source::new(TOY, nested(nesting, 990) + "\nprintf(x)").prints("1");
+    }
+    for nesting in KALEIDOSCOPE_NESTINGS {
+        evaluates_to(&nested(nesting, 990), 1);
+    }
+}
+
+#[test]
+fn nesting_past_the_limit_is_refused() {
+    for (name, nestings) in [(TOY, &TOY_NESTINGS[..]), (KALEIDOSCOPE, &KALEIDOSCOPE_NESTINGS)] {
+        for &nesting in nestings {
+            for depth in [1010, 20_000] {
+                let errors = Source::new(name, nested(nesting, depth)).errors();
+                assert!(
+                    matches!(errors.len(), 1..=3) && errors.iter().all(|error| error.contains("1000 deep")),
+                    "{errors:#?}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn only_a_hundred_errors_are_shown() {
+    for (name, mistake) in [(TOY, "unknown@()"), (TOY, "int x@ = ;"), (KALEIDOSCOPE, "unknown@();")] {
+        assert_eq!(Source::new(name, series(10_000, mistake, "\n")).errors().len(), 100, "{mistake}");
+    }
+}
+
+#[test]
+fn marks_line_ends_and_utf_16_change_nothing() {
+    let toy = (TOY, "// café\nint x = 1\nprintf(x\n + 1)\n", "2");
+    for (name, text, expected) in [toy, (KALEIDOSCOPE, "# café\n1\n + 1\n", "Evaluated to 2.000000")] {
+        let marked = format!("\u{feff}#!/usr/bin/env toyc\n{text}").replace('\n', "\r\n");
+        Source::new(name, &marked).prints(expected);
+        for bytes_of in [u16::to_le_bytes, u16::to_be_bytes] {
+            Source::new(name, marked.encode_utf16().flat_map(bytes_of).collect::<Vec<_>>()).prints(expected);
+        }
+    }
+}
+
+#[test]
+fn another_encoding_is_named_as_the_cause() {
+    Source::new(TOY, b"int x\nprintf(\"caf\xe9\")\n").is_refused(2, "UTF-8");
+}
+
+#[test]
+fn a_long_sum_of_constants() {
+    with_x_gives(&series(100_000, "1", " + "), "100000");
+    evaluates_to(&series(100_000, "1", " + "), 100_000);
+}
+
+#[test]
+fn a_long_sum_of_variables() {
+    with_x_gives(&series(100_000, "x", " + "), "700000");
+    evaluates_to(&format!("def f(x) {}; f(7)", series(100_000, "x", " + ")), 700_000);
+}
+
+#[test]
+fn many_else_ifs() {
+    with_x_gives(&format!("{} else return -1", series(10_000, "if (x + 9990 == @) return @", "\nelse ")), "9997");
+    with_x_gives(&format!("{} : -1", series(10_000, "x + 9990 == @ ? @", " : ")), "9997");
+    evaluates_to(&format!("def f(x) {} else 0; f(9990)", series(10_000, "if x < @ then @", " else ")), 9991);
+}
+
+#[test]
+fn many_parameters() {
+    let (sum, arguments) = (series(10_000, "p@", " + "), series(10_000, "@", ", "));
+    with_x_gives(&format!("int g({}) {{ {sum} }}\ng({arguments}) + x", series(10_000, "int p@", ", ")), "49995007");
+    evaluates_to(&format!("def f({}) {sum}; f({arguments})", series(10_000, "p@", " ")), 49_995_000);
+}
+
+#[test]
+fn many_fields_and_enumerators() {
+    let (fields, values) = (series(10_000, "int f@", "\n"), series(10_000, ".f@ = @", ", "));
+    with_x_gives(&format!("struct S {{ {fields} }}\nS s = {{{values}}}\ns.f9990 + x"), "9997");
+    with_x_gives(&format!("enum {{ {} }}\ne9990 + x", series(10_000, "e@", ", ")), "9997");
+}
+
+#[test]
+fn many_cases() {
+    with_x_gives(&format!("switch (x) {{\n{} }}\nx", series(10_000, "case @: x += @; break", "\n")), "14");
+}
+
+#[test]
+fn many_locals() {
+    with_x_gives(&format!("{}\n{}", series(10_000, "int v@ = x", "\n"), series(10_000, "v@", " | ")), "7");
+    let (names, sum) = (series(10_000, "v@ = 1", ", "), series(10_000, "v@", " + "));
+    evaluates_to(&format!("var {names} in {sum}"), 10_000);
+}
+
+#[test]
+fn many_conditions_and_commas() {
+    with_x_gives(&series(10_000, "x != -@", " && "), "1");
+    with_x_gives(&format!("return {}", series(10_000, "x ^= 8", ", ")), "7");
+    evaluates_to(&format!("def binary: 1 (a b) b; {}", series(10_000, "@", " : ")), 9999);
+}
+
+#[test]
+fn long_initialisers_and_strings() {
+    with_x_gives(&format!("int a[] = {{{}}}\na[len(a) - x]", series(100_000, "@", ", ")), "99993");
+    with_x_gives(&format!("len({}) + x", series(100_000, "\"ab\"", "\n")), "200007");
+}
+
+#[test]
+fn a_long_chain_of_constants_used_before_they_are_declared() {
+    let chain: String = (0..10_000).map(|link| format!("const int c{link} = c{} + 1\n", link + 1)).collect();
+    Source::new(TOY, format!("{chain}const int c10000 = 0\nprintf(c0)")).prints("10000");
+}
+
+#[test]
+fn many_comments() {
+    with_x_gives(&format!("{}x", "// line\n/* block */\n".repeat(100_000)), "7");
+    evaluates_to(&format!("{}7", "# line\n".repeat(100_000)), 7);
+}

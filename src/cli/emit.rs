@@ -1,5 +1,7 @@
 //! `toyc emit`.
 
+pub(super) mod passes;
+
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -10,6 +12,7 @@ use super::{Failure, Outcome, Reporter};
 use crate::check::Purpose;
 use crate::codegen::{Level, Product};
 use crate::diagnostic::Diagnostics;
+use crate::explore;
 use crate::load::Loader;
 use crate::syntax::{self, Start, outline};
 
@@ -22,9 +25,8 @@ pub struct Args {
     file: PathBuf,
     #[command(flatten)]
     language: Language,
-    /// Run just these LLVM passes, such as `mem2reg` or `sroa,instcombine`
-    #[arg(long, value_name = "LIST")]
-    passes: Option<String>,
+    #[command(flatten)]
+    passes: passes::Passes,
     #[command(flatten)]
     optimization: Optimization,
     #[command(flatten)]
@@ -41,12 +43,14 @@ enum Stage {
     Ir,
     /// Assembly
     Asm,
+    /// Each function's control-flow graph, for Graphviz
+    Cfg,
 }
 
 pub fn run(args: Args, reporter: &Reporter) -> Outcome {
     match args.stage {
         Stage::Tokens | Stage::Ast => syntax_stage(&args, reporter)?,
-        Stage::Ir | Stage::Asm => code_stage(&args, reporter)?,
+        Stage::Ir | Stage::Asm | Stage::Cfg => code_stage(&args, reporter)?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -54,9 +58,12 @@ pub fn run(args: Args, reporter: &Reporter) -> Outcome {
 fn code_stage(args: &Args, reporter: &Reporter) -> Outcome<()> {
     let analysis = args.language.checked(std::slice::from_ref(&args.file), Purpose::Compile, reporter)?;
     let compilation = args.optimization.compilation(analysis, Product::Object, Level::O0, &args.machine)?;
-    let module = compilation.readable(args.passes.as_deref())?;
-    let text =
-        if args.stage == Stage::Ir { module.to_string() } else { module.emit_assembly().map_err(Failure::Failed)? };
+    let module = compilation.readable(args.passes.pipeline())?;
+    let text = match args.stage {
+        Stage::Asm => module.emit_assembly().map_err(Failure::Failed)?,
+        Stage::Cfg => explore::graphviz(&module),
+        _ => module.to_string(),
+    };
     Ok(io::stdout().write_all(text.as_bytes())?)
 }
 

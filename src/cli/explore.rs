@@ -1,8 +1,60 @@
 //! `toyc explore`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
-pub fn run(_args: Args, _reporter: &super::Reporter) -> super::Outcome {
-    Err(super::Failure::Usage("`explore` is not built yet".into()))
+use super::emit::passes::Passes;
+use super::inputs::{Language, is_standard_input};
+use super::options::{Machine, Optimization};
+use super::output::{self, Mode};
+use super::{Outcome, Reporter};
+use crate::analysis::Analysis;
+use crate::check::Purpose;
+use crate::codegen::{Level, Product};
+use crate::explore::{self, Stages};
+
+/// Make a web page that shows every stage, linked to the source
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  toyc explore loop.toy -o loop.html")]
+pub struct Args {
+    /// The source file; `-` is standard input
+    file: PathBuf,
+    /// Where to write [default: the file's name with `.html`, in this folder]
+    #[arg(short, value_name = "OUT.html")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    language: Language,
+    #[command(flatten)]
+    passes: Passes,
+    #[command(flatten)]
+    optimization: Optimization,
+    #[command(flatten)]
+    machine: Machine,
+}
+
+/// A file with errors gets its page too, since that is when one wants to look.
+pub fn run(args: Args, reporter: &Reporter) -> Outcome {
+    let analysis = args.language.analyze(std::slice::from_ref(&args.file), Purpose::Compile)?;
+    let path = args.output.clone().unwrap_or_else(|| default_output(&args.file));
+    output::ensure_distinct(&path, analysis.sources().iter().map(|(_, file)| file.path.as_path()))?;
+    let verdict = reporter.report(analysis.sources(), &analysis.diagnostics);
+    let stages = if analysis.has_errors() { None } else { Some(compile(&args, &analysis)?) };
+    output::write(&path, explore::page(&analysis, stages.as_ref()).as_bytes(), Mode::Data)?;
+    if args.output.is_none() {
+        reporter.remark(&format!("wrote `{}`; open it in a browser", path.display()));
+    }
+    verdict.map(|()| ExitCode::SUCCESS)
+}
+
+fn compile(args: &Args, analysis: &Analysis) -> Outcome<Stages> {
+    let passes = args.passes.pipeline();
+    let level = if passes.is_some() { Level::O0 } else { Level::O2 };
+    let compilation = args.optimization.compilation(analysis, Product::Object, level, &args.machine)?;
+    Ok(Stages::of(analysis, compilation, passes)?)
+}
+
+fn default_output(file: &Path) -> PathBuf {
+    let mut name = file.file_stem().filter(|_| !is_standard_input(file)).unwrap_or("explore".as_ref()).to_owned();
+    name.push(".html");
+    name.into()
 }

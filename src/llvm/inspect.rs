@@ -1,7 +1,9 @@
 //! A read-only view of a module's functions, for drawing their control flow.
 
+use std::ffi::c_char;
 use std::{fmt, iter, slice};
 
+use llvm_sys::core::LLVMGetDebugLocFilename;
 use rustc_hash::FxHashMap;
 
 use super::ffi::*;
@@ -10,6 +12,17 @@ use super::{Module, VerifiedModule};
 handles! {
     /// A function with a body. It prints as its IR.
     DefinedFunction(LLVMValueRef);
+}
+
+/// A function as it is printed, without the references to metadata.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct FunctionListing {
+    pub name: String,
+    /// From `define` to the opening brace.
+    pub header: String,
+    pub source_file: String,
+    pub source_line: Option<u32>,
+    pub blocks: Vec<BlockListing>,
 }
 
 /// A block. Other blocks are named by their index in the function's list.
@@ -25,6 +38,8 @@ pub struct BlockListing {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InstructionListing {
     pub text: String,
+    /// Not the function's file, if the instruction was inlined from another.
+    pub source_file: String,
     pub source_line: Option<u32>,
     /// For a phi, each value as printed, and the block that it comes from.
     pub incoming: Vec<(String, usize)>,
@@ -42,31 +57,42 @@ impl VerifiedModule {
                 .map(move |raw| DefinedFunction { module, raw })
         }
     }
+
+    /// Printing one function or instruction numbers all that is around it, which would make this
+    /// quadratic. So the module is printed once, and the text is cut up.
+    pub fn listings(&self) -> Vec<FunctionListing> {
+        let text = self.to_string();
+        let definitions = text.split("\ndefine ").skip(1);
+        self.functions().zip(definitions).map(|(function, definition)| function.listing(definition)).collect()
+    }
 }
 
 impl DefinedFunction<'_> {
     pub fn name(self) -> String {
         let mut length = 0;
         // SAFETY: LLVM returns the start and the length of a name that the function keeps alive.
-        let name = unsafe {
-            let start = LLVMGetValueName2(self.raw, &mut length);
-            if length == 0 { &[] } else { slice::from_raw_parts(start.cast(), length) }
-        };
-        String::from_utf8_lossy(name).into_owned()
+        unsafe { copy_text(LLVMGetValueName2(self.raw, &mut length), length) }
     }
 
-    /// Printing one instruction numbers the whole function, which would make this quadratic.
-    /// So the function is printed once, and the text is cut up.
     pub fn blocks(self) -> Vec<BlockListing> {
-        // SAFETY: The function is live, and cannot change while the module is borrowed.
-        let blocks: Vec<_> = unsafe { linked_list(LLVMGetFirstBasicBlock(self.raw), LLVMGetNextBasicBlock) }.collect();
-        let indices: BlockIndices = blocks.iter().copied().zip(0..).collect();
-        let text = self.to_string();
-        let body = text.lines().skip_while(|line| !line.starts_with("define")).skip(1);
-        let body: Vec<_> = body.take_while(|&line| line != "}").collect();
-        let paragraphs = body.split(|line| line.is_empty());
-        // SAFETY: The blocks are the function's, which has been verified.
-        iter::zip(blocks, paragraphs).map(|(block, lines)| unsafe { list_block(block, lines, &indices) }).collect()
+        self.listing(self.to_string().split_once("define ").map_or("", |(_, definition)| definition)).blocks
+    }
+
+    /// `definition` is the printed text that follows the word `define`.
+    fn listing(self, definition: &str) -> FunctionListing {
+        let mut lines = definition.lines().take_while(|&line| line != "}");
+        let signature = lines.next().unwrap_or_default().trim_end_matches(" {");
+        let header = format!("define {} {{", before(signature, " !"));
+        let body: Vec<_> = lines.collect();
+        // SAFETY: The function is live and verified, and cannot change while the module is borrowed.
+        unsafe {
+            let blocks: Vec<_> = linked_list(LLVMGetFirstBasicBlock(self.raw), LLVMGetNextBasicBlock).collect();
+            let indices: BlockIndices = blocks.iter().copied().zip(0..).collect();
+            let paragraphs = iter::zip(blocks, body.split(|line| line.is_empty()));
+            let blocks = paragraphs.map(|(block, lines)| list_block(block, lines, &indices)).collect();
+            let (source_file, source_line) = source_of(self.raw);
+            FunctionListing { name: self.name(), header, source_file, source_line, blocks }
+        }
     }
 }
 
@@ -105,9 +131,32 @@ unsafe fn list_instruction(raw: LLVMValueRef, text: String, at: &BlockIndices) -
         let edges = if LLVMIsAPHINode(raw).is_null() { 0 } else { LLVMCountIncoming(raw) };
         let blocks = (0..edges).map(|edge| at[&LLVMGetIncomingBlock(raw, edge)]);
         let incoming = values.map(str::to_owned).zip(blocks).collect();
-        let source_line = Some(LLVMGetDebugLocLine(raw)).filter(|&line| line != 0);
-        InstructionListing { text, source_line, incoming }
+        let (source_file, source_line) = source_of(raw);
+        InstructionListing { text: before(&text, ", !").to_owned(), source_file, source_line, incoming }
     }
+}
+
+/// # Safety
+/// `raw` is a live instruction or function.
+unsafe fn source_of(raw: LLVMValueRef) -> (String, Option<u32>) {
+    let mut length = 0;
+    // SAFETY: LLVM returns the start and the length of a name that the context keeps alive.
+    unsafe {
+        let file = copy_text(LLVMGetDebugLocFilename(raw, &mut length), length as usize);
+        (file, Some(LLVMGetDebugLocLine(raw)).filter(|&line| line != 0))
+    }
+}
+
+/// # Safety
+/// Unless `length` is 0, that many bytes can be read at `start`.
+unsafe fn copy_text(start: *const c_char, length: usize) -> String {
+    // SAFETY: The caller says so.
+    let bytes = if length == 0 { &[] } else { unsafe { slice::from_raw_parts(start.cast(), length) } };
+    String::from_utf8_lossy(bytes).into_owned()
+}
+
+fn before<'a>(text: &'a str, mark: &str) -> &'a str {
+    text.split_once(mark).map_or(text, |(start, _)| start)
 }
 
 /// An instruction is indented by two spaces. A switch goes on over more lines, and debug records

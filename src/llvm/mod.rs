@@ -68,7 +68,7 @@ pub use debug::{
 };
 pub use function::{Block, Convention, Function, Signature};
 pub use global::{Alias, Global, Linkage};
-pub use inspect::{BlockListing, DefinedFunction, InstructionListing};
+pub use inspect::{BlockListing, DefinedFunction, FunctionListing, InstructionListing};
 pub use memory::Access;
 pub use metadata::{AliasClass, LoopHint};
 pub use module::{Module, ValueNames};

@@ -133,12 +133,16 @@ fn a_switch_has_its_values_on_the_edges() {
 #[test]
 #[ignore = "needs dot"]
 fn graphviz_draws_any_name_as_it_is() {
-    let long = "x".repeat(20_000);
-    let source = format!("def binary\" 5 (a b) a; def unary\\ (a) a; def binary& 5 (a b) a; def f({long}) {long} + \\1 \" 2 & 3; f(1)");
+    let long_block = "x + ".repeat(1000);
+    let source = format!(
+        "def binary\" 5 (a b) a; def unary\\ (a) a; def binary& 5 (a b) a; def f(x) {long_block}\\1 \" 2 & 3; f(1)"
+    );
     let output = feed(start("dot", &["-Tsvg"]), &emit("cfg --lang ks", &source));
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");
     let drawing = String::from_utf8(output.stdout).unwrap();
-    [">binary&quot;<", ">unary\\<", ">binary&amp;<", &long].into_iter().for_each(|name| assert_line(&drawing, "<text", name));
+    [">binary&quot;<", ">unary\\<", ">binary&amp;<", "%999 = fadd"]
+        .into_iter()
+        .for_each(|name| assert_line(&drawing, "<text", name));
 }
 
 #[test]

@@ -120,7 +120,15 @@ impl RenderBackend for Layout {
         }
     }
 
-    fn draw_arrow(&mut self, path: &[(Point, Point)], _: bool, heads: (bool, bool), _: &StyleAttr, _: Option<String>, _: &str) {
+    fn draw_arrow(
+        &mut self,
+        path: &[(Point, Point)],
+        _: bool,
+        heads: (bool, bool),
+        _: &StyleAttr,
+        _: Option<String>,
+        _: &str,
+    ) {
         let mut points: Vec<_> = path.iter().flat_map(|&(first, second)| [first, second]).collect();
         open_loop(&mut points);
         self.curves.push(Curve { points, is_backward: heads.0 });

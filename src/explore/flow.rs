@@ -50,7 +50,8 @@ fn conditions(block: &BlockListing) -> Vec<String> {
     let last = block.instructions.last().map_or("", |last| &last.text);
     if last.starts_with("switch") {
         // A case is printed as `i32 7, label %case`.
-        let values = last.lines().skip(1).filter_map(|case| case.split([' ', ',']).filter(|word| !word.is_empty()).nth(1));
+        let values =
+            last.lines().skip(1).filter_map(|case| case.split([' ', ',']).filter(|word| !word.is_empty()).nth(1));
         ["default"].into_iter().chain(values).map(str::to_owned).collect()
     } else if block.successors.len() == 2 {
         vec!["true".into(), "false".into()]

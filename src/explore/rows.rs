@@ -127,7 +127,12 @@ pub fn phi_class(instruction: &InstructionListing) -> Option<&'static str> {
 }
 
 /// What sets up the frame has no place of its own, and goes with the function's first line.
-pub fn line_of(instruction: &InstructionListing, block: usize, function: &FunctionListing, lines: &Lines) -> Option<Line> {
+pub fn line_of(
+    instruction: &InstructionListing,
+    block: usize,
+    function: &FunctionListing,
+    lines: &Lines,
+) -> Option<Line> {
     match instruction.source_line {
         None if block == 0 => lines.of_function(function),
         line => lines.named(&instruction.source_file, line),

@@ -21,7 +21,11 @@ pub struct Stages {
 }
 
 impl Stages {
-    pub fn of<'a>(analysis: &'a Analysis, mut compilation: Compilation<'a>, passes: Option<&str>) -> Result<Self, Error> {
+    pub fn of<'a>(
+        analysis: &'a Analysis,
+        mut compilation: Compilation<'a>,
+        passes: Option<&str>,
+    ) -> Result<Self, Error> {
         let (lines, options) = (Lines::of(analysis), compilation.plan.options.clone());
         let plan = |level| {
             let options = Options { level, debug_info: DebugInfo::Lines, ..options.clone() };

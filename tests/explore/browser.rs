@@ -41,7 +41,8 @@ impl Browser {
         let mut request = json!({"id": 1, "method": method, "params": parameters});
         self.session.iter().for_each(|session| request["sessionId"] = session.clone());
         write!(self.process.stdin.as_ref().unwrap(), "{request}\0").expect("chromium is running");
-        let messages = (&mut self.answers).split(0).map(|bytes| serde_json::from_slice::<Value>(&bytes.unwrap()).unwrap());
+        let messages =
+            (&mut self.answers).split(0).map(|bytes| serde_json::from_slice::<Value>(&bytes.unwrap()).unwrap());
         let mut answer = messages.into_iter().find(|message| message["id"] == 1).expect("chromium answers");
         assert!(answer["error"].is_null() && answer["result"]["exceptionDetails"].is_null(), "{request}: {answer}");
         answer["result"].take()

@@ -59,7 +59,8 @@ fn the_ir_pane_is_what_emit_prints() {
 
 #[test]
 fn code_from_an_import_is_linked_to_that_file() {
-    let page = page(&[("a.toy", "import \"é b.toy\"\r\nprintf(flip(3))\r\n"), ("é b.toy", "int flip(int n) {\n  n ^ 77\n}")]);
+    let page =
+        page(&[("a.toy", "import \"é b.toy\"\r\nprintf(flip(3))\r\n"), ("é b.toy", "int flip(int n) {\n  n ^ 77\n}")]);
     for (id, mark) in [("source", "77"), ("tree", "77"), ("ir", "xor"), ("assembly", "or")] {
         let is_linked = |row: &str| row.contains("data-line=\"4\"") && row.contains(mark);
         assert!(pane(&page, id).split("</p>").any(is_linked), "{}", pane(&page, id));
@@ -97,7 +98,8 @@ fn any_size_of_program_has_a_page() {
 fn pointing_links_the_panes_both_ways() {
     let (mut browser, _folder) = open("a.toy", LOOP);
     browser.point_at("#source [data-line='3']");
-    for (id, mark) in [("tokens", "For"), ("tree", "(for"), ("ir", "%i = phi"), ("optimised", "icmp"), ("graph", "phi")] {
+    for (id, mark) in [("tokens", "For"), ("tree", "(for"), ("ir", "%i = phi"), ("optimised", "icmp"), ("graph", "phi")]
+    {
         assert!(browser.text(&format!("#{id} .lit")).contains(mark), "{id}");
     }
     assert!(!browser.text("#ir .lit").contains("xor"));
@@ -133,7 +135,8 @@ fn the_colours_follow_the_system_until_the_button_is_pressed() {
     let (mut browser, _folder) = open("a.toy", LOOP);
     let background = "getComputedStyle(document.body).backgroundColor";
     let light = browser.evaluate(background);
-    browser.call("Emulation.setEmulatedMedia", json!({"features": [{"name": "prefers-color-scheme", "value": "dark"}]}));
+    browser
+        .call("Emulation.setEmulatedMedia", json!({"features": [{"name": "prefers-color-scheme", "value": "dark"}]}));
     assert_ne!(browser.evaluate(background), light);
     browser.click("#theme");
     assert_eq!(browser.evaluate(background), light);

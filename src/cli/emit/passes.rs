@@ -49,7 +49,9 @@ fn unknown(name: &str) -> String {
     let names: Vec<_> = NAMES.split_whitespace().collect();
     let nearest = names.iter().map(|known| (strsim::damerau_levenshtein(name, known), known)).min();
     match nearest {
-        Some((distance, known)) if distance <= name.len() / 3 => format!("unknown pass `{name}`; did you mean `{known}`?"),
+        Some((distance, known)) if distance <= name.len() / 3 => {
+            format!("unknown pass `{name}`; did you mean `{known}`?")
+        }
         _ => format!("unknown pass `{name}`; choose from these, with commas between: {}", names.join(", ")),
     }
 }

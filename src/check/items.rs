@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scopes::{Key, Meaning, Namespace};
 use super::variables::Setup;
-use super::{Builtin, Checker};
+use super::{Builtin, Checker, Echo};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::load::{ParsedFile, Role};
 use crate::source::{FileId, Span};
@@ -64,6 +64,9 @@ pub struct Items {
     pub builtins: FxHashMap<Symbol, Meaning>,
     /// Who calls each function that a later definition could replace.
     pub callers: FxHashMap<FunctionId, Vec<FunctionId>>,
+    /// The function that prints each type in the REPL.
+    pub printers: FxHashMap<Type, FunctionId>,
+    pub echo: Echo,
     pub batch: Batch,
 }
 
@@ -84,6 +87,8 @@ pub struct Batch {
     /// Functions that an earlier entry declared and this one defines.
     pub completed: Vec<FunctionId>,
     pub global_bytes: u64,
+    /// The type of the last top-level expression, in the REPL.
+    pub shown_type: Option<Type>,
 }
 
 impl Items {
@@ -93,11 +98,37 @@ impl Items {
             let named = functions.chain([("string", Meaning::Type(Type::String))]);
             self.builtins = named.map(|(name, meaning)| (ast.symbols.get_or_intern(name), meaning)).collect();
         }
-        for &forgotten in &self.batch.completed {
-            program[forgotten].body = None;
-        }
+        self.forget_batch(program);
         let sees = files.iter().map(|file| (file.id, visible_from(file, files))).collect();
         self.batch = Batch { sees, lacks_import: files.iter().any(|file| file.lacks_import), ..Batch::default() };
+    }
+
+    pub fn forget_batch(&mut self, program: &mut Program) {
+        std::mem::take(&mut self.batch).completed.into_iter().for_each(|forgotten| program[forgotten].body = None);
+    }
+
+    /// Takes from the batch each variable that has the name of something earlier.
+    pub fn drop_replacing_variables(&mut self) {
+        let stays = |key: &Key, item: ItemId| {
+            !matches!(self.all[item].site.node, Node::Variable(_)) || !self.earlier.contains_key(key)
+        };
+        self.batch.own.retain(|(_, key), item| stays(key, *item));
+        self.batch.public.retain(|key, item| stays(key, *item));
+    }
+
+    /// What a meaning has turned out to be, if it is an item that has been worked out.
+    pub fn settled(&self, meaning: Meaning) -> Meaning {
+        let Meaning::Item(item) = meaning else { return meaning };
+        if let State::Done(settled) = self.all[item].state { settled } else { meaning }
+    }
+
+    /// What an `extern` in an earlier entry of Kaleidoscope has named. It may be built in.
+    pub fn earlier_extern(&self, name: Symbol) -> Option<FunctionId> {
+        if let Meaning::Function(function) = *self.earlier.get(&(Namespace::Value, name))? {
+            Some(function)
+        } else {
+            None
+        }
     }
 
     pub fn keep_batch(&mut self) {

@@ -104,7 +104,8 @@ impl Checker<'_> {
     }
 
     fn callable(&self, name: Symbol) -> Option<FunctionId> {
-        self.items.batch.callable.get(&name).copied().or_else(|| self.earlier_function(name))
+        let earlier = || self.earlier_function(name).or(self.items.earlier_extern(name));
+        self.items.batch.callable.get(&name).copied().or_else(earlier)
     }
 
     pub(super) fn kaleidoscope_call(&mut self, name: Name, arguments: &[ast::ExprId], span: Span) -> ExprId {

@@ -7,6 +7,7 @@ mod builtins;
 mod calls;
 mod constants;
 mod conversions;
+mod entries;
 mod expressions;
 mod flow;
 mod format;
@@ -28,6 +29,7 @@ mod types;
 mod variables;
 
 pub use builtins::Builtin;
+pub use entries::Echo;
 use frame::{Evaluation, Frame, Owner};
 pub use index::{Definition, DefinitionKind, NameIndex, Use};
 use items::Items;

@@ -109,11 +109,6 @@ impl Checker<'_> {
         StmtKind::Return(Some(self.convert(value, Type::INT)))
     }
 
-    fn shown(&mut self, value: ExprId, span: Span) -> StmtKind {
-        let printed = if self.only_prints(value) { None } else { self.print_value(Sink::Output, value, "\n", span) };
-        StmtKind::Evaluate(printed.unwrap_or(value))
-    }
-
     fn add_to_entry(&mut self, entry: &mut Vec<StmtId>, code: Vec<StmtId>, role: Role) {
         let Some(span) = code.first().map(|&first| self.frame.body[first].span) else { return };
         let error = |message| {

@@ -45,7 +45,7 @@ pub fn operations(body: &Body) -> usize {
     body.exprs.len() - body.exprs.values().filter(is_data).count()
 }
 
-fn has_loop(body: &Body) -> bool {
+pub fn has_loop(body: &Body) -> bool {
     body.stmts.values().any(|stmt| matches!(stmt.kind, StmtKind::Loop(_)))
         || body.exprs.values().any(|expr| matches!(expr.kind, ExprKind::Repeat { .. }))
 }

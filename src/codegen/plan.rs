@@ -140,6 +140,25 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// Treats some functions as if another unit called them.
+    pub fn sharing(mut self, functions: &[FunctionId]) -> Self {
+        self.shared.extend(functions);
+        self
+    }
+
+    /// The C functions that the program itself declares and reaches, but for those that a host provides.
+    pub fn c_functions(&self) -> impl Iterator<Item = &'a Function> {
+        let is_provided = |id: &FunctionId| self.hosting.is_some_and(|hosting| hosting.provided.contains_key(id));
+        let functions = self.functions.iter().filter(move |id| !is_provided(id)).map(|&id| &self.program[id]);
+        functions.filter(|function| function.body.is_none() && function.origin != Origin::Prelude)
+    }
+
+    /// The same for C's variables.
+    pub fn c_variables(&self) -> impl Iterator<Item = &'a Global> {
+        let globals = self.globals.iter().map(|&id| &self.program[id]);
+        globals.filter(|it| matches!(it.contents, Contents::External) && self.sources.file_id(it.span).index() != 0)
+    }
+
     pub fn is_split(&self) -> bool {
         self.units.len() > 1
     }
@@ -159,7 +178,8 @@ impl<'a> Plan<'a> {
         let Some(body) = self.program[function].body.as_ref().filter(|body| body.exprs.len() <= SMALL_FUNCTION) else {
             return false;
         };
-        let is_own_call = |expr: &Expr| matches!(expr.kind, ExprKind::Call(callee, _) if self.owner(callee).is_some());
+        let is_own = |function: &Function| function.body.is_some() && function.origin != Origin::Prelude;
+        let is_own_call = |expr: &Expr| matches!(expr.kind, ExprKind::Call(callee, _) if is_own(&self.program[callee]));
         self.options.level != Level::O0 && !body.exprs.values().any(is_own_call)
     }
 

@@ -1,14 +1,16 @@
 //! From a checked program to an object: its units are lowered, optimised and emitted on all cores,
 //! and then merged. `run` and `build` both come this way.
 
+mod listing;
 pub mod merge;
 mod passes;
 
+pub use listing::{Listing, function_ir, listing};
 use rayon::prelude::*;
 
 use crate::analysis::Analysis;
 use crate::codegen::{self, Level, Plan, Product};
-use crate::llvm::{Architecture, CodegenLevel, Module, Target, ValueNames, VerifiedModule};
+use crate::llvm::{Architecture, Module, Target, ValueNames, VerifiedModule};
 use crate::timings::measure;
 use crate::typed::FunctionId;
 
@@ -74,7 +76,12 @@ impl<'a> Compilation<'a> {
 
     /// The whole program as one module with the source's names, after the given passes or else the level's.
     pub fn readable(self, passes: Option<&str>) -> Result<VerifiedModule, Error> {
-        let plan = self.plan.in_one_unit();
+        self.readable_keeping(&[], passes)
+    }
+
+    /// The optimiser leaves `kept` in the module, even those that nothing calls.
+    fn readable_keeping(self, kept: &[FunctionId], passes: Option<&str>) -> Result<VerifiedModule, Error> {
+        let plan = self.plan.in_one_unit().sharing(kept);
         let mut module = lower(&plan, 0, &self.target, ValueNames::Keep)?;
         measure("optimize", || match passes {
             Some(passes) => passes::run(&mut module, passes),
@@ -90,16 +97,4 @@ fn lower(plan: &Plan, unit: usize, target: &Target, names: ValueNames) -> Result
     measure("lower", || codegen::lower(plan, unit, &module));
     measure("verify", || module.verify())
         .map_err(|problem| Error(format!("toyc has a bug: it wrote invalid IR\n{problem}")))
-}
-
-/// The IR of one function as the compiler wrote it.
-pub fn function_ir(analysis: &Analysis, function: FunctionId) -> Result<String, Error> {
-    let options = host_options(Product::Object, Level::O0);
-    let plan = Plan::from_roots(analysis.program(), analysis.sources(), options, vec![function]).in_one_unit();
-    let module = lower(&plan, 0, &Target::new(Architecture::HOST, CodegenLevel::None), ValueNames::Keep)?;
-    let symbol = plan.function_symbol(function);
-    let defined = module.functions().find(|defined| defined.name() == symbol);
-    defined
-        .map(|defined| defined.to_string())
-        .ok_or_else(|| Error(format!("`{symbol}` is a C function, so it has no IR here")))
 }

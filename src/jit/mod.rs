@@ -2,10 +2,18 @@
 
 #![allow(unsafe_code)]
 
+mod imports;
+mod interactive;
+mod library;
 mod program;
 mod region;
+mod runtime;
+mod shape;
+mod streams;
 #[cfg(test)]
 mod tests;
+mod thread;
+mod values;
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr::{self, NonNull};
@@ -25,8 +33,15 @@ use llvm_sys::orc2::{
 
 use crate::llvm::Architecture;
 use crate::llvm::ffi::{c_string, take_error};
-pub use program::{RunError, run};
+pub(crate) use imports::Trust;
+pub(crate) use interactive::Interactive;
+pub use library::{Function, Program};
+use program::hosted_options;
+pub(crate) use program::{RunError, run};
 use region::Region;
+pub(crate) use runtime::Host;
+pub(crate) use streams::SharedInput;
+pub use values::{Argument, Arguments, Element, FromToy, HostFunction, HostResult, Scalar};
 
 type Reports = Mutex<Vec<String>>;
 

@@ -8,6 +8,7 @@ pub mod kaleidoscope;
 pub mod outline;
 pub(crate) mod recovery;
 pub mod toy;
+pub(crate) mod unfinished;
 
 use ast::{Ast, StmtId};
 use builder::Builder;

@@ -1,0 +1,89 @@
+//! Entries from a pipe or a file, where line breaks mean what they do in a program.
+
+use std::cell::RefCell;
+use std::time::Duration;
+
+use super::{Outcome, Source, looks_like_command};
+use crate::jit::SharedInput;
+use crate::repl::{Command, Repl};
+use crate::source::Syntax;
+use crate::syntax::unfinished::{Draft, Progress};
+
+/// How long a complete entry waits for a line that might continue it. The writer may be waiting for its answer.
+const PATIENCE: Duration = Duration::from_millis(20);
+
+pub struct Pipe<'a> {
+    repl: &'a RefCell<Repl>,
+    input: SharedInput,
+}
+
+impl<'a> Pipe<'a> {
+    pub fn new(repl: &'a RefCell<Repl>) -> Self {
+        Self { repl, input: SharedInput::new() }
+    }
+
+    /// Adds the lines that continue a complete entry, and tells whether it is then ready to run.
+    fn finish(&self, draft: &mut Draft, repl: &Repl) -> bool {
+        while draft.progress(repl.operators()) != Progress::Unfinished {
+            if draft.is_blank() {
+                *draft = Draft::new(repl.syntax);
+                break;
+            }
+            let Some(longer) = self.continued(draft, repl) else { return true };
+            *draft = longer;
+        }
+        false
+    }
+
+    /// The entry with the next line of code, if that continues it. Otherwise the line is left to be read again.
+    fn continued(&self, draft: &Draft, repl: &Repl) -> Option<Draft> {
+        let (mut next, mut read) = (Draft::new(repl.syntax), Vec::new());
+        while next.is_blank() && self.input.is_ready(PATIENCE) {
+            let Some(line) = self.line() else { break };
+            next.push(&decode(&line));
+            read.extend(line);
+        }
+        let line = next.text.lines().last().unwrap_or_default();
+        let is_code = !is_command(line) && (repl.syntax == Syntax::Kaleidoscope || !looks_like_command(line));
+        let continued = draft.continued_by(&next, repl.operators()).filter(|_| is_code);
+        if continued.is_none() {
+            self.input.unread(&read);
+        }
+        continued
+    }
+
+    fn line(&self) -> Option<Vec<u8>> {
+        Some(self.input.read_line()).filter(|line| !line.is_empty())
+    }
+}
+
+impl Source for Pipe<'_> {
+    fn next(&mut self) -> Outcome<Option<String>> {
+        let repl = self.repl.borrow();
+        let mut draft = Draft::new(repl.syntax);
+        while let Some(line) = self.line() {
+            let text = decode(&line);
+            if draft.text.is_empty() && looks_like_command(&text) {
+                return Ok(Some(text));
+            }
+            if is_command(&text) && !draft.is_blank() {
+                self.input.unread(&line);
+                break;
+            }
+            draft.push(&text);
+            if self.finish(&mut draft, &repl) {
+                break;
+            }
+        }
+        Ok(Some(draft.text).filter(|text| !text.is_empty()))
+    }
+}
+
+/// In the middle of an entry, `:t` could be code, so only a command's whole name counts.
+fn is_command(line: &str) -> bool {
+    Command::ALL.iter().any(|(name, _)| line.split_whitespace().next() == Some(name))
+}
+
+fn decode(line: &[u8]) -> String {
+    encoding_rs::UTF_8.decode_with_bom_removal(line).0.into()
+}

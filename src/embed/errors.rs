@@ -1,0 +1,150 @@
+//! What can go wrong, as plain data that owes nothing to the compiler that found it.
+
+use std::error::Error;
+use std::fmt;
+use std::ops::Range;
+
+use codespan_reporting::term::termcolor::NoColor;
+
+use crate::diagnostic::{self, Severity, render};
+use crate::source::Sources;
+
+/// A place in the source. Lines and columns count from 1, in characters.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    pub file: String,
+    pub line: u32,
+    pub column: u32,
+}
+
+/// An error or a warning. It displays as `toyc check` prints it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub severity: Severity,
+    /// What `toyc explain` takes, such as `E0502`.
+    pub code: &'static str,
+    pub message: String,
+    pub location: Location,
+    /// The bytes that it is about, in the file of its location.
+    pub range: Range<usize>,
+    pub help: Option<String>,
+    rendered: String,
+}
+
+/// Why a text could not be compiled.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum CompileError {
+    /// The program has errors. Its warnings are here too.
+    Invalid(Vec<Diagnostic>),
+    /// LLVM or the system refused something.
+    Failed(String),
+}
+
+/// Why a function could not be had.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LookupError {
+    /// The program defines no such function, or it is `static`.
+    Missing { name: String },
+    /// It has another signature. Both are written as Rust would.
+    Mismatch { name: String, actual: String, wanted: String },
+    /// It takes or gives something that Rust cannot pass, such as a struct.
+    Unsupported { name: String },
+    /// The program's top-level code sets variables, and [`Program::run`](crate::Program::run) has not been called.
+    NotRun { name: String },
+}
+
+/// Why a call did not return. It displays as `FILE:LINE:COLUMN: runtime error: MESSAGE`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct RuntimeError {
+    pub kind: RuntimeErrorKind,
+    pub message: String,
+    /// For a stack overflow, the name of the function that had no room.
+    pub location: Location,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum RuntimeErrorKind {
+    /// A check failed, the stack ran out, or a host function failed or panicked.
+    Fault,
+    /// The program called `exit` with this status.
+    Exit(i32),
+    /// Ctrl-C, in the REPL.
+    #[doc(hidden)]
+    Interrupted,
+}
+
+impl Diagnostic {
+    pub(crate) fn all(sources: &Sources, diagnostics: &[diagnostic::Diagnostic]) -> Vec<Self> {
+        diagnostics.iter().map(|diagnostic| Self::new(sources, diagnostic)).collect()
+    }
+
+    fn new(sources: &Sources, diagnostic: &diagnostic::Diagnostic) -> Self {
+        let (file, mut rendered) = (sources.file_of(diagnostic.span()), NoColor::new(Vec::new()));
+        let position = file.position(diagnostic.span().start);
+        render::human(&mut rendered, sources, std::slice::from_ref(diagnostic)).expect("memory can be written");
+        Self {
+            severity: diagnostic.code.severity(),
+            code: diagnostic.code.text(),
+            message: diagnostic.message.clone(),
+            location: Location { file: file.name().into(), line: position.line, column: position.column },
+            range: file.range_of(diagnostic.span()),
+            help: diagnostic.help.clone().or_else(|| diagnostic.fix.as_ref().map(|fix| fix.message.clone())),
+            rendered: String::from_utf8_lossy(rendered.get_ref()).trim_end().into(),
+        }
+    }
+}
+
+impl CompileError {
+    /// The errors and warnings, in the order of the source.
+    pub fn diagnostics(&self) -> &[Diagnostic] {
+        if let Self::Invalid(diagnostics) = self { diagnostics } else { &[] }
+    }
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}:{}", self.file, self.line, self.column)
+    }
+}
+
+impl fmt::Display for Diagnostic {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.rendered)
+    }
+}
+
+impl fmt::Display for CompileError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Invalid(all) => {
+                formatter.write_str(&all.iter().map(|it| &*it.rendered).collect::<Vec<_>>().join("\n\n"))
+            }
+            Self::Failed(message) => formatter.write_str(message),
+        }
+    }
+}
+
+impl fmt::Display for LookupError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Missing { name } => write!(formatter, "there is no function `{name}`, or it is `static`"),
+            Self::Mismatch { name, actual, wanted } => write!(formatter, "`{name}` is `{actual}`, not `{wanted}`"),
+            Self::Unsupported { name } => {
+                write!(formatter, "`{name}` takes or gives more than numbers, strings and arrays of numbers")
+            }
+            Self::NotRun { name } => write!(formatter, "`{name}` may need what top-level code sets: call `run` first"),
+        }
+    }
+}
+
+impl fmt::Display for RuntimeError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}: runtime error: {}", self.location, self.message)
+    }
+}
+
+impl Error for CompileError {}
+impl Error for LookupError {}
+impl Error for RuntimeError {}

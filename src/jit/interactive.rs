@@ -1,0 +1,66 @@
+//! Running the REPL's entries: each is an object with only what the earlier ones lack.
+
+use super::runtime::Runtime;
+use super::thread::Interrupts;
+use super::{RunError, hosted_options, streams};
+use crate::analysis::Analysis;
+use crate::codegen::hosting::{Hosting, THREAD_VARIABLE};
+use crate::codegen::{Level, Plan, has_loop};
+use crate::embed::RuntimeError;
+use crate::typed::{Contents, FunctionId, GlobalId};
+
+/// Like `jit::run`, it takes over the process's signals and calls whatever C it is told to, so it is not for hosts.
+pub struct Interactive {
+    runtime: Runtime,
+    hosting: Hosting,
+    level: Level,
+    _interrupts: Interrupts,
+}
+
+impl Interactive {
+    pub fn new(level: Level) -> Result<Self, String> {
+        let (runtime, interrupts) = (Runtime { prints: true, ..Runtime::new(Vec::new())? }, Interrupts::catch());
+        runtime.jit.define(THREAD_VARIABLE, interrupts.thread().cast())?;
+        super::program::end_when_output_closes();
+        Ok(Self {
+            runtime,
+            hosting: Hosting { is_interruptible: true, ..Hosting::default() },
+            level,
+            _interrupts: interrupts,
+        })
+    }
+
+    /// Compiles and runs the latest addition, which has no errors. A function is compiled when it is first reached.
+    pub fn run(&mut self, analysis: &Analysis) -> Result<Result<(), RuntimeError>, RunError> {
+        let Some(entry) = analysis.program().entry else { return Ok(Ok(())) };
+        self.link(analysis, entry)?;
+        // SAFETY: It is the entry of a checked program.
+        let outcome = unsafe { self.runtime.enter_main(self.runtime.entry_point(entry)?, &[]) };
+        streams::clear_errors();
+        Ok(outcome.map(drop))
+    }
+
+    fn link(&mut self, analysis: &Analysis, entry: FunctionId) -> Result<(), RunError> {
+        self.hosting.entry_points = vec![entry];
+        let (program, sources) = (analysis.program(), analysis.sources());
+        let mut plan = Plan::hosted(program, sources, hosted_options(self.level), &self.hosting);
+        let undefined = self.runtime.jit.undefined(&plan);
+        if !undefined.is_empty() {
+            return Err(RunError::Undefined(undefined));
+        }
+        let functions = plan.units.concat();
+        // Code with no loop that runs only once is not worth optimising.
+        if functions == [entry] && !program[entry].body.as_ref().is_some_and(has_loop) {
+            plan.options.level = Level::O0;
+        }
+        // Each object has its own copy of what it needs from the prelude.
+        let is_own = |id: &GlobalId| {
+            !matches!(program[*id].contents, Contents::External) && sources.file_id(program[*id].span).index() != 0
+        };
+        let globals: Vec<_> = plan.globals.iter().copied().filter(is_own).collect();
+        self.runtime.add(plan)?;
+        self.hosting.linked_functions.extend(functions);
+        self.hosting.linked_globals.extend(globals);
+        Ok(())
+    }
+}

@@ -1,0 +1,243 @@
+//! A compiled program whose functions a Rust host can call.
+
+use std::ffi::c_void;
+use std::fmt;
+use std::marker::PhantomData;
+use std::ptr::NonNull;
+use std::sync::Mutex;
+
+use rustc_hash::FxHashMap;
+
+use super::imports::{self, Trust};
+use super::runtime::{EntryPoint, Host, Runtime};
+use super::shape::Signature;
+use super::values::{Arguments, FromToy};
+use super::{RunError, hosted_options};
+use crate::analysis::Analysis;
+use crate::codegen::hosting::Hosting;
+use crate::codegen::{ARRAY_HEADER, Level, Plan};
+use crate::embed::{Diagnostic, LookupError, RuntimeError, RuntimeErrorKind};
+use crate::typed::{self, Checks, Contents, ExprKind, Linkage, Origin, Sink, Type, Types};
+
+/// A program's code and variables, in this process. Dropping it frees them.
+///
+/// Threads can share one. If it has variables that last between calls, they take turns in it; otherwise they
+/// run at the same time.
+pub struct Program {
+    runtime: Runtime,
+    /// `None` for a function whose signature Rust cannot express.
+    functions: FxHashMap<Box<str>, Option<(Signature, EntryPoint)>>,
+    main: Option<EntryPoint>,
+    awaits_run: bool,
+    arrays: Vec<GlobalArray>,
+    warnings: Vec<Diagnostic>,
+}
+
+/// A function of a [`Program`] that takes `A` and gives `R`. It borrows the program, so it cannot outlive its code.
+///
+/// ```compile_fail,E0505
+/// let program = toyc::compile("int one() { 1 }").unwrap();
+/// let one = program.function::<(), i32>("one").unwrap();
+/// drop(program);
+/// one.call(());
+/// ```
+pub struct Function<'program, A, R> {
+    runtime: &'program Runtime,
+    entry_point: EntryPoint,
+    signature: PhantomData<fn() -> (A, R)>,
+}
+
+/// A global array with a run-time size: where its pointer and lengths are.
+struct GlobalArray {
+    words: usize,
+    rank: usize,
+}
+
+impl Program {
+    pub(crate) fn link(analysis: &Analysis, level: Level, hosts: &[Host], trust: Trust) -> Result<Self, RunError> {
+        let program = analysis.program();
+        assert!(!analysis.has_errors() && program.checks != Checks::Unchecked);
+        let public = program.functions.iter().filter(|(_, it)| is_public(it));
+        let public: Vec<_> = public.map(|(id, it)| (id, Signature::of(it, &program.types))).collect();
+        let callable = public.iter().filter(|(_, signature)| signature.is_some()).map(|(id, _)| *id);
+        let hosting = Hosting {
+            entry_points: callable.chain(program.entry).collect(),
+            provided: imports::provided(program, hosts).map_err(RunError::Undefined)?,
+            ..Hosting::default()
+        };
+        let plan = Plan::hosted(program, analysis.sources(), hosted_options(level), &hosting);
+        let runtime = runtime_for(&plan, hosts, trust)?;
+        let arrays = global_arrays(&plan);
+        runtime.add(plan)?;
+        let entry = |(id, signature): (_, Option<_>)| {
+            let callable = signature.map(|signature| runtime.entry_point(id).map(|entry| (signature, entry)));
+            Ok::<_, String>((program[id].name.clone(), callable.transpose()?))
+        };
+        let array = |(symbol, rank): (String, _)| {
+            runtime.jit.lookup(&symbol).map(|words| GlobalArray { words: words.as_ptr() as usize, rank })
+        };
+        Ok(Self {
+            functions: public.into_iter().map(entry).collect::<Result<_, _>>()?,
+            main: program.entry.map(|entry| runtime.entry_point(entry)).transpose()?,
+            awaits_run: top_level_uses_variables(program),
+            arrays: arrays.into_iter().map(array).collect::<Result<_, _>>()?,
+            warnings: Diagnostic::all(analysis.sources(), &analysis.diagnostics),
+            runtime,
+        })
+    }
+
+    /// Finds a function that is not `static`, and checks that it takes `A` and gives `R`.
+    ///
+    /// ```
+    /// let program = toyc::compile("void scale(double a[], double by) { for (int i = 0; i < len(a); i++) a[i] *= by }")?;
+    /// let mut numbers = [1.0, 2.0];
+    /// program.function::<(&mut [f64], f64), ()>("scale")?.call((&mut numbers, 3.0))?;
+    /// assert_eq!(numbers, [3.0, 6.0]);
+    ///
+    /// let wrong = program.function::<(&[f64], f64), ()>("scale").unwrap_err();
+    /// assert_eq!(wrong.to_string(), "`scale` is `fn(&mut [f64], f64)`, not `fn(&[f64], f64)`");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn function<A: Arguments, R: FromToy>(&self, name: &str) -> Result<Function<'_, A, R>, LookupError> {
+        let wanted = Signature { parameters: A::shapes(), result: R::shape() };
+        let (found, name) = (self.functions.get(name), name.to_owned());
+        match found {
+            None => Err(LookupError::Missing { name }),
+            Some(None) => Err(LookupError::Unsupported { name }),
+            Some(Some((actual, _))) if !wanted.suits(actual) => {
+                Err(LookupError::Mismatch { name, actual: actual.to_string(), wanted: wanted.to_string() })
+            }
+            Some(_) if self.awaits_run => Err(LookupError::NotRun { name }),
+            Some(&Some((_, entry_point))) => {
+                Ok(Function { runtime: &self.runtime, entry_point, signature: PhantomData })
+            }
+        }
+    }
+
+    /// Runs the top-level statements and then `main`, and gives the exit status, which is 0 if there are neither.
+    ///
+    /// ```
+    /// let mut program = toyc::compile("int main(string args[]) { exit(atoi(args[0])) }")?;
+    /// assert_eq!(program.run(&["7"])?, 7);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn run(&mut self, arguments: &[&str]) -> Result<i32, RuntimeError> {
+        let Some(main) = self.main else { return Ok(0) };
+        self.free_arrays();
+        self.awaits_run = false;
+        // SAFETY: It is the program's entry, and no call can be using the arrays that it makes anew.
+        match unsafe { self.runtime.enter_main(main, arguments) } {
+            Err(RuntimeError { kind: RuntimeErrorKind::Exit(status), .. }) => Ok(status),
+            outcome => outcome,
+        }
+    }
+
+    /// What the compiler warned of.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// Makes each global array of run-time size empty again.
+    fn free_arrays(&mut self) {
+        for &GlobalArray { words, rank } in &self.arrays {
+            let (words, free) = (words as *mut usize, self.runtime.jit.lookup("free").expect("C has `free`"));
+            // SAFETY: No code is running. The first word is null, or points past the header of a block that
+            // is on no guard's list and came from the `calloc` that goes with this `free`.
+            unsafe {
+                let free = std::mem::transmute::<NonNull<c_void>, unsafe extern "C" fn(usize)>(free);
+                free(words.read().saturating_sub(ARRAY_HEADER));
+                words.write_bytes(0, 1 + rank);
+            }
+        }
+    }
+}
+
+impl Drop for Program {
+    fn drop(&mut self) {
+        self.free_arrays();
+    }
+}
+
+impl<A: Arguments, R: FromToy> Function<'_, A, R> {
+    /// Calls the function. After an error the program is as that call left it, and can be called again.
+    pub fn call(&self, arguments: A::Values<'_>) -> Result<R, RuntimeError> {
+        // SAFETY: The lookup has checked both types, and the arguments are borrowed until the call ends.
+        unsafe {
+            self.runtime.enter(self.entry_point, |writer| A::write_all(arguments, writer), |reader| R::read(reader))
+        }
+    }
+}
+
+impl<A, R> Clone for Function<'_, A, R> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A, R> Copy for Function<'_, A, R> {}
+
+impl<A, R> fmt::Debug for Function<'_, A, R> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Function").field(&self.entry_point).finish()
+    }
+}
+
+impl fmt::Debug for Program {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_struct("Program").field("functions", &self.functions.keys()).finish_non_exhaustive()
+    }
+}
+
+fn is_public(function: &typed::Function) -> bool {
+    let is_own = matches!(function.origin, Origin::Toy | Origin::Kaleidoscope);
+    is_own && function.linkage == Linkage::Public && function.body.is_some()
+}
+
+/// A runtime with the precautions that a plan's code needs, if that code may be run at all.
+fn runtime_for(plan: &Plan, hosts: &[Host], trust: Trust) -> Result<Runtime, RunError> {
+    let mut runtime = Runtime::new(hosts.to_vec())?;
+    let errors = if trust.may_use_c { runtime.jit.undefined(plan) } else { imports::refuse_c(plan) };
+    if !errors.is_empty() {
+        return Err(RunError::Undefined(errors));
+    }
+    let program = plan.program;
+    let variables =
+        || plan.globals.iter().map(|&id| &program[id]).filter(|it| matches!(it.contents, Contents::Initial(_)));
+    // A `const` one is written only by `run`, which has the program to itself.
+    runtime.turn = variables().any(|variable| !variable.is_const).then(Mutex::default);
+    runtime.lasting_texts = variables().any(|it| holds_string(&program.types, it.ty)).then(Mutex::default);
+    runtime.prints = trust.may_use_c || plan.functions.iter().any(|&id| prints(&program[id]));
+    Ok(runtime)
+}
+
+fn holds_string(types: &Types, ty: Type) -> bool {
+    let (mut seen, mut waiting) = (rustc_hash::FxHashSet::default(), vec![ty]);
+    while let Some(ty) = waiting.pop() {
+        match types.innermost(ty) {
+            Type::String => return true,
+            Type::Struct(id) if seen.insert(id) => waiting.extend(types[id].fields.iter().map(|field| field.ty)),
+            _ => {}
+        }
+    }
+    false
+}
+
+fn prints(function: &typed::Function) -> bool {
+    let mut exprs = function.body.iter().flat_map(|body| body.exprs.values());
+    &*function.name == "putchar"
+        || exprs.any(|expr| matches!(&expr.kind, ExprKind::Print(print) if matches!(print.sink, Sink::Output)))
+}
+
+/// Whether the program's functions could find a variable that top-level code has yet to set.
+fn top_level_uses_variables(program: &typed::Program) -> bool {
+    let mut exprs = program.entry.iter().flat_map(|&entry| &program[entry].body).flat_map(|body| body.exprs.values());
+    exprs.any(|expr| matches!(expr.kind, ExprKind::Global(id) if matches!(program[id].contents, Contents::Initial(_))))
+}
+
+/// The symbol and the rank of each.
+fn global_arrays(plan: &Plan) -> Vec<(String, usize)> {
+    let (program, types) = (plan.program, &plan.program.types);
+    let is_own = |id: &&typed::GlobalId| matches!(program[**id].contents, Contents::Initial(_));
+    let arrays = plan.globals.iter().filter(is_own).filter(|&&id| types.fixed_layout(program[id].ty).is_none());
+    arrays.map(|&id| (plan.global_symbol(id), types.dimensions(program[id].ty).count())).collect()
+}

@@ -1,0 +1,152 @@
+//! A REPL's state: what the entries so far have defined. It knows nothing of the terminal.
+
+mod command;
+mod inspect;
+
+use std::path::PathBuf;
+
+pub use command::{Command, HELP, Stage};
+use rustc_hash::FxHashMap;
+
+use crate::analysis::Analysis;
+use crate::check::{self, Echo};
+use crate::codegen::Level;
+use crate::diagnostic::Diagnostic;
+use crate::embed::RuntimeError;
+use crate::jit::{Interactive, RunError};
+use crate::load::{Disk, Input};
+use crate::source::{FileId, Sources, Syntax};
+use crate::syntax::ast::{StmtId, StmtKind, Symbol};
+use crate::syntax::kaleidoscope::{self, Operators};
+use crate::syntax::toy;
+use crate::typed::{FunctionId, Type};
+
+pub struct Repl {
+    analysis: Analysis,
+    code: Interactive,
+    pub syntax: Syntax,
+    level: Level,
+    entries: usize,
+    /// The latest entry that was kept, for commands that are given nothing to show.
+    latest: Option<Checked>,
+    /// Where the latest function of each name was written.
+    definitions: FxHashMap<Symbol, (FileId, StmtId)>,
+}
+
+/// What an entry is made of.
+struct Checked {
+    file: FileId,
+    statements: Vec<StmtId>,
+    functions: Vec<FunctionId>,
+}
+
+/// Why an entry or a command came to nothing.
+pub enum Problem {
+    /// Its errors have been reported.
+    Invalid,
+    Failed(String),
+    Stopped(RuntimeError),
+}
+
+/// Shows diagnostics. Warnings must be seen before the entry runs, since it may never end.
+pub type Report<'a> = &'a dyn Fn(&Sources, &[Diagnostic]);
+
+impl Repl {
+    pub fn new(options: check::Options, syntax: Syntax, level: Level) -> Result<Self, String> {
+        let (analysis, code) = (Analysis::new(options), Interactive::new(level)?);
+        Ok(Self { analysis, code, syntax, level, entries: 0, latest: None, definitions: FxHashMap::default() })
+    }
+
+    /// Runs an entry, and prints the value of each of its expressions.
+    pub fn enter(&mut self, text: &str, report: Report) -> Result<(), Problem> {
+        self.entries += 1;
+        self.evaluate(self.input(format!("<entry {}>", self.entries).into(), text), Echo::Values, report)
+    }
+
+    /// Runs a file's top-level code, and keeps what it defines.
+    pub fn load(&mut self, file: Input, report: Report) -> Result<(), Problem> {
+        self.evaluate(file, Echo::Nothing, report)
+    }
+
+    pub fn operators(&self) -> &Operators {
+        &self.analysis.loader.parser.operators
+    }
+
+    /// The names and keywords that begin with `prefix`, in order.
+    pub fn completions(&self, prefix: &str) -> Vec<String> {
+        let (checker, ast) = (&self.analysis.checker, self.analysis.ast());
+        let keywords = if self.syntax == Syntax::Toy { toy::KEYWORDS } else { kaleidoscope::KEYWORDS };
+        let is_usable = |&name: &Symbol| {
+            self.syntax == Syntax::Toy || checker.kept_function(name).is_some_and(|id| self.takes_doubles(id))
+        };
+        let names = checker.kept_names().filter(is_usable).map(|name| ast.text(name));
+        let output = ["putchard", "printd"].into_iter().filter(|_| self.syntax == Syntax::Kaleidoscope);
+        let all = names.chain(keywords.iter().copied()).chain(output);
+        let mut found: Vec<_> = all.filter(|name| name.starts_with(prefix)).map(String::from).collect();
+        found.sort();
+        found.dedup();
+        found
+    }
+
+    fn takes_doubles(&self, function: FunctionId) -> bool {
+        let signature = &self.analysis.program()[function].signature;
+        signature.parameters.iter().map(|it| it.ty).chain([signature.result]).all(|ty| ty == Type::DOUBLE)
+    }
+
+    fn input(&self, path: PathBuf, text: &str) -> Input {
+        Input { path, syntax: self.syntax, bytes: text.into() }
+    }
+
+    fn evaluate(&mut self, input: Input, echo: Echo, report: Report) -> Result<(), Problem> {
+        let operators = self.operators().clone();
+        let outcome = self.check(input, echo, report).and_then(|checked| Ok((checked, self.run(report)?)));
+        let (checked, ending) = outcome.inspect_err(|_| self.forget(operators))?;
+        self.latest = Some(checked);
+        self.note_definitions();
+        match ending {
+            Ok(()) => self.analysis.checker.keep(),
+            Err(_) => self.analysis.checker.keep_unfinished(),
+        }
+        ending.map_err(Problem::Stopped)
+    }
+
+    /// Checks an entry, which must then be kept or forgotten.
+    fn check(&mut self, input: Input, echo: Echo, report: Report) -> Result<Checked, Problem> {
+        self.analysis.checker.set_echo(echo);
+        self.analysis.add(vec![input], &Disk);
+        report(self.analysis.sources(), &self.analysis.diagnostics);
+        if self.analysis.has_errors() {
+            return Err(Problem::Invalid);
+        }
+        let (file, mut functions) = (&self.analysis.files[0], self.analysis.checker.defined_functions());
+        functions.extend(self.analysis.program().entry);
+        Ok(Checked { file: file.id, statements: file.statements.clone(), functions })
+    }
+
+    fn run(&mut self, report: Report) -> Result<Result<(), RuntimeError>, Problem> {
+        self.code.run(&self.analysis).map_err(|error| match error {
+            RunError::Undefined(errors) => {
+                report(self.analysis.sources(), &errors);
+                Problem::Invalid
+            }
+            RunError::Failed(message) => Problem::Failed(message),
+        })
+    }
+
+    fn note_definitions(&mut self) {
+        let ast = self.analysis.ast();
+        for file in &self.analysis.files {
+            for &statement in &file.statements {
+                if let StmtKind::Function(function) = ast[statement].kind {
+                    self.definitions.insert(ast[function].name.symbol, (file.id, statement));
+                }
+            }
+        }
+    }
+
+    /// Goes back to before the latest entry, when these were the operators.
+    fn forget(&mut self, operators: Operators) {
+        self.analysis.loader.parser.operators = operators;
+        self.analysis.checker.forget();
+    }
+}

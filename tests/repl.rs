@@ -1,0 +1,238 @@
+//! `toyc repl`, through a pipe and in a terminal.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+const TOYC: &str = env!("CARGO_BIN_EXE_toyc");
+
+#[derive(Debug)]
+struct Transcript {
+    output: String,
+    errors: String,
+    status: i32,
+}
+
+fn start(language: &str) -> Child {
+    let mut command = Command::new(TOYC);
+    command.args(["repl", "--format", "short", "--lang", language]);
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+}
+
+fn piped(language: &str, input: &str) -> Transcript {
+    let mut child = start(language);
+    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
+    let done = child.wait_with_output().unwrap();
+    let [output, errors] = [done.stdout, done.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Transcript { output, errors, status: done.status.code().expect("no signal ends it") }
+}
+
+/// Expects some output, a line of standard error for each of `errors` that holds it, and a status.
+#[track_caller]
+fn check(language: &str, input: &str, output: &str, errors: &[&str], status: i32) {
+    let actual = piped(language, input);
+    let lines: Vec<_> = actual.errors.lines().collect();
+    let errors_match = lines.len() == errors.len() && lines.iter().zip(errors).all(|(line, part)| line.contains(part));
+    assert!(errors_match && (&*actual.output, actual.status) == (output, status), "{actual:#?}");
+}
+
+#[track_caller]
+fn prints(input: &str, output: &str) {
+    check("toy", input, output, &[], 0);
+}
+
+#[test]
+fn each_expression_is_printed() {
+    prints(
+        "1+10;20*2;\n1.5\n1 < 2\n'a'\n\"text\"\nprintf(\"%d\\n\", 3)\nsrand(1)",
+        "11\n40\n1.500000\ntrue\na\ntext\n3\n",
+    );
+    prints("\u{feff}1\r\n\r\n// nothing\r\n2\r\n", "1\n2\n");
+    prints("", "");
+}
+
+#[test]
+fn structs_and_arrays_are_printed() {
+    let input = "struct P { int x; char tag[4]; string s; bool b[2] }\nP p = {1, \"ab\", \"c\"}\np";
+    prints(input, "{x = 1, tag = \"ab\", s = \"c\", b = {false, false}}\n");
+    prints("int n = 2, i\nint m[n][3]\nm[1][2] = 5\nm\nm[i++]\ni", "5\n{{0, 0, 0}, {0, 0, 5}}\n{0, 0, 0}\n1\n");
+    prints("struct V { float x, y }\nV(1, 2)\nint none[0]\nnone", "{x = 1.000000, y = 2.000000}\n{}\n");
+    prints("int big[1000000]\nbig", &format!("{{{}...}}\n", "0, ".repeat(100)));
+}
+
+#[test]
+fn definitions_last_and_can_be_replaced() {
+    prints(
+        "int x = 5\nint f() { static int n; x + ++n }\nf()\nx = 7;\nf()\nstring x = \"new\"\nx\nf()",
+        "6\n7\n9\nnew\n10\n",
+    );
+    let input = "int f() { 1 }\nint g() { f() }\ng()\nint f() { 2 }\nf(); g()";
+    check("toy", input, "1\n2\n1\n", &["`g` will go on calling the old one"], 0);
+    prints("int main() { 3 }\nmain()\nint sin(int x) { 42 }\nsin(1)", "3\n42\n");
+}
+
+#[test]
+fn a_prototype_lets_functions_call_each_other() {
+    let input =
+        "bool odd(int n);\nbool even(int n) { n == 0 || odd(n - 1) }\neven(4)\nbool odd(int n) { nope }\n:ir odd
+                 bool odd(int n) { n != 0 && even(n - 1) }\neven(4)";
+    check("toy", input, "true\n", &["`odd` is not defined", "`nope`", "is a C function"], 1);
+}
+
+#[test]
+fn an_error_ends_only_its_entry() {
+    check("toy", "int x = 1\nint y = 2; int x = nope\ny\n1 2\nx", "1\n", &["`nope`", "`y`", "error"], 1);
+    let input =
+        "int zero, x = 1\nx++; 1 / zero; x++\nint x = 1 / zero\nlong f(long n) { f(n + 1) ^ f(n) }\nf(0)\nexit(3)\nx";
+    let errors = ["<entry 2>:1:8: runtime error: division by zero", "division by zero", "stack overflow", "exit(3)"];
+    check("toy", input, "1\n2\n", &errors, 0);
+    check("toy", "int n = 3\nint a[n]; a[1] = 4; a[n]\na", "4\n{0, 4, 0}\n", &["index 3 is out of bounds"], 0);
+    check("toy", "void f() {\n  x = = 1\n  puts(\"inside\")\n}\n1", "1\n", &["error"], 1);
+    check("toy", "1\nint f() {\n", "1\n", &["error"], 1);
+}
+
+#[test]
+fn piped_lines_mean_what_they_do_in_a_file() {
+    prints("if (1 > 2) { puts(\"a\") }\n// no\n\nelse\n{\n  puts(\"b\")\n}\n1", "b\n1\n");
+    prints("int f(int x)\n{\n  x +\n  1\n}\nstruct P\n{\n  int x\n}\nf(\n1)\n  + 2\n-1", "4\n-1\n");
+    prints("/* a\n{ b */ int a[] =\n{1,\n2}\ndo a[0]++\nwhile (a[0] < 3)\na[0] > 1\n  ? 5\n  : 6", "5\n");
+}
+
+#[test]
+fn an_entry_can_read_the_lines_after_it() {
+    prints("read_int() + read_int()\n40 2\nchar line[9]\nread_line(line)\nhello\nline", "42\n5\nhello\n");
+}
+
+#[test]
+fn kaleidoscope_keeps_functions_and_operators() {
+    let input = "extern sqrt(x)\ndef binary: 1 (a b) b\ndef f(x)\n  printd(x)\n  : sqrt(x)\nf(4); 1 + 1\nextern odd(n)
+                 def even(n) if n < 1 then 1\nelse odd(n - 1)\ndef odd(n) if n < 1 then 0 else even(n - 1)\neven(10000001)
+                 def sqrt(x) 42\nsqrt(4)";
+    let output =
+        "4.000000\nEvaluated to 2.000000\nEvaluated to 2.000000\nEvaluated to 0.000000\nEvaluated to 42.000000\n";
+    check("ks", input, output, &[], 0);
+}
+
+#[test]
+fn a_failed_entry_declares_no_operator() {
+    let input = "def binary+ 50 (a b) nope;\ndef binary> 5 (a b) nope;\n2 * 3 + 4;\n2 > 1;";
+    let actual = piped("ks", input);
+    assert_eq!((&*actual.output, actual.status), ("Evaluated to 10.000000\nEvaluated to 1.000000\n", 1));
+}
+
+#[test]
+fn commands_show_the_stages_and_change_nothing() {
+    let input = "int n; double m[2][3]\n:type n++ + 1L\n:t m\n:type strcpy\n:type int k\nn\n:nope\n:quit\n1";
+    check(
+        "toy",
+        input,
+        "long\ndouble[2][3]\nvoid strcpy(char[], const char[])\n0\n",
+        &["only an expression", ":nope"],
+        1,
+    );
+    let shown = |language, command: &str| {
+        let definition = if language == "toy" { "static double sq(double x) { x * x }" } else { "def sq(x) x * x" };
+        let actual = piped(language, &format!("{definition}\n{command}"));
+        assert_eq!((&*actual.errors, actual.status), ("", 0));
+        actual.output
+    };
+    for language in ["toy", "ks"] {
+        assert!(shown(language, ":ir").contains("fmul double %x, %x"));
+        assert!(shown(language, ":asm").contains("mul"));
+        assert!(shown(language, ":ir sq(2)").contains("@toy.sq(double 2"));
+        assert!(shown(language, ":ast a + 1").contains("a"));
+        assert_eq!(shown(language, ":type sq(1)"), "double\n");
+        for stage in [":ast", ":ir", ":asm"] {
+            assert_eq!(shown(language, stage), shown(language, &format!("{stage} sq")));
+        }
+    }
+    assert!(shown("toy", ":help").contains(":load FILE"));
+}
+
+#[test]
+fn load_keeps_a_files_definitions() {
+    let folder = tempfile::tempdir().unwrap();
+    let (toy, kaleidoscope) = (folder.path().join("a b.toy"), folder.path().join("c.ks"));
+    std::fs::write(&toy, "int n = later()\nn++\nint later() { 4 }\nint main() { puts(\"main\") }").unwrap();
+    std::fs::write(&kaleidoscope, "def half(x) x / 2").unwrap();
+    let input = format!(":load {}\n:load {}\nhalf(n)\n:load missing.toy", toy.display(), kaleidoscope.display());
+    check("toy", &input, "2.500000\n", &["cannot read `missing.toy`"], 1);
+}
+
+#[test]
+fn an_interrupt_ends_an_endless_entry() {
+    let toy = ("toy", "int n = 7; void spin() { while (true) {} }\n1", "spin()", "n", "7\n");
+    let kaleidoscope = ("ks", "def spin(x) spin(x)\n1", "spin(0)", "7", "Evaluated to 7.000000\n");
+    for (language, setup, endless, question, answer) in [toy, kaleidoscope] {
+        let mut child = start(language);
+        let (mut input, mut output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
+        // The answer comes while the pipe is still open.
+        writeln!(input, "{setup}").unwrap();
+        output.read_line(&mut String::new()).unwrap();
+        let started = if language == "toy" {
+            "int fflush(long); puts(\"go\"); (void)fflush(0)"
+        } else {
+            FLUSHING_IN_KALEIDOSCOPE
+        };
+        writeln!(input, "{started}; {endless}\n{question}").unwrap();
+        drop(input);
+        output.read_line(&mut String::new()).unwrap();
+        assert!(Command::new("sh").args(["-c", &format!("kill -INT {}", child.id())]).status().unwrap().success());
+        assert!(std::io::read_to_string(output).unwrap().ends_with(answer));
+        assert_eq!(String::from_utf8_lossy(&child.wait_with_output().unwrap().stderr), "interrupted\n");
+    }
+}
+
+/// Prints more than C's buffer holds.
+const FLUSHING_IN_KALEIDOSCOPE: &str = "for i = 0, i < 600 in printd(i)";
+
+/// A REPL in a tmux server of its own.
+struct Terminal(tempfile::TempDir);
+
+impl Terminal {
+    fn tmux(&self, arguments: &[&str]) -> String {
+        let mut command = Command::new("tmux");
+        command.arg("-S").arg(self.0.path().join("socket")).args(arguments).env("HOME", self.0.path());
+        String::from_utf8(command.env("TERM", "xterm").output().unwrap().stdout).unwrap()
+    }
+
+    /// Presses keys, and waits until the screen ends with some text.
+    #[track_caller]
+    fn press(&self, keys: &[&str], ending: &str) {
+        self.tmux(&[&["send-keys"], keys].concat());
+        let deadline = Instant::now() + Duration::from_secs(60);
+        while let Some(screen) = Some(self.tmux(&["capture-pane", "-p"])).filter(|it| !it.trim_end().ends_with(ending))
+        {
+            assert!(Instant::now() < deadline, "expected {ending:?} at the end of:\n{screen}");
+            std::thread::sleep(Duration::from_millis(20));
+        }
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        self.tmux(&["kill-server"]);
+    }
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_terminal_has_editing_history_and_completion() {
+    let terminal = Terminal(tempfile::tempdir().unwrap());
+    terminal.tmux(&["new-session", "-d", "sh", "-c", "trap : INT; \"$0\" repl; echo \"status $?\"; \"$0\" repl", TOYC]);
+    terminal.press(&[], "toy>");
+    terminal.press(&["int triple(int n) {", "Enter"], "...>");
+    terminal.press(&["3 * n }", "Enter"], "toy>");
+    terminal.press(&["trip", "Tab"], "toy> triple");
+    terminal.press(&["(4)", "Left", "1", "Enter"], "triple(41)\n123\ntoy>");
+    terminal.press(&["Up"], "123\ntoy> triple(41)");
+    terminal.press(&["C-c"], "toy>");
+    terminal.press(&["puts(\"go\"); for (;;) {}", "Enter"], "\ngo");
+    terminal.press(&["C-c"], "interrupted\ntoy>");
+    terminal.press(&["puts(\"?\"); triple(read_int())", "Enter"], "\n?");
+    terminal.press(&["5", "Enter"], "15\ntoy>");
+    terminal.press(&["printf(\"no newline\")", "Enter"], "\nno newline\ntoy>");
+    terminal.press(&["C-d"], "Ctrl-D leaves.\ntoy>");
+    assert!(terminal.tmux(&["capture-pane", "-p"]).contains("status 0"));
+    terminal.press(&["Up"], "toy> printf(\"no newline\")");
+}

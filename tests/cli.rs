@@ -199,7 +199,8 @@ fn completions_know_the_options() {
 
 #[test]
 fn each_command_s_help_has_an_example_of_it() {
-    for command in ["run", "build", "check", "emit", "fmt", "test", "lsp", "explain", "completions"] {
+    for command in ["run", "build", "check", "emit", "explore", "repl", "fmt", "test", "lsp", "explain", "completions"]
+    {
         let help = printed(Folder::with(&[]).toyc(command).arg("--help"));
         let examples = help.split_once("\nExample").unwrap_or_default().1;
         assert!(examples.contains(&format!("toyc {command}")), "{help}");
@@ -218,6 +219,7 @@ fn a_closed_pipe_ends_a_command_quietly() {
         "emit ast a.toy",
         "emit ir a.toy",
         "emit asm a.toy",
+        "emit cfg a.toy",
         "explain E0201",
         "completions bash",
         "--help",

@@ -102,12 +102,13 @@ const TOY_NESTINGS: [[&str; 4]; 9] = [
     ["int x; ", "if (!x) ", "x = 1", ""],
 ];
 
-const KALEIDOSCOPE_NESTINGS: [[&str; 4]; 5] = [
+const KALEIDOSCOPE_NESTINGS: [[&str; 4]; 6] = [
     ["", "(", "1", ")"],
     ["def f(x) x; ", "f(", "1", ")"],
     ["", "- ", "1", ""],
     ["", "if 1 then ", "1", " else 0"],
     ["", "var x = ", "1", " in x"],
+    ["var x in ", "x = ", "1", ""],
 ];
 
 fn nested([before, open, core, close]: [&str; 4], depth: usize) -> String {
@@ -128,12 +129,8 @@ fn nesting_within_the_limit_runs() {
 fn nesting_past_the_limit_is_refused() {
     for (name, nestings) in [(TOY, &TOY_NESTINGS[..]), (KALEIDOSCOPE, &KALEIDOSCOPE_NESTINGS)] {
         for &nesting in nestings {
-            for depth in [1010, 20_000] {
-                let errors = Source::new(name, nested(nesting, depth)).errors();
-                assert!(
-                    matches!(errors.len(), 1..=3) && errors.iter().all(|error| error.contains("1000 deep")),
-                    "{errors:#?}"
-                );
+            for depth in [1010, 50_000] {
+                Source::new(name, nested(nesting, depth)).is_refused(1, "1000 deep");
             }
         }
     }

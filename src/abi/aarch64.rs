@@ -1,7 +1,8 @@
 //! Structs under the procedure call standard for AArch64.
 
 use super::{Grouping, Passing, Piece, Register, eightbytes, numbers};
-use crate::typed::{Number, Type, Types};
+use crate::stack::with_room;
+use crate::typed::{Field, Number, Type, Types};
 
 /// Up to four floats of one type take a register each. Any other struct of up to 16 bytes goes in
 /// integer registers.
@@ -12,6 +13,7 @@ pub fn classify_struct(types: &Types, ty: Type) -> Passing {
         numbers.len() <= 4
             && numbers.len() as u64 * float.size() == size
             && numbers.iter().all(|&(_, number)| number == float)
+            && !has_empty_array(types, ty)
     };
     let each = |register| numbers.iter().map(|&(offset, _)| Piece { offset, register }).collect();
     let pieces = match size {
@@ -23,4 +25,14 @@ pub fn classify_struct(types: &Types, ty: Type) -> Passing {
         _ => return Passing::Copy,
     };
     Passing::Pieces(pieces, Grouping::Array)
+}
+
+/// gcc and clang agree that one of these keeps a struct out of the floating registers.
+fn has_empty_array(types: &Types, ty: Type) -> bool {
+    let in_field = |field: &Field| with_room(|| has_empty_array(types, field.ty));
+    match types.innermost(ty) {
+        _ if types.layout(ty).size == 0 => ty.is_array(),
+        Type::Struct(id) => types[id].fields.iter().any(in_field),
+        _ => false,
+    }
 }

@@ -11,6 +11,7 @@ use std::{env, fs};
 
 use ar_archive_writer::{ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, write_archive_to_stream};
 pub use inputs::{FileKind, Inputs};
+use object::{Object, ObjectKind};
 pub use undefined::undefined_in_c;
 
 use crate::llvm::Architecture;
@@ -81,6 +82,15 @@ fn run(mut command: Command, folder: &Path) -> Result<(), Error> {
     let said = String::from_utf8_lossy(&done.stderr).replace(&format!("{}/", folder.display()), "");
     let message = format!("the linker `{name}` failed ({})\n{said}", done.status).trim_end().into();
     Err(Error { message, undefined: undefined::names(&said) })
+}
+
+pub fn is_object_for(architecture: Architecture, bytes: &[u8]) -> bool {
+    let machine = match architecture {
+        Architecture::X86_64 => object::Architecture::X86_64,
+        Architecture::AArch64 => object::Architecture::Aarch64,
+    };
+    object::File::parse(bytes)
+        .is_ok_and(|file| (file.kind(), file.architecture()) == (ObjectKind::Relocatable, machine))
 }
 
 /// A static library of named objects, for either target. It has an index, and no dates or owners.

@@ -95,6 +95,7 @@ fn a_failed_link_is_explained_and_replaces_nothing() {
     let build = "toyc build a.toy --header a.h --depfile a.d";
     folder.fails(&format!("{build} -lnowhere"), 1, "nowhere");
     folder.fails(&format!("{build} bad.o"), 1, "the linker `cc` failed");
+    folder.fails("echo | toyc build --lib static - bad.o -o a", 1, "`bad.o` is not an object file for");
     folder.fails(&format!("CC='false --quietly' {build}"), 1, "the linker `false` failed");
     folder.fails(&format!("CC=no-such-cc {build}"), 1, "cannot run the linker `no-such-cc`");
     folder.fails(&format!("{build} --depfile nowhere/a.d"), 1, "cannot write `nowhere/a.d`");

@@ -21,6 +21,7 @@ pub struct Declarations<'a> {
     names: Names<'a>,
     /// The names of functions, variables and enumerators, which a `typedef` cannot also have.
     values: FxHashSet<&'a str>,
+    hollow_structs: FxHashSet<StructId>,
 }
 
 impl<'a> Declarations<'a> {
@@ -30,7 +31,15 @@ impl<'a> Declarations<'a> {
         let globals = interface.globals.iter().map(|&id| &*program[id].name);
         let enumerators = program.types.enums.values().flat_map(|it| &it.enumerators).map(|it| &*it.name);
         let values = functions.chain(globals).chain(enumerators).chain(["main"]).collect();
-        Self { written, interface, dialect, program, names: Names::new(written.analysis, dialect), values }
+        Self {
+            written,
+            interface,
+            dialect,
+            program,
+            names: Names::new(written.analysis, dialect),
+            values,
+            hollow_structs: hollow_structs(&program.types),
+        }
     }
 
     pub fn enumeration(&self, id: EnumId) -> String {
@@ -43,7 +52,7 @@ impl<'a> Declarations<'a> {
     }
 
     pub fn structure(&self, id: StructId) -> String {
-        let Struct { name, fields, layout, .. } = &self.program.types[id];
+        let Struct { name, fields, .. } = &self.program.types[id];
         let line = |field: &Field| {
             self.member(
                 field.span,
@@ -51,10 +60,12 @@ impl<'a> Declarations<'a> {
             )
         };
         // With no field at all, it would take a byte in C++.
-        let lines =
-            if fields.is_empty() { format!("{INDENT}char empty[0];\n") } else { fields.iter().map(line).collect() };
-        let has_empty_part = layout.size == 0 || fields.iter().any(|field| self.is_empty_array(field.ty));
-        extended(has_empty_part, self.definition(&self.element(Type::Struct(id)), name, lines))
+        let lines = if fields.is_empty() && self.dialect == Dialect::Cpp {
+            format!("{INDENT}char empty[0];\n")
+        } else {
+            fields.iter().map(line).collect()
+        };
+        extended(self.hollow_structs.contains(&id), self.definition(&self.element(Type::Struct(id)), name, lines))
     }
 
     fn member(&self, name: Span, text: String) -> String {
@@ -78,12 +89,13 @@ impl<'a> Declarations<'a> {
             return format!("enum {{ {spelled} = {value} }};");
         }
         let declaration = format!("extern {}{};", self.variable(*ty, *is_const, &spelled), self.symbol(name));
-        extended(self.is_empty_array(*ty), declaration)
+        extended(self.program.types.layout(*ty).size == 0, declaration)
     }
 
     pub fn function(&self, id: FunctionId) -> String {
         let Function { name, signature, .. } = &self.program[id];
-        let parameters: Vec<_> = signature.parameters.iter().flat_map(|it| self.parameter(it, signature)).collect();
+        let parameters: Vec<_> =
+            (0..signature.parameters.len()).flat_map(|index| self.parameter(index, signature)).collect();
         let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
         let declarator = format!("{}({parameters})", self.names.spell(name));
         format!("{}{};", self.by_value(signature.result, &declarator), self.symbol(name))
@@ -94,34 +106,29 @@ impl<'a> Declarations<'a> {
         if self.names.spell(name) == name { String::new() } else { format!(" __asm__(\"{name}\")") }
     }
 
-    fn local_name(&self, span: Span) -> String {
-        self.names.spell(self.written.analysis.sources().slice(span))
-    }
-
     /// The parameter, and then a length for each of its open dimensions.
-    fn parameter(&self, parameter: &Parameter, signature: &Signature) -> Vec<String> {
-        let (name, ty) = (self.local_name(parameter.span), parameter.ty);
-        if !parameter.is_reference && !ty.is_array() {
-            return vec![self.by_value(ty, &name)];
-        }
+    fn parameter(&self, index: usize, signature: &Signature) -> Vec<String> {
+        let parameter @ &Parameter { span, ty, is_const, .. } = &signature.parameters[index];
+        let written =
+            self.written.name(span).map_or_else(|| self.names.unused(format!("unnamed{index}")), String::from);
+        let name = self.names.spell(&written);
         let declarator = match self.brackets(&parameter.dimensions, &signature.lengths) {
             Some(brackets) if ty.is_array() => format!("{name}{brackets}"),
-            _ => format!("*{name}"),
+            _ if ty.is_array() || parameter.is_reference => format!("*{name}"),
+            _ => return vec![self.by_value(ty, &name)],
         };
-        let open = parameter.dimensions.iter().enumerate().filter(|(_, dimension)| **dimension == Dimension::Open);
-        let lengths = open.map(|(rank, _)| {
-            let rank = if parameter.dimensions.len() == 1 { String::new() } else { rank.to_string() };
-            format!(
-                "size_t {}",
-                self.names.unused(format!("{}_length{rank}", self.written.analysis.sources().slice(parameter.span)))
-            )
-        });
         // An array of plain `char` is the one that takes text, on any target.
-        let array = match self.program.types.is_char_array(ty) {
-            true => format!("{}char {declarator}", constness(parameter.is_const)),
-            false => self.qualified(ty, parameter.is_const, &declarator),
+        let element = if self.program.types.is_char_array(ty) { "char".into() } else { self.element(ty) };
+        let pointer = format!("{}{element} {declarator}", constness(is_const));
+        [pointer].into_iter().chain(self.open_lengths(&written, &parameter.dimensions)).collect()
+    }
+
+    fn open_lengths(&self, array: &str, dimensions: &[Dimension]) -> Vec<String> {
+        let length = |rank: usize| {
+            let rank = if dimensions.len() == 1 { String::new() } else { rank.to_string() };
+            format!("size_t {}", self.names.unused(format!("{array}_length{rank}")))
         };
-        [array].into_iter().chain(lengths).collect()
+        (0..dimensions.len()).filter(|&rank| dimensions[rank] == Dimension::Open).map(length).collect()
     }
 
     /// `None` if the language cannot say how long the rows are. The array is then its first element's address.
@@ -140,7 +147,7 @@ impl<'a> Declarations<'a> {
     fn length(&self, lengths: &Body, length: ExprId) -> Option<String> {
         match lengths[length].kind {
             ExprKind::Local(local) if lengths[local].ty.integer().is_some() => {
-                Some(self.local_name(lengths[local].span))
+                Some(self.names.spell(self.written.name(lengths[local].span)?))
             }
             ExprKind::Convert(inner) if lengths[length].ty.integer()?.size() == 8 => self.length(lengths, inner),
             _ => None,
@@ -186,10 +193,20 @@ impl<'a> Declarations<'a> {
         };
         name.as_deref().map_or_else(made_up, |name| self.names.spell(name))
     }
+}
 
-    fn is_empty_array(&self, ty: Type) -> bool {
-        self.program.types.dimensions(ty).any(|array| array.length == Some(0))
+/// The structs that have a part of no size, at any depth.
+fn hollow_structs(types: &Types) -> FxHashSet<StructId> {
+    let mut hollow = FxHashSet::default();
+    for (id, Struct { fields, .. }) in types.structs.iter() {
+        let is_hollow = |ty| {
+            types.layout(ty).size == 0 || matches!(types.innermost(ty), Type::Struct(inner) if hollow.contains(&inner))
+        };
+        if fields.is_empty() || fields.iter().any(|field| is_hollow(field.ty)) {
+            hollow.insert(id);
+        }
     }
+    hollow
 }
 
 fn constness(is_const: bool) -> &'static str {

@@ -39,6 +39,11 @@ impl<'a> Written<'a> {
         self.imported.contains(&self.analysis.sources().file_id(span))
     }
 
+    /// `None` for a parameter that has only a type.
+    pub fn name(&self, span: Span) -> Option<&str> {
+        self.declarations.contains_key(&span).then(|| self.analysis.sources().slice(span))
+    }
+
     /// The comment on a name's declaration, as whole lines of C.
     pub fn comment(&self, name: Span, indent: &str) -> String {
         let declaration = self.declarations.get(&name).copied().unwrap_or(name);

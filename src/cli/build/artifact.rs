@@ -11,6 +11,7 @@ use crate::codegen::{Plan, reserved_exports};
 use crate::compile::Compilation;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::link::{self, FileKind, Image, Inputs};
+use crate::llvm::Architecture;
 use crate::timings;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -64,7 +65,7 @@ impl Artifact {
         let object = compilation.object()?;
         let image = match self {
             Self::Object => return Ok(object),
-            Self::Library(Library::Static) => return archive(object, linked),
+            Self::Library(Library::Static) => return archive(object, linked, plan.options.architecture),
             Self::Library(Library::Shared) => Image::SharedLibrary,
             Self::Executable => Image::Executable,
         };
@@ -102,11 +103,16 @@ fn entry_in_library(plan: &Plan) -> Option<Diagnostic> {
     })
 }
 
-fn archive(object: Vec<u8>, linked: &Inputs) -> Outcome<Vec<u8>> {
+fn archive(object: Vec<u8>, linked: &Inputs, architecture: Architecture) -> Outcome<Vec<u8>> {
     let mut members = vec![("program.o".into(), object)];
     for file in &linked.files {
         let name = file.file_name().unwrap_or_default().to_string_lossy().into_owned();
-        members.push((name, fs::read(file).map_err(|error| unreadable(file, &error))?));
+        let bytes = fs::read(file).map_err(|error| unreadable(file, &error))?;
+        if !link::is_object_for(architecture, &bytes) {
+            let (file, triple) = (file.display(), architecture.triple());
+            return Err(Failure::Failed(format!("`{file}` is not an object file for {triple}")));
+        }
+        members.push((name, bytes));
     }
     Ok(link::archive(members)?)
 }

@@ -32,12 +32,16 @@ int main(void) {
     assert(pick("first", false)[0] == 'f' && pick(NULL, false)[0] == 0 && pick("first", true)[0] == 's');
 
     __extension__ Box box = {{1, 2}, {'t', 30}, OPEN, {"four", 4}, 500, "abc", {}};
-    __extension__ Empty nothing = {{}};
+    __extension__ Empty nothing = {};
     assert(measure(box, nothing) == 537 && size_of_box() == sizeof box && sizeof nothing == 0);
 
     double square[2][2] = {{1, 2}, {3, 4}}, wide[2][3] = {{1, 2, 3}, {4, 5, 6}};
     const int three[3] = {0, 0, 10};
     assert(count("text", 4, 1) == 5 && last(&wide[0][0], 2, 3) == 6 && last_row(counts, 3) == 6);
     assert(trace(2, ROWS(square)) == 5 && edge(2, ROWS(wide), three) == 16);
+
+    __extension__ Gapped gapped = {1, {}, 9};
+    __extension__ Holed holed = {2, {}, 4};
+    assert(ends(gapped, nothing, holed, 0, three, 3) == 5);
     puts("fine");
 }

@@ -59,12 +59,14 @@ impl<'a> Declarations<'a> {
                 format!("{};", self.variable(field.ty, field.is_const, &self.names.spell(&field.name))),
             )
         };
-        // With no field at all, it would take a byte in C++.
-        let lines = if fields.is_empty() && self.dialect == Dialect::Cpp {
-            format!("{INDENT}char empty[0];\n")
-        } else {
-            fields.iter().map(line).collect()
-        };
+        let is_cpp = self.dialect == Dialect::Cpp;
+        // An empty struct takes a byte in C++ unless it has an empty array, which would change how its holder is passed.
+        let is_left_out =
+            |field: &Field| is_cpp && !field.ty.is_array() && self.program.types.layout(field.ty) == Layout::EMPTY;
+        let mut lines: String = fields.iter().filter(|field| !is_left_out(field)).map(line).collect();
+        if is_cpp && lines.is_empty() {
+            lines = format!("{INDENT}char empty[0];\n");
+        }
         extended(self.hollow_structs.contains(&id), self.definition(&self.element(Type::Struct(id)), name, lines))
     }
 

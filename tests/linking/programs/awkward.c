@@ -41,7 +41,8 @@ int main(void) {
     assert(trace(2, ROWS(square)) == 5 && edge(2, ROWS(wide), three) == 16);
 
     __extension__ Gapped gapped = {1, {}, 9};
-    __extension__ Holed holed = {2, {}, 4};
+    Holed holed;
+    holed.first = 2, holed.last = 4;
     assert(ends(gapped, nothing, holed, 0, three, 3) == 5);
     puts("fine");
 }

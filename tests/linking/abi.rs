@@ -51,8 +51,10 @@ fn c_programs_run_on_aarch64() {
     let names: Vec<_> = names.filter_map(|name| Some(name.to_str()?.strip_suffix(".out")?.to_owned())).collect();
     assert!(names.len() > 20);
     for (name, level) in names.iter().flat_map(|name| [(name, 0), (name, 2)]) {
-        let printed = folder.run(&format!("toyc build -O{level} {AARCH64} {name}.toy && {QEMU} ./{name}"));
-        assert_eq!(printed, folder.text(&format!("{name}.out")), "{name} at -O{level}");
+        let status = folder.run(&format!("toyc run -O0 {name}.toy > /dev/null; echo $?"));
+        folder.run(&format!("toyc build -O{level} {AARCH64} {name}.toy"));
+        let expected = folder.text(&format!("{name}.out")) + &status;
+        assert_eq!(folder.run(&format!("{QEMU} ./{name}; echo $?")), expected, "{name} at -O{level}");
     }
 }
 

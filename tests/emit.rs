@@ -140,7 +140,7 @@ fn graphviz_draws_any_name_as_it_is() {
     let output = feed(start("dot", &["-Tsvg"]), &emit("cfg --lang ks", &source));
     assert_eq!(String::from_utf8_lossy(&output.stderr), "");
     let drawing = String::from_utf8(output.stdout).unwrap();
-    [">binary&quot;<", ">unary\\<", ">binary&amp;<", "%999 = fadd"]
+    [">binary&quot;<", ">unary\\<", ">binary&amp;<", "%998 = fadd"]
         .into_iter()
         .for_each(|name| assert_line(&drawing, "<text", name));
 }

@@ -1,12 +1,16 @@
 //! A control-flow graph as SVG. layout-rs places the blocks and routes the edges, and they are drawn here.
 
+use std::iter;
+
 use layout::adt::dag::NodeHandle;
 use layout::core::base::Orientation;
-use layout::core::format::{ClipHandle, RenderBackend};
+use layout::core::format::Visible;
 use layout::core::geometry::{Point, Position};
 use layout::core::style::StyleAttr;
+use layout::std_shapes::render::generate_curve_for_elements;
 use layout::std_shapes::shapes::{Arrow, Element, ShapeKind};
 use layout::topo::layout::VisualGraph;
+use layout::topo::placer::Placer;
 use maud::{Markup, html};
 
 use super::flow::{self, Edge};
@@ -24,6 +28,9 @@ const ROW_HEIGHT: f64 = 15.0;
 const PADDING: f64 = 7.0;
 /// The style sheet cuts a longer instruction short.
 const MOST_LETTERS: usize = 38;
+
+const MARGIN: Point = Point { x: 24.0, y: 30.0 };
+const LOOP_WIDTH: f64 = 30.0;
 
 pub fn figure(function: &FunctionListing, lines: &Lines) -> Markup {
     let edges = flow::edges(function);
@@ -53,28 +60,61 @@ struct Curve {
     is_backward: bool,
 }
 
-fn lay_out(function: &FunctionListing, mut edges: Vec<Edge>) -> Layout {
+fn lay_out(function: &FunctionListing, edges: Vec<Edge>) -> Layout {
     let mut graph = VisualGraph::new(Orientation::TopToBottom);
     let nodes: Vec<NodeHandle> = function.blocks.iter().map(|block| graph.add_node(element(block))).collect();
-    // The library's search for cycles takes exponential time. It has nowhere to go if every edge is
-    // given pointing down, and before those below it.
+    // The library draws an edge from a block to itself as a knot, so it only leaves room for those.
+    let (loops, mut edges): (Vec<_>, Vec<_>) = edges.into_iter().partition(|edge| edge.from == edge.to);
+    for edge in &loops {
+        let (position, room) = (graph.pos_mut(nodes[edge.from]), LOOP_WIDTH + label_size(&edge.label()).x);
+        *position = with_margin(position.size(false), MARGIN.add(Point::new(2.0 * room, 0.0)));
+    }
+    connect(&mut graph, &nodes, &mut edges, &flow::places(function));
+    place(&mut graph);
+    let blocks = nodes.iter().map(|&node| (graph.pos(node).bbox(false).0, graph.pos(node).size(false))).collect();
+    let mut layout = Layout { blocks, ..Layout::default() };
+    for &node in &nodes {
+        graph.succ(node).iter().for_each(|&next| layout.add_route(&route(&graph, node, next), node, &edges));
+    }
+    loops.iter().for_each(|edge| layout.add_loop(edge));
+    layout
+}
+
+/// The library's search for cycles takes exponential time. It has nowhere to go if every edge is
+/// given pointing down, and before those below it.
+fn connect(graph: &mut VisualGraph, nodes: &[NodeHandle], edges: &mut [Edge], places: &[usize]) {
     graph.dag.set_validate(false);
-    let places = flow::places(function);
     edges.sort_by_key(|edge| places[edge.from].min(places[edge.to]));
-    let mut layout = Layout::default();
     for (index, edge) in edges.iter().enumerate() {
-        let label = edge.label();
-        let arrow = arrow(index, &label);
-        layout.labels.push((Point::zero(), label));
+        let (label, from, to) = (edge.label(), nodes[edge.from], nodes[edge.to]);
         match places[edge.from] < places[edge.to] {
-            true => graph.add_edge(arrow, nodes[edge.from], nodes[edge.to]),
-            false => graph.add_edge(arrow.reverse(), nodes[edge.to], nodes[edge.from]),
+            true if label.is_empty() => graph.add_edge(Arrow::simple(""), from, to),
+            true => graph.add_edge(arrow(index, &label), from, to),
+            false => graph.add_edge(arrow(index, &label), to, from),
         }
     }
-    graph.do_it(false, false, false, &mut layout);
-    layout.labels.retain(|(_, lines)| !lines.is_empty());
-    layout.blocks = nodes.iter().map(|&node| (graph.pos(node).bbox(false).0, graph.pos(node).size(false))).collect();
-    layout
+}
+
+/// Breaks each edge at every row that it crosses, and gives a position to everything.
+fn place(graph: &mut VisualGraph) {
+    graph.to_valid_dag();
+    graph.split_text_edges();
+    graph.split_long_edges(false);
+    graph.iter_nodes().for_each(|node| graph.element_mut(node).resize());
+    Placer::new(graph).layout(false);
+}
+
+/// A block, the bends of one edge down from it, and the block below.
+fn route(graph: &VisualGraph, start: NodeHandle, next: NodeHandle) -> Vec<Element> {
+    let rest = iter::successors(Some(next), |&node| graph.is_connector(node).then(|| graph.succ(node)[0]));
+    let mut route: Vec<_> = iter::once(start).chain(rest).map(|node| graph.element(node).clone()).collect();
+    // The library can put two bends on one point, and would then panic on making the curve.
+    route.iter_mut().zip(0..).for_each(|(stop, step)| stop.pos.translate(Point::new(0.0, 0.001 * f64::from(step))));
+    route
+}
+
+fn with_margin(size: Point, margin: Point) -> Position {
+    Position::new(Point::zero(), size, Point::zero(), margin)
 }
 
 fn element(block: &BlockListing) -> Element {
@@ -84,16 +124,15 @@ fn element(block: &BlockListing) -> Element {
     let size = Point::new(letters as f64 * LETTER_WIDTH + 2.0 * PADDING + 4.0, rows as f64 * ROW_HEIGHT + PADDING);
     // Across the page, this puts a label beside its edge and not on it.
     let mut element = Element::create(ShapeKind::new_box(""), StyleAttr::simple(), Orientation::LeftToRight, size);
-    element.pos = Position::new(Point::zero(), size, Point::zero(), Point::new(24.0, 30.0));
+    element.pos = with_margin(size, MARGIN);
     element
 }
 
 /// The library takes a letter to be a square as high as a row. So in place of the label it is given
-/// the label's index, padded to the right size.
+/// the edge's index, padded to the right size.
 fn arrow(index: usize, label: &[String]) -> Arrow {
-    let Some(further_lines) = label.len().checked_sub(1) else { return Arrow::simple("") };
     let width = (label_size(label).x / ROW_HEIGHT).ceil() as usize;
-    Arrow::simple(&format!("{index:width$}{}", "\n ".repeat(further_lines)))
+    Arrow::simple(&format!("{index:width$}{}", "\n ".repeat(label.len().saturating_sub(1))))
 }
 
 /// An instruction on one line, without its alignment, or the targets that the edges show.
@@ -101,49 +140,28 @@ fn brief(instruction: &InstructionListing) -> &str {
     ["\n", ", align ", ", label "].iter().fold(&instruction.text, |text, mark| text.split(mark).next().unwrap_or(text))
 }
 
-/// The library starts and ends an edge from a block to itself at one point.
-fn open_loop(points: &mut [Point]) {
-    if let [start, leaving, turning, middle, arriving, end] = points
-        && start.distance_to(*end) < 1.0
-    {
-        let up = Point::new(0.0, -ROW_HEIGHT * 0.8);
-        (*start, *end) = (start.add(up), end.sub(up));
-        (*leaving, *turning, *arriving) = (*start, middle.add(up), *end);
-        (leaving.x, arriving.x) = ((start.x + middle.x) / 2.0, middle.x);
-    }
-}
-
-impl RenderBackend for Layout {
-    fn draw_text(&mut self, middle: Point, text: &str, _: &StyleAttr) {
-        if let Ok(index) = text.trim().parse::<usize>() {
-            self.labels[index].0 = middle;
-        }
-    }
-
-    fn draw_arrow(
-        &mut self,
-        path: &[(Point, Point)],
-        _: bool,
-        heads: (bool, bool),
-        _: &StyleAttr,
-        _: Option<String>,
-        _: &str,
-    ) {
-        let mut points: Vec<_> = path.iter().flat_map(|&(first, second)| [first, second]).collect();
-        open_loop(&mut points);
-        self.curves.push(Curve { points, is_backward: heads.0 });
-    }
-
-    fn draw_rect(&mut self, _: Point, _: Point, _: &StyleAttr, _: Option<String>, _: Option<ClipHandle>) {}
-    fn draw_line(&mut self, _: Point, _: Point, _: &StyleAttr, _: Option<String>) {}
-    fn draw_circle(&mut self, _: Point, _: Point, _: &StyleAttr, _: Option<String>) {}
-
-    fn create_clip(&mut self, _: Point, _: Point, _: usize) -> ClipHandle {
-        0
-    }
-}
-
 impl Layout {
+    /// A route that bears no edge's index has no label, and leads down.
+    fn add_route(&mut self, route: &[Element], start: NodeHandle, edges: &[Edge]) {
+        let named = route.iter().find_map(|stop| match &stop.shape {
+            ShapeKind::Connector(Some(index)) => Some((stop.pos.middle(), &edges[index.trim().parse::<usize>().ok()?])),
+            _ => None,
+        });
+        let curve = generate_curve_for_elements(route, &Arrow::default(), 30.0);
+        let points = curve.into_iter().flat_map(|(first, second)| [first, second]).collect();
+        self.curves.push(Curve { points, is_backward: named.is_some_and(|(_, edge)| edge.to == start.get_index()) });
+        self.labels.extend(named.map(|(middle, edge)| (middle, edge.label())));
+    }
+
+    /// An arc on the right of a block, from its foot to its head.
+    fn add_loop(&mut self, edge: &Edge) {
+        let ((corner, size), label) = (self.blocks[edge.from], edge.label());
+        let at = |out: f64, down: f64| corner.add(Point::new(size.x + out, size.y * down));
+        let points = vec![at(0.0, 0.2), at(LOOP_WIDTH, 0.2), at(LOOP_WIDTH, 0.8), at(0.0, 0.8)];
+        self.curves.push(Curve { points, is_backward: true });
+        self.labels.push((at(LOOP_WIDTH + label_size(&label).x / 2.0, 0.5), label));
+    }
+
     /// The top left corner and the size of a box around everything.
     fn bounds(&self) -> (Point, Point) {
         let blocks = self.blocks.iter().flat_map(|&(corner, size)| [corner, corner.add(size)]);

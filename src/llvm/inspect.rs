@@ -3,7 +3,7 @@
 use std::ffi::c_char;
 use std::{fmt, iter, slice};
 
-use llvm_sys::core::LLVMGetDebugLocFilename;
+use llvm_sys::core::{LLVMGetDebugLocFilename, LLVMGetNextUse, LLVMGetUser, LLVMIsAAllocaInst};
 use rustc_hash::FxHashMap;
 
 use super::ffi::*;
@@ -131,8 +131,21 @@ unsafe fn list_instruction(raw: LLVMValueRef, text: String, at: &BlockIndices) -
         let edges = if LLVMIsAPHINode(raw).is_null() { 0 } else { LLVMCountIncoming(raw) };
         let blocks = (0..edges).map(|edge| at[&LLVMGetIncomingBlock(raw, edge)]);
         let incoming = values.map(str::to_owned).zip(blocks).collect();
-        let (source_file, source_line) = source_of(raw);
+        let (source_file, source_line) = source_of(first_user_of_slot(raw).unwrap_or(raw));
         InstructionListing { text: before(&text, ", !").to_owned(), source_file, source_line, incoming }
+    }
+}
+
+/// An `alloca` has no place in the source, but the store that first fills it has. LLVM lists that use last.
+///
+/// # Safety
+/// `raw` is a live instruction.
+unsafe fn first_user_of_slot(raw: LLVMValueRef) -> Option<LLVMValueRef> {
+    // SAFETY: The uses are live, and only instructions can use an instruction.
+    unsafe {
+        let slot = Some(LLVMIsAAllocaInst(raw)).filter(|slot| !slot.is_null())?;
+        let users = linked_list(LLVMGetFirstUse(slot), LLVMGetNextUse).map(|it| LLVMGetUser(it));
+        users.filter(|&user| LLVMIsABitCastInst(user).is_null()).last()
     }
 }
 

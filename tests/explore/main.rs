@@ -84,6 +84,12 @@ fn the_page_never_replaces_its_source() {
 }
 
 #[test]
+fn a_crowded_graph_is_drawn() {
+    let page = page(&[("a.toy", include_str!("../cases/programs/sudoku.toy"))]);
+    assert!(pane(&page, "optimised-graph").contains("<path class=\"back\""));
+}
+
+#[test]
 fn any_size_of_program_has_a_page() {
     assert!(pane(&page(&[("a.toy", "")]), "source").contains("Nothing."));
     let branches = |count| format!("void f(int n) {{\n{}}}", "if (n) puts(\"a\"); else puts(\"b\")\n".repeat(count));
@@ -111,7 +117,7 @@ fn pointing_links_the_panes_both_ways() {
     browser.click("#source [data-line='2']");
     browser.point_at("#source [data-line='5']");
     assert_eq!(browser.text("#source .lit").trim(), "int total = 0");
-    assert!(browser.text("#ir .lit").contains("store i32 0"));
+    assert!(browser.text("#ir .lit").contains("%total = alloca"));
 }
 
 #[test]

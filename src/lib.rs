@@ -1,32 +1,63 @@
-//! A compiler for Toy and Kaleidoscope.
+//! A compiler for Toy, a small C-like language with no undefined behaviour, and for Kaleidoscope.
+//!
+//! This is the interface for Rust programs. It compiles text to functions in this process, or to an object file.
+//!
+//! ```
+//! let program = toyc::compile("int divide(int a, int b) { a / b }")?;
+//! let divide = program.function::<(i32, i32), i32>("divide")?;
+//! assert_eq!(divide.call((42, 6)), Ok(7));
+//!
+//! let error = divide.call((1, 0)).unwrap_err();
+//! assert_eq!(error.to_string(), "<input>:1:30: runtime error: division by zero");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Start at [`Compiler`], which holds the settings and the host's own functions. [`Program::function`] checks
+//! a signature, in the types that [`Arguments`] and [`FromToy`] list. For tools, [`Compiler::parse`] gives the
+//! tokens and the tree of [`syntax`], with the spans of [`source`].
 
-pub mod abi;
+pub mod operator;
+pub mod source;
+pub mod syntax;
+
+// The `toyc` command and the tests use these. They may change in any release.
+#[doc(hidden)]
 pub mod analysis;
-mod arena;
+#[doc(hidden)]
 pub mod check;
+#[doc(hidden)]
 pub mod cli;
+#[doc(hidden)]
 pub mod codegen;
+#[doc(hidden)]
 pub mod compile;
+#[doc(hidden)]
 pub mod diagnostic;
+#[doc(hidden)]
+pub mod format;
+#[doc(hidden)]
+pub mod llvm;
+#[doc(hidden)]
+pub mod load;
+#[doc(hidden)]
+pub mod testing;
+
+mod abi;
+mod arena;
 mod embed;
 mod explore;
-pub mod format;
 mod ide;
-pub mod jit;
+mod jit;
 mod link;
-pub mod llvm;
-pub mod load;
 mod lsp;
-pub mod operator;
 mod repl;
-pub mod source;
 mod stack;
-pub mod syntax;
-pub mod testing;
-pub mod timings;
-pub mod typed;
+mod timings;
+mod typed;
 
+#[doc(inline)]
 pub use codegen::Level;
+#[doc(inline)]
 pub use diagnostic::Severity;
 pub use embed::{
     CompileError, Compiler, Diagnostic, Location, LookupError, Object, RuntimeError, RuntimeErrorKind, SyntaxTree,
@@ -34,3 +65,7 @@ pub use embed::{
 };
 pub use jit::{Argument, Arguments, Element, FromToy, Function, HostFunction, HostResult, Program, Scalar};
 pub use source::Syntax;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embedding.md")]
+struct Guide;

@@ -52,6 +52,13 @@ fn each_expression_is_printed() {
 }
 
 #[test]
+fn the_manuals_session_is_true() {
+    let session = include_str!("../docs/repl.md").split("```").nth(1).unwrap().lines().skip(1);
+    let (typed, shown): (Vec<_>, Vec<_>) = session.partition(|line| line.get(3..5) == Some("> "));
+    prints(&typed.iter().map(|line| &line[5..]).collect::<Vec<_>>().join("\n"), &(shown.join("\n") + "\n"));
+}
+
+#[test]
 fn structs_and_arrays_are_printed() {
     let input = "struct P { int x; char tag[4]; string s; bool b[2] }\nP p = {1, \"ab\", \"c\"}\np";
     prints(input, "{x = 1, tag = \"ab\", s = \"c\", b = {false, false}}\n");
@@ -146,6 +153,7 @@ fn commands_show_the_stages_and_change_nothing() {
             assert_eq!(shown(language, stage), shown(language, &format!("{stage} sq")));
         }
     }
+    assert!(shown("toy", ":type len").contains("len("));
     assert!(shown("toy", ":help").contains(":load FILE"));
 }
 

@@ -61,6 +61,11 @@ impl Session {
         as_function(self.items.settled(*self.items.earlier.get(&(Namespace::Value, name))?))
     }
 
+    /// Whether the prelude or an earlier entry has declared a value with this name.
+    pub fn keeps(&self, name: Symbol) -> bool {
+        self.items.earlier.contains_key(&(Namespace::Value, name))
+    }
+
     /// Every name that the next entry can use, some of them twice.
     pub fn kept_names(&self) -> impl Iterator<Item = Symbol> {
         self.items.earlier.keys().map(|&(_, symbol)| symbol).chain(self.items.builtins.keys().copied())

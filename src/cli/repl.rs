@@ -8,7 +8,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use super::inputs::Language;
+use super::inputs::{Language, is_standard_input};
 use super::options::Optimization;
 use super::{Failure, Outcome, Reporter};
 use crate::check::Purpose;
@@ -80,8 +80,10 @@ impl Session<'_> {
     }
 
     fn load(&self, path: &str, report: Report) -> Result<(), Problem> {
+        if path.is_empty() || is_standard_input(path.as_ref()) {
+            return Err(Problem::Failed("`:load` needs a file".into()));
+        }
         let file = match self.language.read(Path::new(path.trim_matches('"'))) {
-            _ if path.is_empty() => return Err(Problem::Failed("`:load` needs a file".into())),
             Ok(file) => file,
             Err(Failure::Usage(message)) => return Err(Problem::Failed(message)),
             Err(_) => return Err(Problem::Invalid),

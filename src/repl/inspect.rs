@@ -1,7 +1,7 @@
 //! `:type`, `:ast`, `:ir` and `:asm`. None of them runs or keeps anything.
 
 use super::{Problem, Repl, Report, Stage};
-use crate::check::Echo;
+use crate::check::{Builtin, Echo};
 use crate::codegen::Level;
 use crate::compile::{self, Listing};
 use crate::diagnostic::Diagnostics;
@@ -37,8 +37,11 @@ impl Repl {
     }
 
     fn show_function(&self, stage: Stage, name: &str) -> Option<Result<String, Problem>> {
+        let builtin = Builtin::ALL.iter().find(|builtin| builtin.name() == name && stage == Stage::Type);
         let name = self.analysis.ast().symbols.get(name)?;
-        let function = self.analysis.checker.kept_function(name)?;
+        let Some(function) = self.analysis.checker.kept_function(name) else {
+            return builtin.filter(|_| !self.analysis.checker.keeps(name)).map(|it| Ok(it.description().0.into()));
+        };
         match stage {
             Stage::Type => Some(Ok(self.signature(function))),
             Stage::Ast => self.definitions.get(&name).map(|&(file, statement)| Ok(self.tree(file, &[statement]))),

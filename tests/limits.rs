@@ -90,7 +90,7 @@ fn a_type_bigger_than_memory_is_refused() {
 }
 
 /// What stands before, what opens a level, the core, and what closes a level. Each program prints 1.
-const TOY_NESTINGS: [[&str; 4]; 9] = [
+const TOY_NESTINGS: [[&str; 4]; 10] = [
     ["int x = ", "(", "1", ")"],
     ["int x = ", "abs(", "1", ")"],
     ["int x = ", "- ", "1", ""],
@@ -100,6 +100,7 @@ const TOY_NESTINGS: [[&str; 4]; 9] = [
     ["int x; ", "x = ", "1", ""],
     ["int x; ", "{", "x = 1", "}"],
     ["int x; ", "if (!x) ", "x = 1", ""],
+    ["int x; ", "while (!x) ", "x = 1", ""],
 ];
 
 const KALEIDOSCOPE_NESTINGS: [[&str; 4]; 6] = [

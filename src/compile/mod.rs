@@ -14,6 +14,9 @@ use crate::llvm::{Architecture, Module, Target, ValueNames, VerifiedModule};
 use crate::timings::measure;
 use crate::typed::FunctionId;
 
+/// Some of LLVM's analyses recurse as deep as an expression is long. Only what they touch costs memory.
+const LLVM_STACK: usize = 64 << 20;
+
 /// LLVM refused something. Unless the user chose the passes, that is a bug in this compiler.
 #[derive(Debug)]
 pub struct Error(pub String);
@@ -67,6 +70,7 @@ impl<'a> Compilation<'a> {
             measure("optimize", || passes::optimize(&mut module, level)).map_err(Error)?;
             measure("emit", || module.emit_object()).map_err(Error)
         };
+        let unit = |index| stacker::grow(LLVM_STACK, || unit(index));
         let objects = match self.plan.units.len() {
             1 => vec![unit(0)?],
             count => (0..count).into_par_iter().with_max_len(1).map(unit).collect::<Result<_, _>>()?,

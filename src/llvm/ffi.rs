@@ -6,7 +6,7 @@
 use std::ffi::{CStr, CString, c_char};
 
 pub(super) use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
-pub(super) use llvm_sys::core::{
+pub(super) use llvm_sys::core::{LLVMGetDebugLocFilename, LLVMGetNextUse, LLVMGetUser, LLVMIsAAllocaInst, 
     LLVMAddAlias2, LLVMAddAttributeAtIndex, LLVMAddCallSiteAttribute, LLVMAddCase, LLVMAddFunction, LLVMAddGlobal,
     LLVMAddIncoming, LLVMAddModuleFlag, LLVMAppendBasicBlockInContext, LLVMBasicBlockAsValue, LLVMBuildAShr,
     LLVMBuildAdd, LLVMBuildAlloca, LLVMBuildAnd, LLVMBuildBr, LLVMBuildCall2, LLVMBuildCast, LLVMBuildCondBr,

@@ -3,7 +3,6 @@
 use std::ffi::c_char;
 use std::{fmt, iter, slice};
 
-use llvm_sys::core::{LLVMGetDebugLocFilename, LLVMGetNextUse, LLVMGetUser, LLVMIsAAllocaInst};
 use rustc_hash::FxHashMap;
 
 use super::ffi::*;
@@ -72,10 +71,6 @@ impl DefinedFunction<'_> {
         let mut length = 0;
         // SAFETY: LLVM returns the start and the length of a name that the function keeps alive.
         unsafe { copy_text(LLVMGetValueName2(self.raw, &mut length), length) }
-    }
-
-    pub fn blocks(self) -> Vec<BlockListing> {
-        self.listing(self.to_string().split_once("define ").map_or("", |(_, definition)| definition)).blocks
     }
 
     /// `definition` is the printed text that follows the word `define`.

@@ -68,7 +68,7 @@ fn listing_follows_the_control_flow() {
     let module = module_for(Architecture::HOST);
     define_sum(&module, "sum");
     let module = module.verify().unwrap();
-    let blocks = module.functions().find(|function| function.name() == "sum").unwrap().blocks();
+    let blocks = module.listings().into_iter().find(|function| function.name == "sum").unwrap().blocks;
     let labels: Vec<_> = blocks.iter().map(|block| &block.label).collect();
     assert_eq!(labels, ["entry", "body", "latch", "done"]);
     assert_eq!(blocks[1].successors, [2, 3]);
@@ -82,7 +82,7 @@ fn debug_info_reaches_the_assembly() {
     let module = module_for(Architecture::AArch64);
     define_with_debug_info(&module, "draw");
     let module = module.verify().unwrap();
-    let blocks = module.functions().next().unwrap().blocks();
+    let blocks = module.listings().remove(0).blocks;
     let last = blocks[0].instructions.last().unwrap();
     assert!(last.text.starts_with("ret void") && last.source_line == Some(3), "{last:?}");
     assert_eq!(module.to_string().contains("DISubrange(count: !"), cfg!(llvm_17));

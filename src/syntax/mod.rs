@@ -86,6 +86,8 @@ impl std::fmt::Display for Token {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Toy(token) => write!(formatter, "{token:?}"),
+            Self::Kaleidoscope(kaleidoscope::Token::Infix(_)) => formatter.write_str("Infix"),
+            Self::Kaleidoscope(kaleidoscope::Token::Prefix(_)) => formatter.write_str("Prefix"),
             Self::Kaleidoscope(token) => write!(formatter, "{token:?}"),
         }
     }

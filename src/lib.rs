@@ -36,8 +36,6 @@ pub mod diagnostic;
 #[doc(hidden)]
 pub mod format;
 #[doc(hidden)]
-pub mod llvm;
-#[doc(hidden)]
 pub mod load;
 #[doc(hidden)]
 pub mod testing;
@@ -49,6 +47,7 @@ mod explore;
 mod ide;
 mod jit;
 mod link;
+mod llvm;
 mod lsp;
 mod repl;
 mod stack;

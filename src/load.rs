@@ -25,13 +25,18 @@ impl FileReader for Disk {
         if !fs::metadata(path)?.is_file() {
             return Err(io::Error::other("it is not a regular file"));
         }
-        read_source(fs::File::open(path)?)
+        read_file(path)
     }
 }
 
+pub fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let file = fs::File::open(path)?;
+    read_source(&file, file.metadata()?.len())
+}
+
 /// Reads just enough to tell that a source is past the limit, if it is.
-pub fn read_source(source: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+pub fn read_source(source: impl Read, expected_bytes: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(MAX_SOURCE_BYTES.min(expected_bytes as usize) + 1);
     source.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
@@ -95,6 +100,7 @@ impl Loader {
             || input.bytes.len() > MAX_SOURCE_BYTES;
         let (text, _, is_malformed) = UTF_8.decode(if is_too_big { &[] } else { &input.bytes });
         let id = self.sources.add(input.path, text.into_owned(), input.syntax);
+        drop(input.bytes);
         let file = &self.sources[id];
         let refusal = if is_too_big {
             Diagnostic::new(Code::PastLimit, file.span(), "a program may have at most 256 MiB of source")

@@ -1,6 +1,5 @@
 //! The source files that a command is given.
 
-use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -52,8 +51,8 @@ impl Language {
     /// Reads a file, or standard input for `-`.
     pub fn read(&self, path: &Path) -> Outcome<Input> {
         let (name, bytes) = match is_standard_input(path) {
-            true => (Path::new("<stdin>"), load::read_source(io::stdin())),
-            false => (path, File::open(path).and_then(load::read_source)),
+            true => (Path::new("<stdin>"), load::read_source(io::stdin(), 0)),
+            false => (path, load::read_file(path)),
         };
         let unreadable =
             |error| Failure::Usage(format!("cannot read `{}`: {}", name.display(), load::describe(&error)));

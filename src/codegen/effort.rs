@@ -30,7 +30,8 @@ pub fn assess(program: &Program, calls: &CallGraph) -> FxHashMap<FunctionId, Eff
         let Some(body) = &program[function].body else { continue };
         let (own, loops) = (operations(body), loop_depth(body));
         let callees = calls.callees[&function].iter().filter_map(|callee| inlinable.get(callee));
-        let (size, height) = callees.fold((own, 1), |(size, height), callee| (size + callee.0, height.max(callee.1 + 1)));
+        let (size, height) =
+            callees.fold((own, 1), |(size, height), callee| (size + callee.0, height.max(callee.1 + 1)));
         if own > (if loops == 0 { MOST_OPERATIONS_WITHOUT_LOOP } else { MOST_OPERATIONS }) || loops > DEEPEST_LOOPS {
             efforts.insert(function, Effort::Unoptimized);
         } else if size > MOST_OPERATIONS_INLINED || height > MOST_CALLS_INLINED {
@@ -48,8 +49,8 @@ pub fn operations(body: &Body) -> usize {
     body.exprs.len() - body.exprs.values().filter(is_data).count()
 }
 
-pub /// How deep loops nest. A node comes after its children in an arena, so one pass over each will do.
-fn loop_depth(body: &Body) -> usize {
+/// How deep loops nest. A node comes after its children in an arena, so one pass over each will do.
+pub fn loop_depth(body: &Body) -> usize {
     let (mut in_stmts, mut in_exprs) = (ArenaMap::<StmtId, usize>::default(), ArenaMap::<ExprId, usize>::default());
     for (id, stmt) in body.stmts.iter() {
         let deepest = |children: &[StmtId]| children.iter().map(|&child| in_stmts[child]).max().unwrap_or(0);

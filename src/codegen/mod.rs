@@ -28,7 +28,7 @@ mod statements;
 mod symbols;
 mod unit;
 
-pub use effort::has_loop;
+pub use effort::loop_depth;
 pub use plan::{Plan, Product};
 pub use recovery::ARRAY_HEADER;
 pub use symbols::reserved_exports;

@@ -1,5 +1,6 @@
 //! A definition in words: how it is declared, its value if it is a constant, and its comment.
 
+use std::ops::Range;
 
 use super::View;
 use super::names::{Node, function_span};
@@ -178,4 +179,3 @@ impl View {
 pub(super) fn one_line(text: &str) -> String {
     text.lines().map(str::trim).collect::<Vec<_>>().join(" ")
 }
-

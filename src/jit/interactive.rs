@@ -5,7 +5,7 @@ use super::thread::Interrupts;
 use super::{RunError, hosted_options, streams};
 use crate::analysis::Analysis;
 use crate::codegen::hosting::{Hosting, THREAD_VARIABLE};
-use crate::codegen::{Level, Plan, has_loop};
+use crate::codegen::{Level, Plan, loop_depth};
 use crate::embed::RuntimeError;
 use crate::typed::{Contents, FunctionId, GlobalId};
 
@@ -50,7 +50,7 @@ impl Interactive {
         }
         let functions = plan.units.concat();
         // Code with no loop that runs only once is not worth optimising.
-        if functions == [entry] && !program[entry].body.as_ref().is_some_and(has_loop) {
+        if functions == [entry] && program[entry].body.as_ref().map(loop_depth) == Some(0) {
             plan.options.level = Level::O0;
         }
         // Each object has its own copy of what it needs from the prelude.

@@ -144,8 +144,10 @@ impl<'m> Unit<'m> {
         add(Attribute::NoUnwind);
         // A big frame must touch each of its pages, or it could step over the end of the stack.
         add(Attribute::String("probe-stack", "inline-asm"));
-        if self.plan.options.product != Product::Jit {
-            add(Attribute::UnwindTable);
+        match self.plan.options.product {
+            // Tuning for this processor makes LLVM slower, and the code no faster. Its instructions are still used.
+            Product::Jit => add(Attribute::String("tune-cpu", "generic")),
+            Product::Object | Product::Executable => add(Attribute::UnwindTable),
         }
         self.replaced_builtins.iter().for_each(|name| add(Attribute::String(name, "")));
     }

@@ -16,11 +16,7 @@ handles! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoopHint {
     NoUnroll,
-    UnrollCount(u32),
-    /// Forcing it also lets LLVM reorder floating-point sums in the loop.
-    Vectorize(bool),
-    InterleaveCount(u32),
-    MustProgress,
+    NoVectorize,
 }
 
 /// The odds that clang gives to `__builtin_expect`.
@@ -51,13 +47,9 @@ impl Module {
     }
 
     fn hint(&self, hint: LoopHint) -> Metadata<'_> {
-        let with = |name, bits, value| self.node(&[self.string(name), self.int(bits, value)]);
         match hint {
             LoopHint::NoUnroll => self.node(&[self.string("llvm.loop.unroll.disable")]),
-            LoopHint::UnrollCount(count) => with("llvm.loop.unroll.count", 32, count),
-            LoopHint::Vectorize(enable) => with("llvm.loop.vectorize.enable", 1, enable.into()),
-            LoopHint::InterleaveCount(count) => with("llvm.loop.interleave.count", 32, count),
-            LoopHint::MustProgress => self.node(&[self.string("llvm.loop.mustprogress")]),
+            LoopHint::NoVectorize => self.node(&[self.string("llvm.loop.vectorize.enable"), self.int(1, 0)]),
         }
     }
 

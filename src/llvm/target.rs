@@ -66,7 +66,6 @@ impl Architecture {
     /// architecture, so lookups happen here too, under the same lock.
     pub(crate) fn with_back_end<T>(self, lookup: impl FnOnce() -> T) -> T {
         static REGISTERED: Mutex<[bool; 2]> = Mutex::new([false; 2]);
-        set_options(&[]);
         let mut registered = REGISTERED.lock().unwrap_or_else(|error| error.into_inner());
         if !std::mem::replace(&mut registered[self as usize], true) {
             // SAFETY: The lock keeps every other user of the registry out.

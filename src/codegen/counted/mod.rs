@@ -22,7 +22,7 @@ use crate::llvm::{IntOp, IntPredicate, Intrinsic, LoopHint, Value};
 use crate::operator::{Arithmetic, Comparison};
 use crate::typed::*;
 
-const RARELY_RUN: &[LoopHint] = &[LoopHint::NoUnroll, LoopHint::Vectorize(false)];
+const RARELY_RUN: &[LoopHint] = &[LoopHint::NoUnroll, LoopHint::NoVectorize];
 
 /// The test before a loop, as it is being built.
 struct Trial<'m> {

@@ -121,8 +121,24 @@ impl Walk<'_> {
                     let kept = self.variable(update.place).and_then(|local| self.end_kept_by(update, local));
                     self.assign(update.place, kept);
                 }
+                ExprKind::Assign(place, value) => {
+                    let now = self.variable(place).and_then(|local| self.current(local));
+                    self.assign(place, now.map(|now| now.union(self.range_anywhere(value, 0))));
+                }
                 _ => self.program.written_places(self.body, expr).for_each(|place| self.assign(place, None)),
             }
+        }
+    }
+
+    /// What an integer can be whatever the variables in it are, as `x % 10` is below 10.
+    fn range_anywhere(&self, expr: ExprId, depth: usize) -> Range {
+        let Expr { ref kind, ty, .. } = self.body[expr];
+        let number = ty.number().expect("it is assigned to an integer, or is an operand");
+        let inner = |operand| self.range_anywhere(operand, depth + 1);
+        match *kind {
+            ExprKind::Constant(constant) => Range::exactly(constant.integer(number)),
+            ExprKind::Arithmetic(op, left, right) if depth < 2 => inner(left).arithmetic(op, inner(right)).converted(number),
+            _ => Range::of_type(number),
         }
     }
 
@@ -265,13 +281,23 @@ impl Walk<'_> {
         if stops { Range::of_type(number).intersection(exact) } else { exact.converted(number) }
     }
 
+    /// Past `x * 50`, which would have stopped the program otherwise, `x` is small.
+    fn learn_from_product(&mut self, op: Arithmetic, left: ExprId, right: ExprId, number: Number) {
+        let is_checked = op == Arithmetic::Multiply && self.checks == Checks::All && number.is_signed_integer();
+        if let (true, Some(local), Some(factor @ 2..)) = (is_checked, self.variable(left), self.body.integer(right)) {
+            let Range { low, high } = Range::of_type(number);
+            self.learn(local, self.current(local).map(|now| now.intersection(Range { low: low / factor, high: high / factor })));
+        }
+    }
+
     fn compound(&mut self, id: ExprId) -> Option<Range> {
         let Expr { ref kind, ty, .. } = self.body[id];
         match *kind {
             ExprKind::Convert(value) => self.expr(value).filter(|_| ty != Type::BOOL),
             ExprKind::Arithmetic(op, left, right) => {
-                let (left, right) = self.expr(left).zip(self.expr(right))?;
-                Some(self.surviving(left.arithmetic(op, right), op, ty.integer()?))
+                let (left_range, right_range) = self.expr(left).zip(self.expr(right))?;
+                self.learn_from_product(op, left, right, ty.integer()?);
+                Some(self.surviving(left_range.arithmetic(op, right_range), op, ty.integer()?))
             }
             ExprKind::Unary(UnaryOp::Negate, value) => {
                 Some(Range::exactly(0).arithmetic(Arithmetic::Subtract, self.expr(value)?))

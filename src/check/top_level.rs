@@ -96,13 +96,7 @@ impl Checker<'_> {
         if self.purpose == Purpose::Interact {
             return self.shown(value, self.ast[written].span);
         }
-        let is_action = match self.ast[self.ast.unparenthesized(written)].kind {
-            ast::ExprKind::Binary(operator, ..) => {
-                matches!(operator.kind, ast::BinaryOp::Assign | ast::BinaryOp::Update(_))
-            }
-            ref kind => matches!(kind, ast::ExprKind::Call(..) | ast::ExprKind::Increment(..)),
-        };
-        if is_action || self.type_of(value).integer().is_none() {
+        if self.ast.is_action(written) || self.type_of(value).integer().is_none() {
             self.warn_if_useless(value, written);
             return StmtKind::Evaluate(value);
         }

@@ -52,7 +52,7 @@ fn unit(architecture: Architecture, name: &str, text: &[u8], next: Option<&str>)
         let new = builder.float_op(FloatOp::Add, old, module.const_float(double, 1.0));
         builder.store(new, count.address(), Access::aligned(8));
         let scaled = builder.float_op(FloatOp::Mul, new, module.const_float(double, 1.5));
-        let scaled = builder.intrinsic(Intrinsic::FpToSiSat, &[int, double], &[scaled]);
+        let scaled = builder.cast(Cast::FpToSi, scaled, int);
         let strlen = module.add_function("strlen", &Signature::new(int, &[module.ptr_type()]));
         let mut total = builder.int_op(IntOp::Add, scaled, builder.call_function(strlen, &[text.address()]));
         match next.map(|next| module.add_function(next, &Signature::new(int, &[]))) {

@@ -29,8 +29,8 @@ table! {
     /// `Nsw` promises that there is no signed wrap, and `Nuw` no unsigned wrap.
     IntOp -> BuildBinary {
         Add = LLVMBuildAdd, AddNsw = LLVMBuildNSWAdd, AddNuw = LLVMBuildNUWAdd,
-        Sub = LLVMBuildSub, SubNsw = LLVMBuildNSWSub, SubNuw = LLVMBuildNUWSub,
-        Mul = LLVMBuildMul, MulNsw = LLVMBuildNSWMul, MulNuw = LLVMBuildNUWMul,
+        Sub = LLVMBuildSub, SubNsw = LLVMBuildNSWSub,
+        Mul = LLVMBuildMul, MulNsw = LLVMBuildNSWMul,
         SDiv = LLVMBuildSDiv, UDiv = LLVMBuildUDiv, SRem = LLVMBuildSRem, URem = LLVMBuildURem,
         Shl = LLVMBuildShl, AShr = LLVMBuildAShr, LShr = LLVMBuildLShr,
         And = LLVMBuildAnd, Or = LLVMBuildOr, Xor = LLVMBuildXor,
@@ -40,7 +40,7 @@ table! {
 table! {
     FloatOp -> BuildBinary {
         Add = LLVMBuildFAdd, Sub = LLVMBuildFSub, Mul = LLVMBuildFMul,
-        Div = LLVMBuildFDiv, Rem = LLVMBuildFRem,
+        Div = LLVMBuildFDiv,
     }
 }
 
@@ -56,10 +56,9 @@ table! {
 table! {
     /// With a NaN operand, the `O` (ordered) ones are false and the `U` (unordered) ones true.
     FloatPredicate -> LLVMRealPredicate {
-        Oeq = LLVMRealOEQ, One = LLVMRealONE, Ord = LLVMRealORD,
+        Oeq = LLVMRealOEQ, One = LLVMRealONE,
         Olt = LLVMRealOLT, Ole = LLVMRealOLE, Ogt = LLVMRealOGT, Oge = LLVMRealOGE,
-        Ueq = LLVMRealUEQ, Une = LLVMRealUNE, Uno = LLVMRealUNO,
-        Ult = LLVMRealULT, Ule = LLVMRealULE, Ugt = LLVMRealUGT, Uge = LLVMRealUGE,
+        Une = LLVMRealUNE,
     }
 }
 
@@ -75,7 +74,6 @@ table! {
         SiToFp = LLVMOpcode::LLVMSIToFP,
         UiToFp = LLVMOpcode::LLVMUIToFP,
         PtrToInt = LLVMOpcode::LLVMPtrToInt,
-        IntToPtr = LLVMOpcode::LLVMIntToPtr,
         Bit = LLVMOpcode::LLVMBitCast,
     }
 }
@@ -93,7 +91,6 @@ impl Cast {
             Self::FpToSi | Self::FpToUi => from.is_float() && to.is_int(),
             Self::SiToFp | Self::UiToFp => from.is_int() && to.is_float(),
             Self::PtrToInt => from.is_pointer() && to.is_int(),
-            Self::IntToPtr => from.is_int() && to.is_pointer(),
             Self::Bit => return from.bits().is_some() && total_bits(source) == total_bits(target),
         };
         scalars_fit && source.lanes() == target.lanes()
@@ -169,12 +166,6 @@ impl<'m> Builder<'m> {
         let (aggregate, value) = (self.module.own(aggregate), value.raw);
         // SAFETY: The member exists, and has the value's type.
         self.module.wrap(unsafe { LLVMBuildInsertValue(self.raw, aggregate, value, index, UNNAMED) })
-    }
-
-    pub fn extract_element(&self, vector: Value, lane: u32) -> Value<'m> {
-        let (lane, vector) = (self.lane(vector, lane), self.module.own(vector));
-        // SAFETY: The lane exists.
-        self.module.wrap(unsafe { LLVMBuildExtractElement(self.raw, vector, lane, UNNAMED) })
     }
 
     pub fn insert_element(&self, vector: Value, lane: u32, value: Value) -> Value<'m> {

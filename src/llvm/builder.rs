@@ -32,10 +32,6 @@ impl<'m> Builder<'m> {
         builder
     }
 
-    pub fn module(&self) -> &'m Module {
-        self.module
-    }
-
     pub fn function(&self) -> Function<'m> {
         self.function
     }

@@ -27,20 +27,14 @@ macro_rules! intrinsics {
 }
 
 intrinsics! {
-    0 => { Assume = "assume", Trap = "trap", X86MultiplyHalves = "x86.sse2.pmadd.wd", }
+    0 => { X86MultiplyHalves = "x86.sse2.pmadd.wd", }
     1 => {
         SAddWithOverflow = "sadd.with.overflow", UAddWithOverflow = "uadd.with.overflow",
         SSubWithOverflow = "ssub.with.overflow", USubWithOverflow = "usub.with.overflow",
         SMulWithOverflow = "smul.with.overflow", UMulWithOverflow = "umul.with.overflow",
-        Abs = "abs", SMin = "smin", SMax = "smax", UMin = "umin", UMax = "umax",
-        Ctpop = "ctpop", Ctlz = "ctlz", Cttz = "cttz",
-        Fabs = "fabs", Sqrt = "sqrt", CopySign = "copysign", MinNum = "minnum", MaxNum = "maxnum",
-        Floor = "floor", Ceil = "ceil", Trunc = "trunc", Round = "round",
-        Sin = "sin", Cos = "cos", Exp = "exp", Log = "log", Pow = "pow",
-        Expect = "expect", FrameAddress = "frameaddress",
         VectorReduceOr = "vector.reduce.or", VectorReduceAdd = "vector.reduce.add",
+        Fabs = "fabs", FrameAddress = "frameaddress",
     }
-    2 => { FpToSiSat = "fptosi.sat", FpToUiSat = "fptoui.sat", }
 }
 
 impl Module {

@@ -63,8 +63,6 @@ pub enum Encoding {
 }
 
 const DWARF_VERSION: u32 = 4;
-const DW_TAG_REFERENCE_TYPE: u32 = 0x10;
-const DW_TAG_CONST_TYPE: u32 = 0x26;
 const DW_OP_DEREF: u64 = 0x06;
 const DW_OP_CONSTU: u64 = 0x10;
 const DW_OP_PLUS_UCONST: u64 = 0x23;
@@ -135,28 +133,6 @@ impl<'m> DebugInfo<'m> {
         // SAFETY: The pointee is a type of this module.
         self.wrap_type(unsafe {
             LLVMDIBuilderCreatePointerType(self.raw, pointee, POINTER_BITS, NATURAL, 0, UNNAMED, 0)
-        })
-    }
-
-    pub fn reference_type(self, referent: DebugType) -> DebugType<'m> {
-        let referent = self.module.own(referent);
-        // SAFETY: The referent is a type of this module.
-        self.wrap_type(unsafe {
-            LLVMDIBuilderCreateReferenceType(self.raw, DW_TAG_REFERENCE_TYPE, referent)
-        })
-    }
-
-    pub fn const_type(self, ty: DebugType) -> DebugType<'m> {
-        let ty = self.module.own(ty);
-        // SAFETY: The type is this module's.
-        self.wrap_type(unsafe { LLVMDIBuilderCreateQualifiedType(self.raw, DW_TAG_CONST_TYPE, ty) })
-    }
-
-    pub fn typedef(self, declaration: Declaration, ty: DebugType) -> DebugType<'m> {
-        let ((name, length, file, line), ty) = (self.unpack(declaration), self.module.own(ty));
-        // SAFETY: The nodes are this module's, each of the kind that its place needs.
-        self.wrap_type(unsafe {
-            LLVMDIBuilderCreateTypedef(self.raw, ty, name, length, file, line, self.unit, NATURAL)
         })
     }
 
@@ -344,11 +320,6 @@ impl<'m> DebugInfo<'m> {
         }
     }
 
-    /// Says that the variable lives at `address`.
-    pub fn declare(self, builder: &Builder, variable: DebugVariable, address: Value, at: Location) {
-        self.declare_through(builder, variable, address, &[], at);
-    }
-
     /// Says that the variable lives where some steps from `address` lead.
     pub fn declare_through(
         self, builder: &Builder, variable: DebugVariable, address: Value, steps: &[Step], at: Location,
@@ -363,18 +334,6 @@ impl<'m> DebugInfo<'m> {
         unsafe {
             LLVMDIBuilderInsertDeclareAtEnd(
                 self.raw, address, module.own(variable), self.expression(operations.collect()),
-                module.own(at), module.own(builder.block()),
-            );
-        }
-    }
-
-    /// Says that the variable has this value from here on. It must follow the block's phis.
-    pub fn value(self, builder: &Builder, variable: DebugVariable, value: Value, at: Location) {
-        let module = self.module;
-        // SAFETY: The operands are this module's, each of the kind that its place needs.
-        unsafe {
-            LLVMDIBuilderInsertDbgValueAtEnd(
-                self.raw, module.own(value), module.own(variable), self.expression(Vec::new()),
                 module.own(at), module.own(builder.block()),
             );
         }

@@ -10,14 +10,13 @@ pub(super) use llvm_sys::core::{
     LLVMAddAlias2, LLVMAddAttributeAtIndex, LLVMAddCallSiteAttribute, LLVMAddCase, LLVMAddFunction, LLVMAddGlobal,
     LLVMAddIncoming, LLVMAddModuleFlag, LLVMAppendBasicBlockInContext, LLVMBasicBlockAsValue, LLVMBuildAShr,
     LLVMBuildAdd, LLVMBuildAlloca, LLVMBuildAnd, LLVMBuildBr, LLVMBuildCall2, LLVMBuildCast, LLVMBuildCondBr,
-    LLVMBuildExtractElement, LLVMBuildExtractValue, LLVMBuildFAdd, LLVMBuildFCmp, LLVMBuildFDiv, LLVMBuildFMul,
-    LLVMBuildFNeg, LLVMBuildFRem, LLVMBuildFSub, LLVMBuildICmp, LLVMBuildInBoundsGEP2, LLVMBuildInsertElement,
-    LLVMBuildInsertValue, LLVMBuildLShr, LLVMBuildLoad2, LLVMBuildMemCpy, LLVMBuildMemMove, LLVMBuildMemSet,
-    LLVMBuildMul, LLVMBuildNSWAdd, LLVMBuildNSWMul, LLVMBuildNSWSub, LLVMBuildNUWAdd, LLVMBuildNUWMul, LLVMBuildNUWSub,
+    LLVMBuildExtractValue, LLVMBuildFAdd, LLVMBuildFCmp, LLVMBuildFDiv, LLVMBuildFMul, LLVMBuildFNeg, LLVMBuildFSub,
+    LLVMBuildICmp, LLVMBuildInBoundsGEP2, LLVMBuildInsertElement, LLVMBuildInsertValue, LLVMBuildLShr, LLVMBuildLoad2,
+    LLVMBuildMemCpy, LLVMBuildMemSet, LLVMBuildMul, LLVMBuildNSWAdd, LLVMBuildNSWMul, LLVMBuildNSWSub, LLVMBuildNUWAdd,
     LLVMBuildNot, LLVMBuildOr, LLVMBuildPhi, LLVMBuildPointerCast, LLVMBuildRet, LLVMBuildRetVoid, LLVMBuildSDiv,
-    LLVMBuildSRem, LLVMBuildSelect, LLVMBuildShl, LLVMBuildShuffleVector, LLVMBuildStore, LLVMBuildStructGEP2,
-    LLVMBuildSub, LLVMBuildSwitch, LLVMBuildUDiv, LLVMBuildURem, LLVMBuildUnreachable, LLVMBuildXor, LLVMConstArray,
-    LLVMConstInt, LLVMConstIntGetSExtValue, LLVMConstNull, LLVMConstPointerCast, LLVMConstPtrToInt, LLVMConstReal,
+    LLVMBuildSRem, LLVMBuildSelect, LLVMBuildShl, LLVMBuildShuffleVector, LLVMBuildStore, LLVMBuildSub,
+    LLVMBuildSwitch, LLVMBuildUDiv, LLVMBuildURem, LLVMBuildUnreachable, LLVMBuildXor, LLVMConstArray, LLVMConstInt,
+    LLVMConstIntGetSExtValue, LLVMConstNull, LLVMConstPointerCast, LLVMConstPtrToInt, LLVMConstReal,
     LLVMConstStringInContext, LLVMConstStructInContext, LLVMContextCreate, LLVMContextDispose,
     LLVMContextSetDiagnosticHandler, LLVMContextSetDiscardValueNames, LLVMCountIncoming, LLVMCountParamTypes,
     LLVMCountParams, LLVMCountStructElementTypes, LLVMCreateBuilderInContext, LLVMCreateEnumAttribute,
@@ -47,16 +46,14 @@ pub(super) use llvm_sys::debuginfo::{
     LLVMDIBuilderCreateCompileUnit, LLVMDIBuilderCreateDebugLocation, LLVMDIBuilderCreateEnumerationType,
     LLVMDIBuilderCreateEnumerator, LLVMDIBuilderCreateExpression, LLVMDIBuilderCreateFile, LLVMDIBuilderCreateFunction,
     LLVMDIBuilderCreateGlobalVariableExpression, LLVMDIBuilderCreateLexicalBlock, LLVMDIBuilderCreateMemberType,
-    LLVMDIBuilderCreateParameterVariable, LLVMDIBuilderCreatePointerType, LLVMDIBuilderCreateQualifiedType,
-    LLVMDIBuilderCreateReferenceType, LLVMDIBuilderCreateStructType, LLVMDIBuilderCreateSubroutineType,
-    LLVMDIBuilderCreateTypedef, LLVMDIBuilderFinalize, LLVMDIBuilderGetOrCreateSubrange, LLVMDIFlagArtificial,
+    LLVMDIBuilderCreateParameterVariable, LLVMDIBuilderCreatePointerType, LLVMDIBuilderCreateStructType,
+    LLVMDIBuilderCreateSubroutineType, LLVMDIBuilderFinalize, LLVMDIBuilderGetOrCreateSubrange, LLVMDIFlagArtificial,
     LLVMDIFlagPrototyped, LLVMDIFlagZero, LLVMDIFlags, LLVMDWARFEmissionKind, LLVMDWARFSourceLanguage,
     LLVMDebugMetadataVersion, LLVMDisposeDIBuilder, LLVMMetadataReplaceAllUsesWith, LLVMSetSubprogram,
     LLVMTemporaryMDNode,
 };
 pub(super) use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
 pub(super) use llvm_sys::prelude::*;
-pub(super) use llvm_sys::support::LLVMParseCommandLineOptions;
 pub(super) use llvm_sys::target::{
     LLVMDisposeTargetData, LLVMInitializeAArch64AsmPrinter, LLVMInitializeAArch64Target,
     LLVMInitializeAArch64TargetInfo, LLVMInitializeAArch64TargetMC, LLVMInitializeX86AsmPrinter,
@@ -83,10 +80,7 @@ pub(super) use llvm_sys::core::LLVMArrayType;
 #[cfg(llvm_17)]
 pub(super) use llvm_sys::core::{LLVMArrayType2, LLVMReplaceMDNodeOperandWith};
 #[cfg(llvm_19)]
-pub(super) use llvm_sys::debuginfo::{
-    LLVMDIBuilderInsertDbgValueRecordAtEnd as LLVMDIBuilderInsertDbgValueAtEnd,
-    LLVMDIBuilderInsertDeclareRecordAtEnd as LLVMDIBuilderInsertDeclareAtEnd,
-};
+pub(super) use llvm_sys::debuginfo::LLVMDIBuilderInsertDeclareRecordAtEnd as LLVMDIBuilderInsertDeclareAtEnd;
 
 #[cfg(not(llvm_17))]
 unsafe extern "C" {
@@ -100,14 +94,6 @@ unsafe extern "C" {
     pub(super) fn LLVMDIBuilderInsertDeclareAtEnd(
         builder: LLVMDIBuilderRef,
         storage: LLVMValueRef,
-        variable: LLVMMetadataRef,
-        expression: LLVMMetadataRef,
-        location: LLVMMetadataRef,
-        block: LLVMBasicBlockRef,
-    ) -> LLVMValueRef;
-    pub(super) fn LLVMDIBuilderInsertDbgValueAtEnd(
-        builder: LLVMDIBuilderRef,
-        value: LLVMValueRef,
         variable: LLVMMetadataRef,
         expression: LLVMMetadataRef,
         location: LLVMMetadataRef,

@@ -106,29 +106,12 @@ impl<'m> Builder<'m> {
         self.gep(module.int_type(8), base, module.const_int(module.int_type(64), bytes as i64))
     }
 
-    /// The address of a field of the struct at `base`.
-    pub fn struct_gep(&self, ty: Type, base: Value, field: u32) -> Value<'m> {
-        assert!(ty.field(field).is_some(), "{ty:?} has no field {field}");
-        let ty = self.module.own(ty);
-        let base = self.pointer_to(ty, base);
-        // SAFETY: The base points to the struct, and the field exists.
-        self.erase_pointee(unsafe { LLVMBuildStructGEP2(self.raw, ty, base, field, UNNAMED) })
-    }
-
     /// Copies between regions that are the same or disjoint. Both have the alignment.
     pub fn memcpy(&self, to: Value, from: Value, size: Value, alignment: u32) {
         let (to, from, size) = (self.own_pointer(to), self.own_pointer(from), self.own_size(size));
         let alignment = checked_alignment(alignment);
         // SAFETY: The operands are two pointers and an integer.
         unsafe { LLVMBuildMemCpy(self.raw, to, alignment, from, alignment, size) };
-    }
-
-    /// Copies between regions that may overlap. Both have the alignment.
-    pub fn memmove(&self, to: Value, from: Value, size: Value, alignment: u32) {
-        let (to, from, size) = (self.own_pointer(to), self.own_pointer(from), self.own_size(size));
-        let alignment = checked_alignment(alignment);
-        // SAFETY: The operands are two pointers and an integer.
-        unsafe { LLVMBuildMemMove(self.raw, to, alignment, from, alignment, size) };
     }
 
     pub fn memset(&self, to: Value, byte: u8, size: Value, alignment: u32) {

@@ -67,12 +67,12 @@ pub use debug::{
     Count, DebugFile, DebugInfo, DebugType, DebugVariable, Declaration, Encoding, Location, Member, Scope, Step,
 };
 pub use function::{Block, Convention, Function, Signature};
-pub use global::{Alias, Global, Linkage};
-pub use inspect::{BlockListing, DefinedFunction, FunctionListing, InstructionListing};
+pub use global::{Global, Linkage};
+pub use inspect::{BlockListing, FunctionListing, InstructionListing};
 pub use memory::Access;
 pub use metadata::{AliasClass, LoopHint};
 pub use module::{Module, ValueNames};
-pub use target::{Architecture, CodegenLevel, Target, set_options};
+pub use target::{Architecture, CodegenLevel, Target};
 pub use types::Type;
 pub use value::Value;
 pub use verified::{PassOptions, VerifiedModule};

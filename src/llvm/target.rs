@@ -1,8 +1,8 @@
 //! The machines that code is made for, and LLVM's process-wide set-up.
 
-use std::ffi::{CStr, CString};
+use std::ffi::CStr;
 use std::ptr;
-use std::sync::{Mutex, Once};
+use std::sync::Mutex;
 
 use super::ffi::*;
 
@@ -179,26 +179,4 @@ impl Drop for Machine {
         // SAFETY: The machine is ours, and nothing uses it between calls.
         unsafe { LLVMDisposeTargetMachine(self.raw) }
     }
-}
-
-/// Sets LLVM's own options, such as `-inline-threshold=100`, and returns whether it was in time.
-///
-/// They are global variables that LLVM reads without a lock, so they can be set only once,
-/// before the first module or JIT is made.
-pub fn set_options(options: &[&CStr]) -> bool {
-    static SET: Once = Once::new();
-    let mut in_time = false;
-    SET.call_once(|| {
-        in_time = true;
-        if !options.is_empty() {
-            // Some options keep a pointer to their text.
-            let leak = |option: &&CStr| CString::from(*option).into_raw().cast_const();
-            let arguments: Vec<_> = [c"toyc"].iter().chain(options).map(leak).collect();
-            // SAFETY: The strings live for ever, and all other uses of LLVM wait for this one.
-            unsafe {
-                LLVMParseCommandLineOptions(count(&arguments) as i32, arguments.as_ptr(), UNNAMED);
-            }
-        }
-    });
-    in_time
 }

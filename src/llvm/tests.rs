@@ -46,20 +46,21 @@ pub(crate) fn define_with_debug_info(module: &Module, name: &str) {
     let int = debug.basic_type("int", 4, Encoding::Signed);
     let color = debug.enum_type(named("Color"), int, 4, &[("Red", 0)]);
     let member = Member { declaration: named("color"), ty: color, offset: 0, size: 4 };
-    let pixel = debug.typedef(named("Dot"), debug.struct_type(named("Pixel"), 4, &[member]));
+    let pixel = debug.struct_type(named("Pixel"), 4, &[member]);
     let function = debug.subprogram(builder.function(), named(name), None, &[int], false);
     let scope = debug.lexical_block(function, file, 2, 1);
-    let (at, four) = (debug.location(scope, 3, 1), module.const_int(module.int_type(32), 4));
+    let at = debug.location(scope, 3, 1);
     builder.set_location(Some(at));
     let length = debug.artificial_local(scope, named("length"), int);
-    debug.value(&builder, length, four, at);
-    debug.value(&builder, debug.parameter(function, named("n"), int, 0), four, at);
+    let slot = builder.alloca(module.ptr_type(), 8, "slot");
+    debug.declare_through(&builder, length, slot, &[], at);
+    debug.declare_through(&builder, debug.parameter(function, named("n"), int, 0), slot, &[], at);
     let rows = debug.array_type(pixel, 0, &[Count::HeldIn(length), Count::Fixed(2)]);
-    let variable = debug.local(scope, named("rows"), debug.reference_type(rows));
-    debug.declare(&builder, variable, builder.alloca(module.ptr_type(), 8, "rows"), at);
+    let variable = debug.local(scope, named("rows"), rows);
+    debug.declare_through(&builder, variable, slot, &[Step::Follow], at);
     let global = module.add_global(&format!("{name}.text"), module.ptr_type());
     global.set_initializer(builder.function().address());
-    debug.global(global, named("text"), debug.pointer_type(debug.const_type(int)), false);
+    debug.global(global, named("text"), debug.pointer_type(int), false);
     builder.ret_void();
 }
 

@@ -137,7 +137,9 @@ impl Walk<'_> {
         let inner = |operand| self.range_anywhere(operand, depth + 1);
         match *kind {
             ExprKind::Constant(constant) => Range::exactly(constant.integer(number)),
-            ExprKind::Arithmetic(op, left, right) if depth < 2 => inner(left).arithmetic(op, inner(right)).converted(number),
+            ExprKind::Arithmetic(op, left, right) if depth < 2 => {
+                inner(left).arithmetic(op, inner(right)).converted(number)
+            }
             _ => Range::of_type(number),
         }
     }
@@ -286,7 +288,10 @@ impl Walk<'_> {
         let is_checked = op == Arithmetic::Multiply && self.checks == Checks::All && number.is_signed_integer();
         if let (true, Some(local), Some(factor @ 2..)) = (is_checked, self.variable(left), self.body.integer(right)) {
             let Range { low, high } = Range::of_type(number);
-            self.learn(local, self.current(local).map(|now| now.intersection(Range { low: low / factor, high: high / factor })));
+            self.learn(
+                local,
+                self.current(local).map(|now| now.intersection(Range { low: low / factor, high: high / factor })),
+            );
         }
     }
 

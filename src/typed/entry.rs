@@ -29,17 +29,15 @@ impl Program {
 }
 
 impl Body {
-    /// `return value` becomes `{ value; return 0 }`, and the end gets a `return 0`.
+    /// `return value` becomes `return value, 0`, and the end gets a `return 0`.
     fn return_zero_throughout(&mut self) {
         let end = self.stmts.alloc(Stmt { kind: StmtKind::Return(None), span: self.end });
         self.statements.push(end);
-        let zero =
-            self.exprs.alloc(Expr { kind: ExprKind::Constant(Constant::Integer(0)), ty: Type::INT, span: self.end });
-        for id in Vec::from_iter(self.stmts.iter().map(|(id, _)| id)) {
-            let Stmt { kind: StmtKind::Return(value), span } = self[id] else { continue };
-            let steps = value.map(StmtKind::Evaluate).into_iter().chain([StmtKind::Return(Some(zero))]);
-            let steps = steps.map(|kind| self.stmts.alloc(Stmt { kind, span })).collect();
-            self.stmts[id].kind = StmtKind::Block(steps);
+        for stmt in self.stmts.values_mut() {
+            let StmtKind::Return(value) = &mut stmt.kind else { continue };
+            let mut int = |kind| self.exprs.alloc(Expr { kind, ty: Type::INT, span: stmt.span });
+            let zero = int(ExprKind::Constant(Constant::Integer(0)));
+            *value = Some(value.map_or(zero, |value| int(ExprKind::Comma(value, zero))));
         }
     }
 

@@ -30,7 +30,7 @@ def shade(count)
 def draw(left top step)
   for row = 0, row < 24 in
     (for column = 0, column < 65 in
-      shade(rounds(left + column * step, top - row * 2 * step, 0, 0, 0))) :
+       shade(rounds(left + column * step, top - row * 2 * step, 0, 0, 0))) :
     putchard(10);
 
 draw(0 - 2.25, 1.125, 0.046875);

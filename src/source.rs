@@ -74,6 +74,9 @@ pub struct Position {
 pub struct FileId(u32);
 
 impl FileId {
+    /// The built-in names come first in every program.
+    pub(crate) const PRELUDE: Self = Self(0);
+
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -148,6 +151,10 @@ impl Sources {
 
     pub fn file_id(&self, span: Span) -> FileId {
         FileId(self.files.partition_point(|file| file.start <= span.start) as u32 - 1)
+    }
+
+    pub(crate) fn is_in_prelude(&self, span: Span) -> bool {
+        self.file_id(span) == FileId::PRELUDE
     }
 
     pub fn file_of(&self, span: Span) -> &SourceFile {

@@ -74,7 +74,7 @@ impl Checker<'_> {
 
     /// Points at a declaration too, unless it is the prelude's, which the user has never seen.
     fn with_declaration(&self, error: Diagnostic, declared: Option<Span>, text: &str) -> Diagnostic {
-        match declared.filter(|&span| self.sources.file_id(span).index() != 0) {
+        match declared.filter(|&span| !self.sources.is_in_prelude(span)) {
             Some(span) => error.also(span, text),
             None => error,
         }

@@ -14,8 +14,6 @@ pub fn for_toy(error: Diagnostic, name: &str) -> Result<Diagnostic, Box<Diagnost
 
 fn own_value(name: &str) -> Option<&'static str> {
     Some(match name {
-        "EXIT_SUCCESS" => "0",
-        "EXIT_FAILURE" => "1",
         "print" | "println" => "printf",
         _ => return None,
     })

@@ -134,7 +134,8 @@ impl Items {
     pub fn keep_batch(&mut self) {
         let batch = std::mem::take(&mut self.batch);
         // The prelude's `static` names are for itself. An entry's are for later entries too.
-        let own = batch.own.into_iter().filter(|((file, _), _)| file.index() != 0).map(|((_, key), item)| (key, item));
+        let own =
+            batch.own.into_iter().filter(|((file, _), _)| *file != FileId::PRELUDE).map(|((_, key), item)| (key, item));
         let callable =
             batch.callable.into_iter().map(|(name, function)| ((Namespace::Value, name), Meaning::Function(function)));
         self.earlier.extend(callable);

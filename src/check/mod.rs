@@ -170,9 +170,8 @@ impl<'a> Checker<'a> {
         self.sources[self.file].syntax
     }
 
-    /// The prelude is the first file of every program.
     fn is_in_prelude(&self) -> bool {
-        self.file.index() == 0
+        self.file == FileId::PRELUDE
     }
 
     /// Checks something one level deeper, or reports the limit and gives `None`.

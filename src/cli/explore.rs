@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::emit::passes::Passes;
-use super::inputs::{Language, is_standard_input};
+use super::inputs::{Language, stem};
 use super::options::{Machine, Optimization};
 use super::output::{self, Mode};
 use super::{Outcome, Reporter};
@@ -54,7 +54,7 @@ fn compile(args: &Args, analysis: &Analysis) -> Outcome<Stages> {
 }
 
 fn default_output(file: &Path) -> PathBuf {
-    let mut name = file.file_stem().filter(|_| !is_standard_input(file)).unwrap_or("explore".as_ref()).to_owned();
+    let mut name = stem(file).to_owned();
     name.push(".html");
     name.into()
 }

@@ -1,5 +1,6 @@
 //! The source files that a command is given.
 
+use std::ffi::OsStr;
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -54,9 +55,11 @@ impl Language {
             true => (Path::new("<stdin>"), load::read_source(io::stdin(), 0)),
             false => (path, load::read_file(path)),
         };
-        let unreadable =
-            |error| Failure::Usage(format!("cannot read `{}`: {}", name.display(), load::describe(&error)));
-        Ok(Input { path: name.into(), syntax: self.syntax_of(path), bytes: bytes.map_err(unreadable)? })
+        Ok(Input {
+            path: name.into(),
+            syntax: self.syntax_of(path),
+            bytes: bytes.map_err(|error| unreadable(name, &error))?,
+        })
     }
 
     /// Loads and checks a program, whatever is wrong with it.
@@ -77,4 +80,13 @@ impl Language {
 
 pub fn is_standard_input(path: &Path) -> bool {
     path == Path::new("-")
+}
+
+/// A file's name without its folder and extension. As for `cc`, standard input or output is `a`.
+pub fn stem(path: &Path) -> &OsStr {
+    path.file_stem().filter(|_| !is_standard_input(path)).unwrap_or("a".as_ref())
+}
+
+pub fn unreadable(path: &Path, error: &io::Error) -> Failure {
+    Failure::Usage(format!("cannot read `{}`: {}", path.display(), load::describe(error)))
 }

@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use rayon::prelude::*;
 
+use super::inputs::unreadable;
 use super::output::{self, Mode};
-use super::{Failure, Outcome, Reporter};
-use crate::load::describe;
+use super::{Outcome, Reporter};
 use crate::source::Syntax;
 use crate::testing::program::Program;
 use crate::testing::{self, Blessing, Fault, Runner, Test};
@@ -58,8 +58,7 @@ pub fn run(args: Args, _reporter: &Reporter) -> Outcome {
 fn select(args: &Args) -> Outcome<Vec<Test>> {
     let mut tests = Vec::new();
     for path in &args.paths {
-        let unreadable = |error| Failure::Usage(format!("cannot read `{}`: {}", path.display(), describe(&error)));
-        let found = path.metadata().and_then(|_| testing::discover(path)).map_err(unreadable)?;
+        let found = path.metadata().and_then(|_| testing::discover(path)).map_err(|error| unreadable(path, &error))?;
         tests.extend(if found.is_empty() && args.bless { new_program(path).into_iter().collect() } else { found });
     }
     tests.retain(|test| args.filter.as_ref().is_none_or(|filter| test.name.contains(filter)));

@@ -80,7 +80,7 @@ impl<'m> Unit<'m> {
         }
         let (plan, source) = (self.plan, &self.plan.program[id]);
         // The prelude's few variables are used by the entry alone, in whichever unit it is.
-        let is_runtime = plan.sources.file_id(source.span).index() == 0;
+        let is_runtime = plan.sources.is_in_prelude(source.span);
         let name = if is_runtime && !matches!(source.contents, Contents::External) {
             format!("toy.runtime.{}", source.name)
         } else {

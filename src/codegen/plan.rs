@@ -9,7 +9,7 @@ use super::effort::{self, Effort};
 use super::hosting::Hosting;
 use super::symbols::{self, Symbols};
 use super::{Level, Options};
-use crate::source::Sources;
+use crate::source::{Sources, Span};
 use crate::typed::*;
 
 /// What the code is for, which decides who else can call it.
@@ -153,10 +153,15 @@ impl<'a> Plan<'a> {
         functions.filter(|function| function.body.is_none() && function.origin != Origin::Prelude)
     }
 
-    /// The same for C's variables.
+    /// The name and the declaration of each of those functions, and of each variable like them.
+    pub fn externals(&self) -> impl Iterator<Item = (&'a str, Span)> {
+        self.c_functions().map(|it| (&*it.name, it.span)).chain(self.c_variables().map(|it| (&*it.name, it.span)))
+    }
+
+    /// The variables that the program declares and leaves to C.
     pub fn c_variables(&self) -> impl Iterator<Item = &'a Global> {
         let globals = self.globals.iter().map(|&id| &self.program[id]);
-        globals.filter(|it| matches!(it.contents, Contents::External) && self.sources.file_id(it.span).index() != 0)
+        globals.filter(|it| matches!(it.contents, Contents::External) && !self.sources.is_in_prelude(it.span))
     }
 
     pub fn is_split(&self) -> bool {

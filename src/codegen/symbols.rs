@@ -125,7 +125,7 @@ pub(super) fn is_exported(program: &Program, id: FunctionId) -> bool {
 
 pub(super) fn is_exported_global(program: &Program, sources: &Sources, id: GlobalId) -> bool {
     let Global { linkage, contents, span, ty, .. } = &program[id];
-    let is_own = sources.file_id(*span).index() != 0 && !matches!(contents, Contents::External);
+    let is_own = !sources.is_in_prelude(*span) && !matches!(contents, Contents::External);
     *linkage == Linkage::Public && is_own && program.types.fixed_layout(*ty).is_some()
 }
 

@@ -1,6 +1,5 @@
 //! Diagnostics as JSON, in the shape of rustc's `--error-format json`.
 
-use codespan_reporting::term::termcolor::NoColor;
 use serde_json::{Value, json};
 
 use super::excerpt::Row;
@@ -25,15 +24,9 @@ pub fn line(sources: &Sources, diagnostic: &Diagnostic) -> String {
         "level": diagnostic.code.severity().name(),
         "spans": spans,
         "children": children,
-        "rendered": rendered(sources, diagnostic),
+        "rendered": render::plain(sources, diagnostic),
     });
     object.to_string()
-}
-
-fn rendered(sources: &Sources, diagnostic: &Diagnostic) -> String {
-    let mut out = NoColor::new(Vec::new());
-    render::human(&mut out, sources, std::slice::from_ref(diagnostic)).expect("writing to memory cannot fail");
-    String::from_utf8_lossy(out.get_ref()).into_owned()
 }
 
 fn child(message: &str, spans: Vec<Value>) -> Value {

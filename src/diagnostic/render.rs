@@ -25,6 +25,13 @@ pub fn human(out: &mut dyn WriteColor, sources: &Sources, diagnostics: &[Diagnos
     Ok(())
 }
 
+/// One diagnostic as `human` draws it, without colour.
+pub fn plain(sources: &Sources, diagnostic: &Diagnostic) -> String {
+    let mut out = term::termcolor::NoColor::new(Vec::new());
+    human(&mut out, sources, std::slice::from_ref(diagnostic)).expect("writing to memory cannot fail");
+    String::from_utf8_lossy(out.get_ref()).into_owned()
+}
+
 fn heading(diagnostic: &Diagnostic) -> codespan::Diagnostic<usize> {
     let severity = match diagnostic.code.severity() {
         Severity::Warning => codespan::Severity::Warning,

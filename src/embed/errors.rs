@@ -4,8 +4,6 @@ use std::error::Error;
 use std::fmt;
 use std::ops::Range;
 
-use codespan_reporting::term::termcolor::NoColor;
-
 use crate::diagnostic::{self, Severity, render};
 use crate::source::Sources;
 
@@ -81,9 +79,8 @@ impl Diagnostic {
     }
 
     fn new(sources: &Sources, diagnostic: &diagnostic::Diagnostic) -> Self {
-        let (file, mut rendered) = (sources.file_of(diagnostic.span()), NoColor::new(Vec::new()));
+        let file = sources.file_of(diagnostic.span());
         let position = file.position(diagnostic.span().start);
-        render::human(&mut rendered, sources, std::slice::from_ref(diagnostic)).expect("memory can be written");
         Self {
             severity: diagnostic.code.severity(),
             code: diagnostic.code.text(),
@@ -91,7 +88,7 @@ impl Diagnostic {
             location: Location { file: file.name().into(), line: position.line, column: position.column },
             range: file.range_of(diagnostic.span()),
             help: diagnostic.help.clone().or_else(|| diagnostic.fix.as_ref().map(|fix| fix.message.clone())),
-            rendered: String::from_utf8_lossy(rendered.get_ref()).trim_end().into(),
+            rendered: render::plain(sources, diagnostic).trim_end().into(),
         }
     }
 }

@@ -1,6 +1,5 @@
 //! Each stage as rows of HTML.
 
-use codespan_reporting::term::termcolor::Buffer;
 use maud::{Markup, html};
 
 use super::assembly::AssemblyLine;
@@ -99,9 +98,7 @@ pub fn tree(analysis: &Analysis, shown: &Shown) -> Vec<Markup> {
 
 pub fn diagnostics(analysis: &Analysis, lines: &Lines) -> Vec<Markup> {
     let row = |diagnostic| {
-        let mut text = Buffer::no_color();
-        render::human(&mut text, analysis.sources(), std::slice::from_ref(diagnostic)).expect("memory can be written");
-        let text = String::from_utf8_lossy(text.as_slice());
+        let text = render::plain(analysis.sources(), diagnostic);
         let (heading, excerpt) = text.trim_end().split_once('\n').unwrap_or((&text, ""));
         let severity = diagnostic.code.severity().name();
         html! { p class=(severity) data-line=[lines.at(diagnostic.span())] { b { (heading) } "\n" (excerpt) } }

@@ -125,7 +125,7 @@ impl Names {
                 DefinitionKind::Field(_) => continue,
                 DefinitionKind::Function(function) => program[function].linkage == Linkage::Public,
                 DefinitionKind::Global(global) => program[global].linkage == Linkage::Public,
-                _ => !is_built_in(analysis, definition.span),
+                _ => !analysis.sources().is_in_prelude(definition.span),
             };
             definition.scope = (is_public || file.span().touches(definition.span.start)).then(|| file.span());
         }
@@ -193,24 +193,15 @@ pub fn nearness(definition: &Definition, file: &SourceFile) -> impl Ord + use<> 
     (definition.scope.map(|scope| scope.start), file.span().touches(start), start)
 }
 
-/// The prelude is the first file of every program.
-pub fn is_built_in(analysis: &Analysis, span: Span) -> bool {
-    analysis.sources().file_id(span).index() == 0
-}
-
 fn nodes(ast: &Ast) -> FxHashMap<Span, Node> {
     let functions = ast.functions.iter().map(|(id, function)| (Some(function.name), Node::Function(id)));
     let variables = ast.variables.iter().map(|(id, variable)| (variable.name, Node::Variable(id)));
     let structs = ast.structs.values().map(|it| (it.name, Node::Other(it.span)));
     let enums = ast.enums.values().map(|it| (it.name, Node::Other(it.span)));
     let enumerators = ast.enums.values().flat_map(|it| &it.enumerators);
-    let enumerators = enumerators.map(|it| (Some(it.name), Node::Other(enumerator_span(ast, it))));
+    let enumerators = enumerators.map(|it| (Some(it.name), Node::Other(ast.enumerator_span(it))));
     let all = functions.chain(variables).chain(structs).chain(enums).chain(enumerators);
     all.filter_map(|(name, node)| Some((name?.span, node))).collect()
-}
-
-pub fn enumerator_span(ast: &Ast, enumerator: &ast::Enumerator) -> Span {
-    enumerator.name.span.to(enumerator.value.map_or(enumerator.name.span, |value| ast[value].span))
 }
 
 pub fn function_span(ast: &Ast, function: &ast::Function) -> Span {

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::describe::one_line;
-use super::names::{enumerator_span, function_span};
+use super::names::function_span;
 use super::{Kind, Workspace};
 use crate::diagnostic::Diagnostics;
 use crate::load::Loader;
@@ -91,7 +91,7 @@ impl Outliner<'_> {
                 (ast[id].name, Kind::Struct, ast[id].span, self.statements(&ast[id].fields, Some(Kind::Field)))
             }
             TypeName::Enum(id) => {
-                let symbol = |it: &ast::Enumerator| self.symbol(it.name, Kind::Enumerator, enumerator_span(ast, it));
+                let symbol = |it: &ast::Enumerator| self.symbol(it.name, Kind::Enumerator, ast.enumerator_span(it));
                 (ast[id].name, Kind::Enum, ast[id].span, ast[id].enumerators.iter().map(symbol).collect())
             }
             _ => return Vec::new(),

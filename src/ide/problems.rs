@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::workspace::real_path;
-use super::{Place, View, Workspace, names};
+use super::{Place, View, Workspace};
 use crate::analysis::Analysis;
 use crate::check::{self, Purpose};
 use crate::diagnostic::{Code, Confidence, Diagnostic};
@@ -114,7 +114,7 @@ fn imported_problem(analysis: &Analysis, file: &SourceFile, diagnostic: &Diagnos
 }
 
 fn related(analysis: &Analysis, span: Span, text: &str) -> Option<(Place, String)> {
-    let file = Some(analysis.sources().file_of(span)).filter(|_| !names::is_built_in(analysis, span))?;
+    let file = Some(analysis.sources().file_of(span)).filter(|_| !analysis.sources().is_in_prelude(span))?;
     Some((Place { path: file.path.clone(), range: file.range_of(span) }, text.into()))
 }
 

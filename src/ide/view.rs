@@ -50,7 +50,7 @@ impl View {
     }
 
     pub(super) fn is_built_in(&self, span: Span) -> bool {
-        names::is_built_in(&self.analysis, span)
+        self.analysis.sources().is_in_prelude(span)
     }
 
     pub(super) fn slice(&self, span: Span) -> &str {

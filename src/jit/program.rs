@@ -54,13 +54,11 @@ pub(super) fn hosted_options(level: Level) -> Options {
 impl Jit {
     /// An error at the declaration of each C function or variable that is reached and cannot be found.
     pub fn undefined(&self, plan: &Plan) -> Vec<Diagnostic> {
-        let functions = plan.c_functions().map(|it| (&it.name, it.span));
-        let globals = plan.c_variables().map(|it| (&it.name, it.span));
         let error = |(name, span)| {
             Diagnostic::new(Code::UndefinedInC, span, format!("`{name}` is not defined, here or in the C library"))
                 .help("define it, or use `toyc build` and give it the library that does")
         };
-        functions.chain(globals).filter(|(name, _)| !self.can_resolve(name)).map(error).collect()
+        plan.externals().filter(|(name, _)| !self.can_resolve(name)).map(error).collect()
     }
 
     /// Compiles a program for this machine, and adds its object and its big globals.

@@ -2,7 +2,6 @@
 
 use crate::codegen::Plan;
 use crate::diagnostic::{Code, Diagnostic, MAX_ERRORS};
-use crate::typed::{Contents, Origin};
 
 /// How GNU's linkers say it, and how lld and mold do.
 const COMPLAINTS: [&str; 2] = ["undefined reference to ", "undefined symbol: "];
@@ -18,11 +17,6 @@ pub(super) fn names(linker_output: &str) -> Vec<String> {
 
 /// An error for each of the program's C functions and variables whose name is in a sorted list.
 pub fn undefined_in_c(plan: &Plan, undefined: &[String]) -> Vec<Diagnostic> {
-    let functions = plan.functions.iter().map(|&id| &plan.program[id]);
-    let functions = functions.filter(|it| it.body.is_none() && it.origin != Origin::Prelude);
-    let globals = plan.globals.iter().map(|&id| &plan.program[id]);
-    let globals = globals.filter(|it| matches!(it.contents, Contents::External));
-    let declared = functions.map(|it| (&it.name, it.span)).chain(globals.map(|it| (&it.name, it.span)));
     let error = |(name, span)| {
         Diagnostic::new(
             Code::UndefinedInC,
@@ -32,5 +26,5 @@ pub fn undefined_in_c(plan: &Plan, undefined: &[String]) -> Vec<Diagnostic> {
         .help("define it, or name the `.o`, `.a` or `.so` file or the `-l` library that does")
     };
     let is_undefined = |name: &str| undefined.binary_search_by_key(&name, String::as_str).is_ok();
-    declared.filter(|(name, _)| is_undefined(name)).map(error).take(MAX_ERRORS).collect()
+    plan.externals().filter(|(name, _)| is_undefined(name)).map(error).take(MAX_ERRORS).collect()
 }

@@ -76,6 +76,3 @@ pub use target::{Architecture, CodegenLevel, Target};
 pub use types::Type;
 pub use value::Value;
 pub use verified::{PassOptions, VerifiedModule};
-
-/// The version of the LLVM that is linked in, such as `22.1.0`.
-pub const VERSION: &str = env!("TOYC_LLVM_VERSION");

@@ -96,6 +96,11 @@ impl Ast {
         crate::arena::reserve(&mut self.variables, text.len() / 80);
     }
 
+    /// From an enumerator's name to the end of its value.
+    pub fn enumerator_span(&self, enumerator: &Enumerator) -> Span {
+        enumerator.name.span.to(enumerator.value.map_or(enumerator.name.span, |value| self[value].span))
+    }
+
     /// The expression inside any parentheses.
     pub fn unparenthesized(&self, mut expr: ExprId) -> ExprId {
         while let ExprKind::Parenthesized(inner) = self[expr].kind {

@@ -32,8 +32,7 @@ impl<'a> Names<'a> {
     pub fn new(analysis: &'a Analysis, dialect: Dialect) -> Self {
         let words = [TAKEN_IN_BOTH].into_iter().chain((dialect == Dialect::Cpp).then_some(TAKEN_IN_CPP));
         // Toy's built-in constants, such as `EOF` and `M_PI`, are macros in C.
-        let built_in =
-            analysis.program().globals.values().filter(|it| analysis.sources().file_id(it.span).index() == 0);
+        let built_in = analysis.program().globals.values().filter(|it| analysis.sources().is_in_prelude(it.span));
         let macros = built_in.map(|global| &*global.name).filter(|name| name.starts_with(char::is_uppercase));
         Self { analysis, taken: words.flat_map(str::split_whitespace).chain(macros).collect() }
     }

@@ -64,8 +64,7 @@ fn declarations(ast: &Ast) -> FxHashMap<Span, Span> {
     let structs = ast.structs.values().map(|it| (it.name, it.span));
     let enums = ast.enums.values().map(|it| (it.name, it.span));
     let enumerators = ast.enums.values().flat_map(|it| &it.enumerators);
-    let enumerators =
-        enumerators.map(|it| (Some(it.name), it.value.map_or(it.name.span, |value| it.name.span.to(ast[value].span))));
+    let enumerators = enumerators.map(|it| (Some(it.name), ast.enumerator_span(it)));
     let all = functions.chain(variables).chain(structs).chain(enums).chain(enumerators);
     all.filter_map(|(name, whole)| Some((name?.span, whole))).collect()
 }

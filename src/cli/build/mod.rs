@@ -10,7 +10,7 @@ use std::process::ExitCode;
 use artifact::{Artifact, Library};
 use clap::builder::NonEmptyStringValueParser;
 
-use super::inputs::{Language, is_standard_input};
+use super::inputs::{Language, stem, unreadable};
 use super::options::{Machine, Optimization};
 use super::output::{self, Mode, Staged};
 use super::{Failure, Outcome, Reporter};
@@ -19,7 +19,7 @@ use crate::analysis::Analysis;
 use crate::check::Purpose;
 use crate::codegen::{Level, OnFault, Options, Plan, Product};
 use crate::link::{self, FileKind};
-use crate::load::{Role, describe};
+use crate::load::Role;
 
 /// Make an executable, an object file or a library
 #[derive(clap::Args)]
@@ -119,10 +119,6 @@ impl Args {
     }
 }
 
-fn unreadable(path: &Path, error: &std::io::Error) -> Failure {
-    Failure::Usage(format!("cannot read `{}`: {}", path.display(), describe(error)))
-}
-
 /// The source files on disk, as standard input is not.
 fn source_paths(analysis: &Analysis) -> impl Iterator<Item = PathBuf> {
     analysis.files.iter().map(|file| analysis.sources()[file.id].path.clone()).filter(|path| path.exists())
@@ -131,11 +127,6 @@ fn source_paths(analysis: &Analysis) -> impl Iterator<Item = PathBuf> {
 fn imports(analysis: &Analysis) -> Vec<&Path> {
     let imported = analysis.files.iter().filter(|file| file.role == Role::Imported);
     imported.map(|file| analysis.sources()[file.id].path.as_path()).collect()
-}
-
-/// A file's name without its folder and extension. As for `cc`, standard input or output is `a`.
-fn stem(path: &Path) -> &std::ffi::OsStr {
-    path.file_stem().filter(|_| !is_standard_input(path)).unwrap_or("a".as_ref())
 }
 
 fn identifier(path: &Path) -> String {

@@ -3,8 +3,6 @@
 //! LLVM trusts a pipeline: it aborts on `licm` in the wrong kind of loop manager, and has passes that
 //! write files or crash on purpose. So the user names passes from a list, and the pipeline is made here.
 
-use crate::llvm;
-
 /// Every supported version of LLVM knows these.
 const NAMES: &str = "adce aggressive-instcombine always-inline argpromotion bdce break-crit-edges callsite-splitting \
     consthoist constmerge constraint-elimination correlated-propagation dce deadargelim default<O0> default<O1> \
@@ -39,7 +37,7 @@ fn step(name: &str) -> Result<&str, String> {
     match name {
         "licm" => Ok("function(loop-mssa(licm))"),
         // Since LLVM 18, the plain name aborts if a second round would have found more to do.
-        "instcombine" if llvm::VERSION >= "18" => Ok("instcombine<no-verify-fixpoint>"),
+        "instcombine" if cfg!(llvm_18) => Ok("instcombine<no-verify-fixpoint>"),
         _ if NAMES.split_whitespace().any(|known| known == name) => Ok(name),
         _ => Err(unknown(name)),
     }

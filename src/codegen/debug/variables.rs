@@ -43,7 +43,7 @@ impl GlobalsInOrder {
 /// The value of a named number that never changes. Its uses are folded, so it may have no memory.
 fn constant_of(plan: &Plan, global: &Global) -> Option<(Constant, Number)> {
     let (Contents::Constant(data), number) = (&global.contents, global.ty.number()?) else { return None };
-    let is_named = plan.sources.file_id(global.span).index() != 0 && plan.sources.slice(global.span) == &*global.name;
+    let is_named = !plan.sources.is_in_prelude(global.span) && plan.sources.slice(global.span) == &*global.name;
     is_named.then(|| (data.last().map_or(Constant::zero(number), |datum| datum.value), number))
 }
 
@@ -67,7 +67,7 @@ impl<'m> Unit<'m> {
     pub fn describe_global(&mut self, id: GlobalId, global: llvm::Global<'m>) {
         let (plan, Some(debug)) = (self.plan, &mut self.debug) else { return };
         let Global { ref name, span, ty, linkage, .. } = plan.program[id];
-        if plan.sources.file_id(span).index() != 0 {
+        if !plan.sources.is_in_prelude(span) {
             let (declaration, ty) = (debug.declaration(plan, name, span), debug.variable_type(plan, ty));
             debug.info.global(global, declaration, ty, linkage == Linkage::Private);
         }

@@ -29,16 +29,12 @@ impl Position {
 /// LLVM's language reference defines each of these.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Attribute<'m> {
-    AlwaysInline,
     Cold,
-    InlineHint,
-    MinSize,
     NoBuiltin,
     NoInline,
     NoReturn,
     NoUnwind,
     OptNone,
-    OptSize,
     ReturnsTwice,
     UnwindTable,
     WillReturn,
@@ -47,13 +43,7 @@ pub enum Attribute<'m> {
     /// The function touches only memory that the module cannot reach.
     InaccessibleMemoryOnly,
     Align(u32),
-    Dereferenceable(u64),
     NoAlias,
-    NoCapture,
-    NonNull,
-    NoUndef,
-    /// For a parameter only.
-    ReadOnly,
     SignExt,
     ZeroExt,
     /// Belongs in a [`Signature`](super::Signature), because on LLVM 14 it changes the type.
@@ -81,16 +71,12 @@ impl Attribute<'_> {
             unsafe { LLVMCreateTypeAttribute(module.context, kind(name), module.own_sized(ty)) }
         };
         match self {
-            Self::AlwaysInline => plain("alwaysinline"),
             Self::Cold => plain("cold"),
-            Self::InlineHint => plain("inlinehint"),
-            Self::MinSize => plain("minsize"),
             Self::NoBuiltin => plain("nobuiltin"),
             Self::NoInline => plain("noinline"),
             Self::NoReturn => plain("noreturn"),
             Self::NoUnwind => plain("nounwind"),
             Self::OptNone => plain("optnone"),
-            Self::OptSize => plain("optsize"),
             Self::ReturnsTwice => plain("returns_twice"),
             Self::UnwindTable if cfg!(llvm_15) => with("uwtable", ASYNCHRONOUS_TABLES),
             Self::UnwindTable => plain("uwtable"),
@@ -100,14 +86,7 @@ impl Attribute<'_> {
             Self::InaccessibleMemoryOnly if cfg!(llvm_16) => with("memory", INACCESSIBLE_READ_WRITE),
             Self::InaccessibleMemoryOnly => plain("inaccessiblememonly"),
             Self::Align(bytes) => with("align", checked_alignment(bytes).into()),
-            Self::Dereferenceable(0) => plain("nonnull"),
-            Self::Dereferenceable(bytes) => with("dereferenceable", bytes),
             Self::NoAlias => plain("noalias"),
-            Self::NoCapture if cfg!(llvm_21) => with("captures", 0),
-            Self::NoCapture => plain("nocapture"),
-            Self::NonNull => plain("nonnull"),
-            Self::NoUndef => plain("noundef"),
-            Self::ReadOnly => plain("readonly"),
             Self::SignExt => plain("signext"),
             Self::ZeroExt => plain("zeroext"),
             Self::StructReturn(ty) => typed("sret", ty),

@@ -15,7 +15,7 @@ pub(super) use llvm_sys::core::{
     LLVMBuildMemCpy, LLVMBuildMemSet, LLVMBuildMul, LLVMBuildNSWAdd, LLVMBuildNSWMul, LLVMBuildNSWSub, LLVMBuildNUWAdd,
     LLVMBuildNot, LLVMBuildOr, LLVMBuildPhi, LLVMBuildPointerCast, LLVMBuildRet, LLVMBuildRetVoid, LLVMBuildSDiv,
     LLVMBuildSRem, LLVMBuildSelect, LLVMBuildShl, LLVMBuildShuffleVector, LLVMBuildStore, LLVMBuildSub,
-    LLVMBuildSwitch, LLVMBuildUDiv, LLVMBuildURem, LLVMBuildUnreachable, LLVMBuildXor, LLVMConstArray, LLVMConstInt,
+    LLVMBuildSwitch, LLVMBuildUDiv, LLVMBuildURem, LLVMBuildUnreachable, LLVMBuildXor, LLVMConstInt,
     LLVMConstIntGetSExtValue, LLVMConstNull, LLVMConstPointerCast, LLVMConstPtrToInt, LLVMConstReal,
     LLVMConstStringInContext, LLVMConstStructInContext, LLVMContextCreate, LLVMContextDispose,
     LLVMContextSetDiagnosticHandler, LLVMContextSetDiscardValueNames, LLVMCountIncoming, LLVMCountParamTypes,

@@ -17,7 +17,6 @@ handles! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Convention {
     C = 0,
-    Fast = 8,
     /// Guarantees that a tail call reuses the caller's frame, even without optimisation.
     Tail = 18,
 }
@@ -128,11 +127,5 @@ impl<'m> Block<'m> {
     pub fn is_terminated(self) -> bool {
         // SAFETY: The block is live.
         unsafe { !LLVMGetBasicBlockTerminator(self.raw).is_null() }
-    }
-
-    /// Whether any branch leads here so far.
-    pub fn has_predecessors(self) -> bool {
-        // SAFETY: The block is live.
-        unsafe { !LLVMGetFirstUse(LLVMBasicBlockAsValue(self.raw)).is_null() }
     }
 }

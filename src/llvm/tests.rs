@@ -96,7 +96,7 @@ fn attributes_are_spelled_for_this_version() {
     let module = module_for(Architecture::X86_64);
     let (ptr, big) = (module.ptr_type(), module.array_type(module.int_type(64), 4));
     let mut signature = Signature::new(module.void_type(), &[ptr, ptr, ptr]);
-    let params = [(0, StructReturn(big)), (1, ByValue(big)), (2, NoCapture), (2, Dereferenceable(8))];
+    let params = [(0, StructReturn(big)), (1, ByValue(big)), (2, NoAlias)];
     signature.attributes.extend(params.map(|(index, it)| (Position::Param(index), it)));
     let general = [InaccessibleMemoryOnly, UnwindTable, String("frame-pointer", "all")];
     signature.attributes.extend(general.map(|it| (Position::Function, it)));
@@ -107,7 +107,7 @@ fn attributes_are_spelled_for_this_version() {
     drop(builder);
     let text = module.verify().unwrap().to_string();
     let memory = if cfg!(llvm_16) { "(inaccessiblemem: readwrite)" } else { "inaccessiblememonly" };
-    for expected in ["byval([4 x i64])", "sret([4 x i64])", "capture", "uwtable \"frame", memory] {
+    for expected in ["byval([4 x i64])", "sret([4 x i64])", "noalias", "uwtable \"frame", memory] {
         assert!(text.contains(expected), "no {expected} in {text}");
     }
 }

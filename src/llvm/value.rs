@@ -105,25 +105,10 @@ impl Module {
         self.wrap(unsafe { LLVMConstStringInContext(self.context, bytes.as_ptr().cast(), count(bytes), true.into()) })
     }
 
-    pub fn const_array(&self, element: Type, elements: &[Value]) -> Value<'_> {
-        assert!(elements.iter().all(|value| value.ty() == element), "expected {element:?}s");
-        let (element, mut raw) = (self.own_sized(element), self.own_constants(elements));
-        // SAFETY: The elements are constants of the element type.
-        self.wrap(unsafe { LLVMConstArray(element, raw.as_mut_ptr(), count(elements)) })
-    }
-
-    pub fn const_struct(&self, fields: &[Value]) -> Value<'_> {
-        self.any_const_struct(fields, false)
-    }
-
     pub fn const_packed_struct(&self, fields: &[Value]) -> Value<'_> {
-        self.any_const_struct(fields, true)
-    }
-
-    fn any_const_struct(&self, fields: &[Value], packed: bool) -> Value<'_> {
         let mut raw = self.own_constants(fields);
         // SAFETY: The fields are constants of this context.
-        self.wrap(unsafe { LLVMConstStructInContext(self.context, raw.as_mut_ptr(), count(fields), packed.into()) })
+        self.wrap(unsafe { LLVMConstStructInContext(self.context, raw.as_mut_ptr(), count(fields), true.into()) })
     }
 
     pub fn const_ptr_to_int(&self, pointer: Value, ty: Type) -> Value<'_> {

@@ -86,7 +86,7 @@ fn debug_info_reaches_the_assembly() {
     let blocks = module.listings().remove(0).blocks;
     let last = blocks[0].instructions.last().unwrap();
     assert!(last.text.starts_with("ret void") && last.source_line == Some(3), "{last:?}");
-    assert_eq!(module.to_string().contains("DISubrange(count: !"), cfg!(llvm_17));
+    assert!(module.to_string().contains("DISubrange(count: !"));
     assert!(module.emit_assembly().unwrap().contains("\"Pixel\""));
 }
 

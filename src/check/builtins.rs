@@ -19,12 +19,14 @@ pub enum Builtin {
     Abs,
     Labs,
     Llabs,
+    IsNormal,
+    FpClassify,
     Swap,
     Assert,
 }
 
 impl Builtin {
-    pub const ALL: [Self; 11] = [
+    pub const ALL: [Self; 13] = [
         Self::Printf,
         Self::Eprintf,
         Self::Snprintf,
@@ -34,6 +36,8 @@ impl Builtin {
         Self::Abs,
         Self::Labs,
         Self::Llabs,
+        Self::IsNormal,
+        Self::FpClassify,
         Self::Swap,
         Self::Assert,
     ];
@@ -55,6 +59,10 @@ impl Builtin {
             Self::Abs => ("T abs(T value)", "The magnitude of a signed or floating number."),
             Self::Labs => ("long labs(long value)", "The magnitude of a `long`."),
             Self::Llabs => ("long llabs(long value)", "The magnitude of a `long`."),
+            Self::IsNormal => ("int isnormal(T value)", "Whether a number is finite, and neither zero nor subnormal."),
+            Self::FpClassify => {
+                ("int fpclassify(T value)", "`FP_NAN`, `FP_INFINITE`, `FP_ZERO`, `FP_SUBNORMAL` or `FP_NORMAL`.")
+            }
             Self::Swap => ("void swap(T& a, T& b)", "Exchanges two variables, elements or fields."),
             Self::Assert => ("void assert(bool test)", "Stops the program if the test is false."),
         }
@@ -83,13 +91,16 @@ impl Checker<'_> {
                 let value = self.coerce(value, Type::LONG, self.ast[written].span);
                 self.apply_unary(UnaryOp::Abs, value, span)
             }
+            (Builtin::IsNormal, &[value]) => self.classify("is_normal_from", value, span),
+            (Builtin::FpClassify, &[value]) => self.classify("classify_from", value, span),
             (Builtin::Swap, &[left, right]) => self.swap(left, right, span),
             (Builtin::Assert, &[test]) => self.assert(test, span),
             _ => {
                 let wanted = match builtin {
                     Builtin::Printf | Builtin::Eprintf => 1..=usize::MAX,
                     Builtin::Snprintf => 3..=usize::MAX,
-                    Builtin::Len | Builtin::Abs | Builtin::Labs | Builtin::Llabs | Builtin::Assert => 1..=1,
+                    Builtin::Len | Builtin::Abs | Builtin::Labs | Builtin::Llabs => 1..=1,
+                    Builtin::IsNormal | Builtin::FpClassify | Builtin::Assert => 1..=1,
                     Builtin::Min | Builtin::Max | Builtin::Swap => 2..=2,
                 };
                 self.wrong_count(builtin.name(), wanted, arguments, span, None)
@@ -176,6 +187,16 @@ impl Checker<'_> {
             )),
             None => self.bad_operands("abs", &[value], span),
         }
+    }
+
+    /// A subnormal `float` is a normal `double`, so the prelude's function is also given the type's least normal number.
+    fn classify(&mut self, function: &str, written: ast::ExprId, span: Span) -> ExprId {
+        let value = self.value(written);
+        let is_float = self.type_of(value).number() == Some(Number::Float);
+        let least = if is_float { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE };
+        let value = self.coerce(value, Type::DOUBLE, self.ast[written].span);
+        let least = self.constant(Constant::Floating(least), Type::DOUBLE, span);
+        self.add(ExprKind::Call(self.program.runtime[function], [value, least].into()), Type::INT, span)
     }
 
     fn swap(&mut self, left: ast::ExprId, right: ast::ExprId, span: Span) -> ExprId {

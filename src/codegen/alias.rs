@@ -18,41 +18,67 @@ enum Path {
     Field(StructId, u32),
 }
 
+/// Whether all the code that could choose a function's arguments is Toy.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Sight {
+    WholeProgram,
+    Part,
+}
+
+impl Sight {
+    pub fn of(plan: &Plan) -> Self {
+        if plan.options.product == Product::Object { Self::Part } else { Self::WholeProgram }
+    }
+}
+
+/// `None` for a place that could overlap any other.
+fn classify(body: &Body, place: ExprId, sight: Sight) -> Option<(Number, Path)> {
+    let path = match body[place].kind {
+        _ if sight == Sight::Part => Path::Any,
+        ExprKind::Local(local) if body[local].is_reference => Path::Any,
+        ExprKind::Index(..) => Path::Element,
+        ExprKind::Field(whole, index) => {
+            if let Type::Struct(id) = body[whole].ty {
+                Path::Field(id, index)
+            } else {
+                Path::Any
+            }
+        }
+        _ => Path::Variable,
+    };
+    // A C caller may see anything as bytes, and an integer with either sign.
+    let number = match body[place].ty.number()? {
+        Number::Char | Number::UnsignedChar if sight == Sight::Part => return None,
+        Number::UnsignedShort => Number::Short,
+        Number::UnsignedInt => Number::Int,
+        Number::UnsignedLong => Number::Long,
+        number => number,
+    };
+    Some((number, path))
+}
+
+pub fn may_overlap(body: &Body, places: [ExprId; 2], sight: Sight) -> bool {
+    let [Some((number, path)), Some((other_number, other_path))] = places.map(|it| classify(body, it, sight)) else {
+        return true;
+    };
+    number == other_number && (path == other_path || path == Path::Any || other_path == Path::Any)
+}
+
+/// The same facts, in the form that LLVM takes.
 pub struct AliasClasses<'m> {
     root: Option<AliasClass<'m>>,
-    is_whole_program: bool,
+    sight: Sight,
     classes: FxHashMap<(Number, Path), AliasClass<'m>>,
 }
 
 impl<'m> AliasClasses<'m> {
     pub fn new(plan: &Plan, module: &'m Module) -> Self {
         let root = (plan.options.level != Level::O0).then(|| module.alias_root("toy"));
-        Self { root, is_whole_program: plan.options.product != Product::Object, classes: FxHashMap::default() }
+        Self { root, sight: Sight::of(plan), classes: FxHashMap::default() }
     }
 
     pub fn of_place(&mut self, body: &Body, place: ExprId) -> Option<AliasClass<'m>> {
-        let root = self.root?;
-        let path = match body[place].kind {
-            _ if !self.is_whole_program => Path::Any,
-            ExprKind::Local(local) if body[local].is_reference => Path::Any,
-            ExprKind::Index(..) => Path::Element,
-            ExprKind::Field(whole, index) => {
-                if let Type::Struct(id) = body[whole].ty {
-                    Path::Field(id, index)
-                } else {
-                    Path::Any
-                }
-            }
-            _ => Path::Variable,
-        };
-        // A C caller may see anything as bytes, and an integer with either sign.
-        let number = match body[place].ty.number()? {
-            Number::Char | Number::UnsignedChar if !self.is_whole_program => return None,
-            Number::UnsignedShort => Number::Short,
-            Number::UnsignedInt => Number::Int,
-            Number::UnsignedLong => Number::Long,
-            number => number,
-        };
+        let (root, (number, path)) = (self.root?, classify(body, place, self.sight)?);
         let any = *self.classes.entry((number, Path::Any)).or_insert_with(|| root.child(number.name()));
         Some(*self.classes.entry((number, path)).or_insert_with(|| any.child(&format!("{} {path:?}", number.name()))))
     }

@@ -17,10 +17,9 @@ pub struct Kernel {
 
 impl Kernel {
     /// Gives `None` also when nothing in the body could overflow, since LLVM can then do this itself.
-    pub fn recognize(body: &Body, counted: &Counted, ranges: &Ranges, statement: StmtId) -> Option<Self> {
-        let statements =
-            if let StmtKind::Block(statements) = &body[statement].kind { statements } else { &[statement][..] };
-        let (&last, earlier) = statements.split_last().filter(|_| counted.stride == 1)?;
+    pub fn recognize(body: &Body, counted: &Counted, ranges: &Ranges) -> Option<Self> {
+        let counts_up = counted.step.op == Arithmetic::Add && body.integer(counted.step.amount) == Some(1);
+        let (&last, earlier) = counted.statements.split_last().filter(|_| counts_up)?;
         let StmtKind::Evaluate(effect) = body[last].kind else { return None };
         let (target, update, value) = match body[effect].kind {
             ExprKind::Assign(target, value) => (target, None, value),
@@ -76,7 +75,9 @@ impl Scan<'_> {
         let number = self.number(expr)?;
         match self.body[expr].kind {
             ExprKind::Local(local) if self.counted.inner.contains_key(&local) => Some(()),
-            ExprKind::Constant(_) | ExprKind::Local(_) | ExprKind::Global(_) => self.counted.motion(expr).map(drop),
+            ExprKind::Constant(_) | ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Field(..) => {
+                self.counted.motion(expr).map(drop)
+            }
             ExprKind::Index(..) => self.element(expr).map(|motion| self.reads.push((expr, motion))),
             ExprKind::Convert(value) => self.value(value),
             ExprKind::Arithmetic(op, left, right) => {
@@ -108,21 +109,14 @@ impl Scan<'_> {
             array = outer;
         }
         // An index is worked out once for many passes, so it cannot use the body's own variables.
-        let motion = self.counted.motion(index).filter(|_| !self.uses_inner(expr))?;
+        let motion = self.counted.motion(index).filter(|_| !self.counted.uses_inner(expr))?;
         (motion == Motion::Fixed || self.is_counter_plus_offset(index)).then_some(motion)
-    }
-
-    fn uses_inner(&self, expr: ExprId) -> bool {
-        let mut found =
-            matches!(self.body[expr].kind, ExprKind::Local(local) if self.counted.inner.contains_key(&local));
-        self.body[expr].kind.for_each_operand(|operand| found |= self.uses_inner(operand));
-        found
     }
 
     fn is_counter_plus_offset(&self, index: ExprId) -> bool {
         let is_fixed = |expr| self.counted.motion(expr) == Some(Motion::Fixed);
         match self.body[index].kind {
-            ExprKind::Local(local) => local == self.counted.counter,
+            ExprKind::Local(local) => local == self.counted.step.counter,
             ExprKind::Convert(value) => self.is_counter_plus_offset(value),
             ExprKind::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, left, right) if is_fixed(right) => {
                 self.is_counter_plus_offset(left)

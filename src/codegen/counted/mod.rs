@@ -10,71 +10,69 @@
 mod kernel;
 mod shape;
 mod vector;
+mod writes;
 
 use kernel::Kernel;
-use shape::{Counted, Motion};
+use shape::{Counted, Motion, Step};
 
 use super::Level;
 use super::arithmetic::wrapping;
-use super::function::{Lowering, Operand};
+use super::function::Lowering;
 use super::loops::Label;
-use crate::llvm::{IntOp, IntPredicate, Intrinsic, LoopHint, Value};
+use crate::llvm::{Block, IntOp, IntPredicate, Intrinsic, LoopHint, Value};
 use crate::operator::{Arithmetic, Comparison};
 use crate::typed::*;
 
 const RARELY_RUN: &[LoopHint] = &[LoopHint::NoUnroll, LoopHint::NoVectorize];
 
-/// The test before a loop, as it is being built.
+/// The test before a loop, as it is being built. What it shows to be safe goes into `Ranges::proven`.
 struct Trial<'m> {
     passes: Value<'m>,
-    /// The operations that cannot fail if it passes.
-    proven: Vec<ExprId>,
+    /// Where to go if it fails.
+    careful: Block<'m>,
 }
 
 impl<'m> Lowering<'m, '_> {
     /// Lowers a loop in two versions if that would pay, and tells whether it has.
     pub fn counted_loop(&mut self, repeated: &Loop, end: &mut Label<'m>) -> bool {
         let plan = self.unit.plan;
-        if plan.level(self.unit.index) < Level::O2 || self.checks == Checks::Unchecked {
+        // `--unchecked` gains too, since the trial shows that the counter does not wrap.
+        if plan.level(self.unit.index) < Level::O2 || self.source.origin == Origin::Prelude {
             return false;
         }
-        let Some(counted) = Counted::recognize(plan.program, self.body, repeated) else { return false };
-        let Operand::Number(first) = self.locals[counted.counter] else { return false };
+        let Some(counted) = Counted::recognize(plan, self.body, repeated) else { return false };
         let elements: Vec<_> =
-            repeated.exprs.clone().filter_map(|expr| self.testable_element(&counted, expr)).collect();
+            repeated.exprs.clone().filter_map(|expr| Some((expr, counted.element_motion(expr)?))).collect();
         self.ranges.proven.extend(elements.iter().map(|&(element, _)| element));
-        let kernel =
-            Kernel::recognize(self.body, &counted, &self.ranges, repeated.body).filter(|_| self.checks == Checks::All);
+        let kernel = Kernel::recognize(self.body, &counted, &self.ranges).filter(|_| self.checks == Checks::All);
         self.ranges.proven.clear();
-        let is_unproven = |&(element, index): &(ExprId, ExprId)| {
-            counted.motion(index) == Some(Motion::Linear) && self.needs_check(element)
-        };
+        let is_unproven = |&(element, motion): &(ExprId, Motion)| motion == Motion::Linear && self.needs_check(element);
         if kernel.is_none() && !elements.iter().any(is_unproven) {
             return false;
         }
-        let mut trial = Trial { passes: self.unit.module.const_bool(true), proven: vec![counted.step] };
-        let last = self.last_value(&counted, &mut trial);
-        elements.into_iter().for_each(|element| self.try_element(&counted, element, [first, last], &mut trial));
-
-        let (quick, careful) = (self.block("loop.quick"), self.block("loop.careful"));
-        self.builder.cond_br_expecting(trial.passes, true, quick, careful);
-        self.builder.continue_in(quick);
-        self.ranges.proven.extend(trial.proven);
+        let (variable, first) = (self.locals[counted.step.counter], self.number(counted.step.place));
+        let mut trial = Trial { passes: self.unit.module.const_bool(true), careful: self.block("loop.careful") };
+        let last = self.last_value(&counted, first, &mut trial);
+        for (element, motion) in elements {
+            let ends = if motion == Motion::Linear { &[Some(first), Some(last)][..] } else { &[None] };
+            ends.iter().for_each(|&counter| self.try_element(&counted, element, counter, &mut trial));
+        }
+        self.go_on_if_passed(&mut trial, "loop.quick");
         kernel.iter().for_each(|kernel| self.vector_prefix(&counted, kernel, [first, last]));
         self.plain_loop(repeated, end, if kernel.is_some() { RARELY_RUN } else { &[] });
+
         self.ranges.proven.clear();
-        self.builder.continue_in(careful);
-        self.locals.insert(counted.counter, Operand::Number(first));
+        self.builder.continue_in(trial.careful);
+        self.locals.insert(counted.step.counter, variable);
         self.plain_loop(repeated, end, RARELY_RUN);
         true
     }
 
-    /// An element, with its index, if its check can be made before the loop.
-    fn testable_element(&self, counted: &Counted, expr: ExprId) -> Option<(ExprId, ExprId)> {
-        let ExprKind::Index(array, index) = self.body[expr].kind else { return None };
-        let length = self.types.as_array(self.body[array].ty)?.length;
-        let has_known_length = length.is_some() || counted.outer_array(array).is_some();
-        (has_known_length && counted.motion(index).is_some()).then_some((expr, index))
+    fn go_on_if_passed(&mut self, trial: &mut Trial<'m>, name: &str) {
+        let (passes, next) =
+            (std::mem::replace(&mut trial.passes, self.unit.module.const_bool(true)), self.block(name));
+        self.builder.cond_br_expecting(passes, true, next, trial.careful);
+        self.builder.continue_in(next);
     }
 
     fn needs_check(&self, element: ExprId) -> bool {
@@ -84,52 +82,55 @@ impl<'m> Lowering<'m, '_> {
     }
 
     /// The furthest that the counter can be on any pass. The trial shows that a step from there does not overflow.
-    fn last_value(&mut self, counted: &Counted, trial: &mut Trial<'m>) -> Value<'m> {
-        let [number, wide] = [self.body[counted.counter].ty, self.body[counted.tested].ty]
-            .map(|ty| ty.number().expect("it is a counter"));
-        let limit = self.try_value(counted, counted.limit, None, trial);
-        let towards_start = if counted.stride > 0 { Arithmetic::Subtract } else { Arithmetic::Add };
+    fn last_value(&mut self, counted: &Counted, first: Value<'m>, trial: &mut Trial<'m>) -> Value<'m> {
+        let Step { place, op, amount, operation, .. } = counted.step;
+        let [number, wide] = [place, counted.tested].map(|it| self.body[it].ty.number().expect("it is a counter"));
+        let [limit, stride] = [counted.limit, amount].map(|expr| self.try_value(counted, expr, None, trial));
+        let backwards = if op == Arithmetic::Add { Arithmetic::Subtract } else { Arithmetic::Add };
         let is_excluded = matches!(counted.test, Comparison::Less | Comparison::Greater);
-        let last = self.try_operation(
-            towards_start,
-            wide,
-            limit,
-            self.unit.module.const_int(limit.ty(), is_excluded.into()),
-            trial,
-        );
-        let (least, greatest) = number.range().into_inner();
-        for (op, bound) in [
-            (Comparison::GreaterOrEqual, least - counted.stride.min(0)),
-            (Comparison::LessOrEqual, greatest - counted.stride.max(0)),
-        ] {
-            self.insist(self.compare(op, last, self.unit.module.const_int(last.ty(), bound as i64), wide), trial);
+        let gap = self.unit.module.const_int(limit.ty(), is_excluded.into());
+        let furthest = self.try_operation(backwards, wide, limit, gap, trial);
+        let mut last = self.resize_integer(furthest, wide, number);
+        self.insist(self.compare(Comparison::Equal, self.resize_integer(last, number, wide), furthest, wide), trial);
+        // A long stride may stop short of the limit. Dividing by a variable would cost more than knowing that saves.
+        if self.body.integer(amount).is_some_and(|amount| amount > 1) {
+            let (low, high) = if op == Arithmetic::Add { (first, last) } else { (last, first) };
+            let spare = self.builder.int_op(IntOp::URem, self.builder.int_op(IntOp::Sub, high, low), stride);
+            last = self.builder.int_op(wrapping(backwards, number), last, spare);
         }
-        self.resize_integer(last, wide, number)
+        let zero = self.unit.module.const_zero(stride.ty());
+        self.insist(self.compare(Comparison::GreaterOrEqual, stride, zero, number), trial);
+        self.try_operation(op, number, last, stride, trial);
+        self.ranges.proven.insert(operation);
+        last
     }
 
-    fn try_element(
-        &mut self,
-        counted: &Counted,
-        (element, index): (ExprId, ExprId),
-        ends: [Value<'m>; 2],
-        trial: &mut Trial<'m>,
-    ) {
-        let ExprKind::Index(array, _) = self.body[element].kind else { unreachable!("it is an element") };
-        let length =
-            match (self.types.as_array(self.body[array].ty).and_then(|array| array.length), counted.outer_array(array))
-            {
-                (Some(length), _) => self.unit.long(length as i64),
-                (None, outer) => {
-                    let (whole, rank) = outer.expect("its length is known");
-                    let view = self.array(whole);
-                    self.lengths[view.lengths + rank]
-                }
-            };
-        for &counter in &ends[..if counted.motion(index) == Some(Motion::Linear) { 2 } else { 1 }] {
-            let position = self.try_value(counted, index, Some(counter), trial);
-            self.insist(self.builder.icmp(IntPredicate::Ult, position, length), trial);
+    fn try_element(&mut self, counted: &Counted, element: ExprId, counter: Option<Value<'m>>, trial: &mut Trial<'m>) {
+        let ExprKind::Index(array, index) = self.body[element].kind else { unreachable!("it is an element") };
+        let length = match self.types.as_array(self.body[array].ty).and_then(|array| array.length) {
+            Some(length) => self.unit.long(length as i64),
+            None => {
+                let (whole, rank) = counted.outer_array(array).expect("its length is known");
+                let view = self.array(whole);
+                self.lengths[view.lengths + rank]
+            }
+        };
+        let position = self.try_value(counted, index, counter, trial);
+        self.insist(self.builder.icmp(IntPredicate::Ult, position, length), trial);
+        self.ranges.proven.insert(element);
+    }
+
+    /// Reads a place that is the same on each pass, once its indices have passed.
+    fn try_read(&mut self, counted: &Counted, place: ExprId, trial: &mut Trial<'m>) -> Value<'m> {
+        let mut part = place;
+        while let ExprKind::Index(whole, _) | ExprKind::Field(whole, _) = self.body[part].kind {
+            if let ExprKind::Index(..) = self.body[part].kind {
+                self.try_element(counted, part, None, trial);
+                self.go_on_if_passed(trial, "loop.trial");
+            }
+            part = whole;
         }
-        trial.proven.push(element);
+        self.number(place)
     }
 
     /// What an expression would be for some value of the counter. An overflow fails the trial, and nothing else.
@@ -142,8 +143,8 @@ impl<'m> Lowering<'m, '_> {
     ) -> Value<'m> {
         let (body, number) = (self.body, self.body[expr].ty.number().expect("only integers have a motion"));
         match body[expr].kind {
-            ExprKind::Local(local) if local == counted.counter => {
-                counter.expect("a limit does not depend on the counter")
+            ExprKind::Local(local) if local == counted.step.counter => {
+                counter.expect("what is fixed does not depend on the counter")
             }
             ExprKind::Local(local) if counted.inner.contains_key(&local) => {
                 self.try_value(counted, counted.inner[&local].expect("it has a motion"), counter, trial)
@@ -154,10 +155,10 @@ impl<'m> Lowering<'m, '_> {
             }
             ExprKind::Arithmetic(op, left, right) => {
                 let [left, right] = [left, right].map(|operand| self.try_value(counted, operand, counter, trial));
-                trial.proven.push(expr);
+                self.ranges.proven.insert(expr);
                 self.try_operation(op, number, left, right, trial)
             }
-            _ => self.number(expr),
+            _ => self.try_read(counted, expr, trial),
         }
     }
 

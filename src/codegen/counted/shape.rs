@@ -1,7 +1,10 @@
 //! Recognising a counted loop, and the expressions in it that move in step with its counter.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
+use super::writes::Writes;
+use crate::codegen::Plan;
+use crate::codegen::alias::Sight;
 use crate::operator::{Arithmetic, Comparison};
 use crate::typed::*;
 
@@ -16,61 +19,73 @@ pub enum Motion {
     Linear,
 }
 
-/// An innermost `for (..; counter test limit; counter += stride)`, up or down.
+/// `counter += amount`, `counter--`, `counter = counter + amount` and their like.
+#[derive(Clone, Copy)]
+pub struct Step {
+    pub counter: LocalId,
+    /// The counter, where it is written.
+    pub place: ExprId,
+    pub op: Arithmetic,
+    pub amount: ExprId,
+    /// The expression that could overflow.
+    pub operation: ExprId,
+}
+
+impl Step {
+    fn recognize(body: &Body, expr: ExprId) -> Option<Self> {
+        let (place, operation) = match body[expr].kind {
+            ExprKind::Update(update) => (update.place, expr),
+            ExprKind::Assign(place, value) => (place, value),
+            _ => return None,
+        };
+        let (old, op, amount) = match body[operation].kind {
+            ExprKind::Update(update) if operation == expr => (update.place, update.op, update.value),
+            ExprKind::Arithmetic(op, left, right) => (left, op, right),
+            _ => return None,
+        };
+        let counter = own_variable(body, place).filter(|&counter| own_variable(body, old) == Some(counter))?;
+        let is_unconverted = body[counter].ty.integer()? == body[amount].ty.integer()?;
+        is_unconverted.then_some(Self { counter, place, op, amount, operation })
+    }
+}
+
+/// An innermost loop that tests a counter against a limit, and ends each pass with a step towards it.
 pub struct Counted<'a> {
     body: &'a Body,
-    pub counter: LocalId,
+    types: &'a Types,
     pub test: Comparison,
     /// The counter as the test sees it, which may be widened.
     pub tested: ExprId,
     pub limit: ExprId,
-    pub step: ExprId,
-    pub stride: i128,
+    /// What a pass does before its step.
+    pub statements: &'a [StmtId],
+    pub step: Step,
     /// The variables that the body declares, each with its value if it keeps that.
     pub inner: FxHashMap<LocalId, Option<ExprId>>,
-    changed_locals: FxHashSet<LocalId>,
-    changed_globals: FxHashSet<GlobalId>,
-    /// Whether a call, or a store through a reference, might change any global.
-    changes_any_global: bool,
+    writes: Writes<'a>,
 }
 
 impl<'a> Counted<'a> {
-    pub fn recognize(program: &Program, body: &'a Body, repeated: &Loop) -> Option<Self> {
-        let (&[counter], step, true) = (&repeated.counters[..], repeated.step?, repeated.exprs.len() <= MOST_EXPRS)
-        else {
+    pub fn recognize(plan: &Plan<'a>, body: &'a Body, repeated: &'a Loop) -> Option<Self> {
+        let test = repeated.test.filter(|_| repeated.tests_first && repeated.exprs.len() <= MOST_EXPRS)?;
+        let ExprKind::Compare(test, tested, limit) = body[test].kind else { return None };
+        let (statements, step) = split_pass(body, repeated)?;
+        let step = Step::recognize(body, step)?;
+        let is_towards_limit = matches!(
+            (step.op, test),
+            (Arithmetic::Add, Comparison::Less | Comparison::LessOrEqual)
+                | (Arithmetic::Subtract, Comparison::Greater | Comparison::GreaterOrEqual)
+        );
+        if !is_towards_limit || own_variable(body, unwidened(body, tested)) != Some(step.counter) {
             return None;
-        };
-        let (&ExprKind::Compare(test, tested, limit), &ExprKind::Update(update)) =
-            (&body[repeated.test?].kind, &body[step].kind)
-        else {
-            return None;
-        };
-        let amount = body.integer(update.value).filter(|amount| (1..1 << 30).contains(amount))?;
-        let stride = match (update.op, test) {
-            (Arithmetic::Add, Comparison::Less | Comparison::LessOrEqual) => amount,
-            (Arithmetic::Subtract, Comparison::Greater | Comparison::GreaterOrEqual) => -amount,
-            _ => return None,
-        };
-        let (inner, changed_locals, changed_globals) = Default::default();
-        let mut counted = Self {
-            body,
-            counter,
-            test,
-            tested,
-            limit,
-            step,
-            stride,
-            inner,
-            changed_locals,
-            changed_globals,
-            changes_any_global: false,
-        };
+        }
+        let writes = Writes::of(&repeated.exprs, body, plan.program, Sight::of(plan));
+        let (types, inner) = (&plan.program.types, FxHashMap::default());
+        let mut counted = Self { body, types, test, tested, limit, statements, step, inner, writes };
         counted.scan_statement(repeated.body, 0)?;
-        repeated.exprs.clone().for_each(|expr| counted.scan_expr(program, expr));
-        let is_counter = matches!(body[unwidened(body, tested)].kind, ExprKind::Local(local) if local == counter);
-        let is_plain =
-            body[counter].ty.number() == Some(update.operation) && counted.motion(limit) == Some(Motion::Fixed);
-        (is_counter && is_plain).then_some(counted)
+        let is_steady = !counted.writes.may_change(step.place, Some(step.place))
+            && [limit, step.amount].into_iter().all(|expr| counted.motion(expr) == Some(Motion::Fixed));
+        is_steady.then_some(counted)
     }
 
     /// Notes the declarations. Gives `None` if there is another loop inside.
@@ -91,35 +106,19 @@ impl<'a> Counted<'a> {
         Some(())
     }
 
-    fn scan_expr(&mut self, program: &Program, expr: ExprId) {
-        if let ExprKind::Call(function, _) = self.body[expr].kind {
-            self.changes_any_global |= program[function].origin != Origin::Prelude;
-        }
-        for place in program.written_places(self.body, expr) {
-            match self.body[place].kind {
-                ExprKind::Local(local) if self.body[local].is_reference => self.changes_any_global = true,
-                ExprKind::Local(local) => _ = self.changed_locals.insert(local),
-                ExprKind::Global(global) => _ = self.changed_globals.insert(global),
-                _ => {}
-            }
-        }
-    }
-
-    /// `None` for an expression that moves any other way, has an effect, or reads an element.
+    /// `None` for an expression that moves any other way, or has an effect.
     pub fn motion(&self, expr: ExprId) -> Option<Motion> {
         let (body, number) = (self.body, self.body[expr].ty.integer()?);
         match body[expr].kind {
             ExprKind::Constant(_) => Some(Motion::Fixed),
-            ExprKind::Local(local) if local == self.counter => Some(Motion::Linear),
+            ExprKind::Local(local) if local == self.step.counter => Some(Motion::Linear),
             // A definition in terms of other inner variables could be exponentially long.
             ExprKind::Local(local) if self.inner.contains_key(&local) => {
-                self.inner[&local].filter(|&value| self.size(value) < 30).and_then(|value| self.motion(value))
+                self.inner[&local].filter(|&value| self.is_small(value)).and_then(|value| self.motion(value))
             }
-            ExprKind::Local(local) => {
-                (!body[local].is_reference && !self.changed_locals.contains(&local)).then_some(Motion::Fixed)
-            }
-            ExprKind::Global(global) => {
-                (!self.changes_any_global && !self.changed_globals.contains(&global)).then_some(Motion::Fixed)
+            ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Field(..) | ExprKind::Index(..) => {
+                let is_fixed = self.is_small(expr) && self.is_fixed_place(expr) && !self.uses_inner(expr);
+                (is_fixed && !self.writes.may_change(expr, None)).then_some(Motion::Fixed)
             }
             ExprKind::Length(array) => self.outer_array(array).filter(|&(_, rank)| rank == 0).map(|_| Motion::Fixed),
             ExprKind::Convert(value) if unwidened(body, expr) != expr => self.motion(value),
@@ -136,8 +135,33 @@ impl<'a> Counted<'a> {
         }
     }
 
-    /// The nodes in an expression, with inner variables written out. It stops counting at 30 or so.
-    fn size(&self, expr: ExprId) -> usize {
+    /// Whether a place is the same one on each pass.
+    fn is_fixed_place(&self, place: ExprId) -> bool {
+        match self.body[place].kind {
+            ExprKind::Field(whole, _) => self.is_fixed_place(whole),
+            ExprKind::Index(array, _) => {
+                self.element_motion(place) == Some(Motion::Fixed) && self.is_fixed_place(array)
+            }
+            ref kind => matches!(kind, ExprKind::Local(_) | ExprKind::Global(_)),
+        }
+    }
+
+    /// How an element's index moves, if its check can be made before the loop.
+    pub fn element_motion(&self, expr: ExprId) -> Option<Motion> {
+        let ExprKind::Index(array, index) = self.body[expr].kind else { return None };
+        let has_known_length =
+            self.types.as_array(self.body[array].ty)?.length.is_some() || self.outer_array(array).is_some();
+        self.motion(index).filter(|_| has_known_length)
+    }
+
+    pub fn uses_inner(&self, expr: ExprId) -> bool {
+        let mut found = matches!(self.body[expr].kind, ExprKind::Local(local) if self.inner.contains_key(&local));
+        self.body[expr].kind.for_each_operand(|operand| found |= self.uses_inner(operand));
+        found
+    }
+
+    /// Whether an expression has under 30 nodes, with inner variables written out.
+    fn is_small(&self, expr: ExprId) -> bool {
         let (mut size, mut waiting) = (0, vec![expr]);
         while let Some(expr) = waiting.pop().filter(|_| size < 30) {
             size += 1;
@@ -146,22 +170,44 @@ impl<'a> Counted<'a> {
                 ref kind => kind.for_each_operand(|operand| waiting.push(operand)),
             }
         }
-        size
+        size < 30
     }
 
-    /// For an array or a row of one, the variable from outside the loop that it is part of, and how many
+    /// For an array or a row of one, the variable or field from outside the loop that it is part of, and how many
     /// dimensions in it lies.
     pub fn outer_array(&self, mut array: ExprId) -> Option<(ExprId, usize)> {
         let mut rank = 0;
         while let ExprKind::Index(whole, _) = self.body[array].kind {
             (array, rank) = (whole, rank + 1);
         }
-        let is_outer = match self.body[array].kind {
+        let mut variable = array;
+        while let ExprKind::Field(whole, _) = self.body[variable].kind {
+            variable = whole;
+        }
+        let is_outer = match self.body[variable].kind {
             ExprKind::Local(local) => !self.inner.contains_key(&local),
             ref kind => matches!(kind, ExprKind::Global(_)),
         };
         (is_outer && self.body[array].ty.is_array()).then_some((array, rank))
     }
+}
+
+/// A pass as its statements and its step. A `while` has its step as its last statement.
+fn split_pass<'a>(body: &'a Body, repeated: &'a Loop) -> Option<(&'a [StmtId], ExprId)> {
+    let statements = match &body[repeated.body].kind {
+        StmtKind::Block(statements) => statements,
+        _ => std::slice::from_ref(&repeated.body),
+    };
+    if let Some(step) = repeated.step {
+        return Some((statements, step));
+    }
+    let (&last, earlier) = statements.split_last()?;
+    if let StmtKind::Evaluate(step) = body[last].kind { Some((earlier, step)) } else { None }
+}
+
+fn own_variable(body: &Body, expr: ExprId) -> Option<LocalId> {
+    let ExprKind::Local(local) = body[expr].kind else { return None };
+    (!body[local].is_reference).then_some(local)
 }
 
 /// Looks through a conversion that keeps every value.

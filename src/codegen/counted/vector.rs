@@ -38,7 +38,8 @@ struct Chunk<'m, 'k> {
 impl<'m> Lowering<'m, '_> {
     /// Runs whole chunks from `first` towards `last`, and leaves the counter at the first pass not done.
     pub(super) fn vector_prefix(&mut self, counted: &Counted, kernel: &Kernel, [first, last]: [Value<'m>; 2]) {
-        let number = self.body[counted.counter].ty.number().expect("it is a counter");
+        let number = self.body[counted.step.counter].ty.number().expect("it is a counter");
+        let variable = self.locals[counted.step.counter];
         let constant = |value: u32| self.unit.module.const_int(first.ty(), value.into());
         let (chunk_size, almost_chunk) = (constant(CHUNK), constant(CHUNK - 1));
         // The counter never passes `last + 1`, so as a signed `long` this tells how many passes are left.
@@ -74,11 +75,12 @@ impl<'m> Lowering<'m, '_> {
         for (value, block) in [(first, before), (first, start), (counter.value(), top), (next, commit)] {
             resumed.add_incoming(value, block);
         }
-        self.locals.insert(counted.counter, Operand::Number(resumed.value()));
+        self.locals.insert(counted.step.counter, variable);
+        self.put(variable, counted.step.place, Operand::Number(resumed.value()));
     }
 
     fn address_at(&mut self, counted: &Counted, element: ExprId, counter: Value<'m>) -> Value<'m> {
-        self.locals.insert(counted.counter, Operand::Number(counter));
+        self.locals.insert(counted.step.counter, Operand::Number(counter));
         self.address(element)
     }
 
@@ -126,7 +128,7 @@ impl<'m> Lowering<'m, '_> {
         let mut chunk = Chunk { counted, kernel, inner: FxHashMap::default(), tested: Vec::new() };
         let mut results = Vec::new();
         for offset in (0..CHUNK).step_by(self.lane_count() as usize) {
-            let is_signed = self.body[counted.counter].ty.number().is_some_and(Number::is_signed_integer);
+            let is_signed = self.body[counted.step.counter].ty.number().is_some_and(Number::is_signed_integer);
             let start = self.builder.int_op(
                 if is_signed { IntOp::AddNsw } else { IntOp::AddNuw },
                 counter,
@@ -238,7 +240,7 @@ impl<'m> Lowering<'m, '_> {
                 self.resize_lanes(narrow, self.number_of(value), number)
             }
             ExprKind::Local(local) if chunk.inner.contains_key(&local) => chunk.inner[&local],
-            ExprKind::Local(local) if local == chunk.counted.counter => {
+            ExprKind::Local(local) if local == chunk.counted.step.counter => {
                 let step = |steps, lane| {
                     self.builder.insert_element(steps, lane, self.unit.module.const_int(vector.scalar(), lane.into()))
                 };

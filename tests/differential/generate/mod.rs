@@ -4,6 +4,7 @@
 //! printed with its sign, and every loop ends. Each operation that can fault is written in a form that cannot,
 //! unless [`Dice::dare`] says otherwise; so most programs finish, and the others stop at any kind of place.
 
+mod bounds;
 mod constants;
 mod dice;
 mod expression;
@@ -20,9 +21,10 @@ use dice::Dice;
 use source::Source;
 
 pub fn program(seed: u64) -> Source {
-    match seed % 4 {
+    match seed % 5 {
         0 => loops::program(&Dice::new(seed, 0.05)),
         1 => ranges::program(&Dice::new(seed, 0.15)),
+        2 => bounds::program(&Dice::new(seed, 0.03)),
         _ => general::program(&Dice::new(seed, 0.04)),
     }
 }

@@ -16,10 +16,14 @@ fn checked_arithmetic_is_vectorised_however_the_loop_is_written() {
         "int i = 0; while (i < n) { sum += a[i]; i++ }",
         "for (int i = 0; i < list.count; i++) sum += list.items[i]",
         "for (int i = a[n]; i < a[n + 1]; i++) sum += list.items[i + a[0]]",
+        "for (int i = n - 1; i >= 0; i--) sum = sum - a[i]",
+        "for (int i = 0; i < n; i++) if (a[i] > 0 && a[i] % 2 == 0) sum++; else sum += abs(a[i])",
+        "for (int i = 0; i < n; i++) { sum += a[i] * 0.5 > n; a[i] = min(a[i] + 1, n) }",
+        "for (int i = 1; i < n; i++) a[0] += a[i] * a[i]",
     ] {
         let source = format!(
             "struct List {{ int count, items[900] }}
-            int total(int n, const int a[], const List& list) {{ int sum = 0; {written}; sum }}"
+            int total(int n, int a[], const List& list) {{ int sum = 0; {written}; sum }}"
         );
         let ir = String::from_utf8(toyc(&["emit", "ir", "-O2"], &source).stdout).unwrap();
         assert!(ir.contains(" x i32>"), "{written}\n{ir}");

@@ -4,7 +4,7 @@ use std::ops::Bound;
 
 use super::function::Lowering;
 use super::ranges::Range;
-use crate::llvm::{Cast, FloatOp, FloatPredicate, IntOp, IntPredicate, Intrinsic, Value};
+use crate::llvm::{self, Cast, FloatOp, FloatPredicate, IntOp, IntPredicate, Intrinsic, Value};
 use crate::operator::{Arithmetic, Comparison};
 use crate::source::Span;
 use crate::typed::*;
@@ -18,8 +18,12 @@ pub struct Term<'m> {
 }
 
 impl<'m> Lowering<'m, '_> {
+    pub fn number_of(&self, expr: ExprId) -> Number {
+        self.body[expr].ty.number().expect("the checker converted it to a number")
+    }
+
     pub fn term(&mut self, expr: ExprId) -> Term<'m> {
-        let number = self.body[expr].ty.number().expect("the checker converted it to a number");
+        let number = self.number_of(expr);
         Term { value: self.number(expr), number, range: self.ranges.of_expr(expr, number) }
     }
 
@@ -153,6 +157,14 @@ impl<'m> Lowering<'m, '_> {
     }
 
     pub fn convert(&mut self, value: Value<'m>, from: Number, to: Number, span: Span) -> Value<'m> {
+        if from.is_floating() && to.is_integer() && to != Number::Bool {
+            self.check_convertible(value, from, to, span);
+        }
+        self.cast(value, from, to)
+    }
+
+    /// Converts a number, or a vector of them, with no check.
+    pub fn cast(&self, value: Value<'m>, from: Number, to: Number) -> Value<'m> {
         let cast = match (from.is_floating(), to.is_floating()) {
             _ if from == to => return value,
             _ if to == Number::Bool => {
@@ -174,11 +186,20 @@ impl<'m> Lowering<'m, '_> {
                 }
             }
             (true, false) => {
-                self.check_convertible(value, from, to, span);
-                if to.is_signed_integer() { Cast::FpToSi } else { Cast::FpToUi }
+                if to.is_signed_integer() {
+                    Cast::FpToSi
+                } else {
+                    Cast::FpToUi
+                }
             }
         };
-        self.builder.cast(cast, value, self.unit.number_type(to))
+        self.builder.cast(cast, value, self.shaped_like(value, to))
+    }
+
+    /// A number's type, or a vector of them if `value` is a vector.
+    pub fn shaped_like(&self, value: Value<'m>, number: Number) -> llvm::Type<'m> {
+        let ty = self.unit.number_type(number);
+        value.ty().lanes().map_or(ty, |count| self.unit.module.vector_type(ty, count))
     }
 
     fn check_convertible(&mut self, value: Value<'m>, from: Number, to: Number, span: Span) {
@@ -195,7 +216,7 @@ impl<'m> Lowering<'m, '_> {
             side(high, Comparison::LessOrEqual, Comparison::Less),
         );
         let (fits, shown) =
-            (self.builder.int_op(IntOp::And, is_above, is_below), self.convert(value, from, Number::Double, span));
+            (self.builder.int_op(IntOp::And, is_above, is_below), self.cast(value, from, Number::Double));
         self.check(fits, "fail_conversion", &[shown], span);
     }
 
@@ -206,7 +227,7 @@ impl<'m> Lowering<'m, '_> {
             std::cmp::Ordering::Less if from.is_signed_integer() => Cast::SExt,
             std::cmp::Ordering::Less => Cast::ZExt,
         };
-        self.builder.cast(cast, value, self.unit.number_type(to))
+        self.builder.cast(cast, value, self.shaped_like(value, to))
     }
 }
 
@@ -227,7 +248,7 @@ pub fn wrapping(op: Arithmetic, number: Number) -> IntOp {
     }
 }
 
-fn float_op(op: Arithmetic) -> FloatOp {
+pub fn float_op(op: Arithmetic) -> FloatOp {
     match op {
         Arithmetic::Add => FloatOp::Add,
         Arithmetic::Subtract => FloatOp::Sub,

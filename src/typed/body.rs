@@ -25,6 +25,12 @@ pub struct Body {
 crate::arena::index_by_id!(Body { locals: Local, exprs: Expr, stmts: Stmt });
 
 impl Body {
+    /// The variable that an expression names, if it is the function's own and not its caller's.
+    pub fn own_variable(&self, expr: ExprId) -> Option<LocalId> {
+        let ExprKind::Local(local) = self[expr].kind else { return None };
+        (!self[local].is_reference).then_some(local)
+    }
+
     pub fn constant(&self, expr: ExprId) -> Option<Constant> {
         if let ExprKind::Constant(constant) = self[expr].kind { Some(constant) } else { None }
     }

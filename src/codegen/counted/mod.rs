@@ -7,13 +7,16 @@
 //!                                       the loop as written, which finds the fault if there is one
 //! ```
 
+mod change;
 mod kernel;
+mod lanes;
 mod shape;
 mod vector;
 mod writes;
 
+use change::Change;
 use kernel::Kernel;
-use shape::{Counted, Motion, Step};
+use shape::{Counted, Motion};
 
 use super::Level;
 use super::arithmetic::wrapping;
@@ -43,14 +46,12 @@ impl<'m> Lowering<'m, '_> {
         let Some(counted) = Counted::recognize(plan, self.body, repeated) else { return false };
         let elements: Vec<_> =
             repeated.exprs.clone().filter_map(|expr| Some((expr, counted.element_motion(expr)?))).collect();
-        self.ranges.proven.extend(elements.iter().map(|&(element, _)| element));
         let kernel = Kernel::recognize(self.body, &counted, &self.ranges).filter(|_| self.checks == Checks::All);
-        self.ranges.proven.clear();
         let is_unproven = |&(element, motion): &(ExprId, Motion)| motion == Motion::Linear && self.needs_check(element);
         if kernel.is_none() && !elements.iter().any(is_unproven) {
             return false;
         }
-        let (variable, first) = (self.locals[counted.step.counter], self.number(counted.step.place));
+        let (variable, first) = (self.locals[counted.counter], self.number(counted.step.place));
         let mut trial = Trial { passes: self.unit.module.const_bool(true), careful: self.block("loop.careful") };
         let last = self.last_value(&counted, first, &mut trial);
         for (element, motion) in elements {
@@ -63,7 +64,7 @@ impl<'m> Lowering<'m, '_> {
 
         self.ranges.proven.clear();
         self.builder.continue_in(trial.careful);
-        self.locals.insert(counted.step.counter, variable);
+        self.locals.insert(counted.counter, variable);
         self.plain_loop(repeated, end, RARELY_RUN);
         true
     }
@@ -83,8 +84,8 @@ impl<'m> Lowering<'m, '_> {
 
     /// The furthest that the counter can be on any pass. The trial shows that a step from there does not overflow.
     fn last_value(&mut self, counted: &Counted, first: Value<'m>, trial: &mut Trial<'m>) -> Value<'m> {
-        let Step { place, op, amount, operation, .. } = counted.step;
-        let [number, wide] = [place, counted.tested].map(|it| self.body[it].ty.number().expect("it is a counter"));
+        let Change { op, amount, number, operation, .. } = counted.step;
+        let wide = self.number_of(counted.tested);
         let [limit, stride] = [counted.limit, amount].map(|expr| self.try_value(counted, expr, None, trial));
         let backwards = if op == Arithmetic::Add { Arithmetic::Subtract } else { Arithmetic::Add };
         let is_excluded = matches!(counted.test, Comparison::Less | Comparison::Greater);
@@ -94,7 +95,7 @@ impl<'m> Lowering<'m, '_> {
         self.insist(self.compare(Comparison::Equal, self.resize_integer(last, number, wide), furthest, wide), trial);
         // A long stride may stop short of the limit. Dividing by a variable would cost more than knowing that saves.
         if self.body.integer(amount).is_some_and(|amount| amount > 1) {
-            let (low, high) = if op == Arithmetic::Add { (first, last) } else { (last, first) };
+            let [low, high] = counted.ascending([first, last]);
             let spare = self.builder.int_op(IntOp::URem, self.builder.int_op(IntOp::Sub, high, low), stride);
             last = self.builder.int_op(wrapping(backwards, number), last, spare);
         }
@@ -141,9 +142,9 @@ impl<'m> Lowering<'m, '_> {
         counter: Option<Value<'m>>,
         trial: &mut Trial<'m>,
     ) -> Value<'m> {
-        let (body, number) = (self.body, self.body[expr].ty.number().expect("only integers have a motion"));
+        let (body, number) = (self.body, self.number_of(expr));
         match body[expr].kind {
-            ExprKind::Local(local) if local == counted.step.counter => {
+            ExprKind::Local(local) if local == counted.counter => {
                 counter.expect("what is fixed does not depend on the counter")
             }
             ExprKind::Local(local) if counted.inner.contains_key(&local) => {
@@ -151,7 +152,7 @@ impl<'m> Lowering<'m, '_> {
             }
             ExprKind::Convert(value) => {
                 let narrow = self.try_value(counted, value, counter, trial);
-                self.resize_integer(narrow, body[value].ty.number().expect("it is an integer"), number)
+                self.resize_integer(narrow, self.number_of(value), number)
             }
             ExprKind::Arithmetic(op, left, right) => {
                 let [left, right] = [left, right].map(|operand| self.try_value(counted, operand, counter, trial));

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::change::Change;
 use super::writes::Writes;
 use crate::codegen::Plan;
 use crate::codegen::alias::Sight;
@@ -19,47 +20,18 @@ pub enum Motion {
     Linear,
 }
 
-/// `counter += amount`, `counter--`, `counter = counter + amount` and their like.
-#[derive(Clone, Copy)]
-pub struct Step {
-    pub counter: LocalId,
-    /// The counter, where it is written.
-    pub place: ExprId,
-    pub op: Arithmetic,
-    pub amount: ExprId,
-    /// The expression that could overflow.
-    pub operation: ExprId,
-}
-
-impl Step {
-    fn recognize(body: &Body, expr: ExprId) -> Option<Self> {
-        let (place, operation) = match body[expr].kind {
-            ExprKind::Update(update) => (update.place, expr),
-            ExprKind::Assign(place, value) => (place, value),
-            _ => return None,
-        };
-        let (old, op, amount) = match body[operation].kind {
-            ExprKind::Update(update) if operation == expr => (update.place, update.op, update.value),
-            ExprKind::Arithmetic(op, left, right) => (left, op, right),
-            _ => return None,
-        };
-        let counter = own_variable(body, place).filter(|&counter| own_variable(body, old) == Some(counter))?;
-        let is_unconverted = body[counter].ty.integer()? == body[amount].ty.integer()?;
-        is_unconverted.then_some(Self { counter, place, op, amount, operation })
-    }
-}
-
 /// An innermost loop that tests a counter against a limit, and ends each pass with a step towards it.
 pub struct Counted<'a> {
     body: &'a Body,
     types: &'a Types,
+    pub counter: LocalId,
     pub test: Comparison,
     /// The counter as the test sees it, which may be widened.
     pub tested: ExprId,
     pub limit: ExprId,
     /// What a pass does before its step.
     pub statements: &'a [StmtId],
-    pub step: Step,
+    pub step: Change,
     /// The variables that the body declares, each with its value if it keeps that.
     pub inner: FxHashMap<LocalId, Option<ExprId>>,
     writes: Writes<'a>,
@@ -70,18 +42,19 @@ impl<'a> Counted<'a> {
         let test = repeated.test.filter(|_| repeated.tests_first && repeated.exprs.len() <= MOST_EXPRS)?;
         let ExprKind::Compare(test, tested, limit) = body[test].kind else { return None };
         let (statements, step) = split_pass(body, repeated)?;
-        let step = Step::recognize(body, step)?;
+        let step = Change::recognize(body, step)?;
+        let counter = body.own_variable(step.place)?;
         let is_towards_limit = matches!(
             (step.op, test),
             (Arithmetic::Add, Comparison::Less | Comparison::LessOrEqual)
                 | (Arithmetic::Subtract, Comparison::Greater | Comparison::GreaterOrEqual)
         );
-        if !is_towards_limit || own_variable(body, unwidened(body, tested)) != Some(step.counter) {
+        if !is_towards_limit || body.own_variable(unwidened(body, tested)) != Some(counter) {
             return None;
         }
         let writes = Writes::of(&repeated.exprs, body, plan.program, Sight::of(plan));
         let (types, inner) = (&plan.program.types, FxHashMap::default());
-        let mut counted = Self { body, types, test, tested, limit, statements, step, inner, writes };
+        let mut counted = Self { body, types, counter, test, tested, limit, statements, step, inner, writes };
         counted.scan_statement(repeated.body, 0)?;
         let is_steady = !counted.writes.may_change(step.place, Some(step.place))
             && [limit, step.amount].into_iter().all(|expr| counted.motion(expr) == Some(Motion::Fixed));
@@ -111,14 +84,13 @@ impl<'a> Counted<'a> {
         let (body, number) = (self.body, self.body[expr].ty.integer()?);
         match body[expr].kind {
             ExprKind::Constant(_) => Some(Motion::Fixed),
-            ExprKind::Local(local) if local == self.step.counter => Some(Motion::Linear),
+            ExprKind::Local(local) if local == self.counter => Some(Motion::Linear),
             // A definition in terms of other inner variables could be exponentially long.
             ExprKind::Local(local) if self.inner.contains_key(&local) => {
                 self.inner[&local].filter(|&value| self.is_small(value)).and_then(|value| self.motion(value))
             }
             ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Field(..) | ExprKind::Index(..) => {
-                let is_fixed = self.is_small(expr) && self.is_fixed_place(expr) && !self.uses_inner(expr);
-                (is_fixed && !self.writes.may_change(expr, None)).then_some(Motion::Fixed)
+                self.is_unchanged(expr).then_some(Motion::Fixed)
             }
             ExprKind::Length(array) => self.outer_array(array).filter(|&(_, rank)| rank == 0).map(|_| Motion::Fixed),
             ExprKind::Convert(value) if unwidened(body, expr) != expr => self.motion(value),
@@ -135,15 +107,28 @@ impl<'a> Counted<'a> {
         }
     }
 
-    /// Whether a place is the same one on each pass.
-    fn is_fixed_place(&self, place: ExprId) -> bool {
-        match self.body[place].kind {
-            ExprKind::Field(whole, _) => self.is_fixed_place(whole),
-            ExprKind::Index(array, _) => {
-                self.element_motion(place) == Some(Motion::Fixed) && self.is_fixed_place(array)
-            }
-            ref kind => matches!(kind, ExprKind::Local(_) | ExprKind::Global(_)),
+    /// Whether a place holds the same number on each pass.
+    pub fn is_unchanged(&self, place: ExprId) -> bool {
+        self.is_fixed_place(place) && !self.writes.may_change(place, None)
+    }
+
+    /// Whether a place is the same one on each pass, and can be found before the loop.
+    pub fn is_fixed_place(&self, mut place: ExprId) -> bool {
+        if !self.is_small(place) || self.uses_inner(place) {
+            return false;
         }
+        loop {
+            place = match self.body[place].kind {
+                ExprKind::Field(whole, _) => whole,
+                ExprKind::Index(array, _) if self.element_motion(place) == Some(Motion::Fixed) => array,
+                ref kind => return matches!(kind, ExprKind::Local(_) | ExprKind::Global(_)),
+            }
+        }
+    }
+
+    /// Two values of the counter, given in the order of their passes, from lower to higher.
+    pub fn ascending<T>(&self, [earlier, later]: [T; 2]) -> [T; 2] {
+        if self.step.op == Arithmetic::Add { [earlier, later] } else { [later, earlier] }
     }
 
     /// How an element's index moves, if its check can be made before the loop.
@@ -203,11 +188,6 @@ fn split_pass<'a>(body: &'a Body, repeated: &'a Loop) -> Option<(&'a [StmtId], E
     }
     let (&last, earlier) = statements.split_last()?;
     if let StmtKind::Evaluate(step) = body[last].kind { Some((earlier, step)) } else { None }
-}
-
-fn own_variable(body: &Body, expr: ExprId) -> Option<LocalId> {
-    let ExprKind::Local(local) = body[expr].kind else { return None };
-    (!body[local].is_reference).then_some(local)
 }
 
 /// Looks through a conversion that keeps every value.

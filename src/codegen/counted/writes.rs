@@ -38,8 +38,7 @@ impl<'a> Writes<'a> {
 
     /// Whether anything can change the number at `read`, but for a write to the place `except`.
     pub fn may_change(&self, read: ExprId, except: Option<ExprId>) -> bool {
-        let is_own_number = matches!(self.body[read].kind, ExprKind::Local(local) if !self.body[local].is_reference);
-        (self.has_call && !is_own_number)
+        (self.has_call && self.body.own_variable(read).is_none())
             || self.places.iter().any(|&written| Some(written) != except && self.may_reach(written, read))
     }
 

@@ -86,8 +86,7 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// The variable that an expression names, if it is one that is followed.
     fn variable(&self, expr: ExprId) -> Option<LocalId> {
-        let ExprKind::Local(local) = self.body[expr].kind else { return None };
-        (!self.body[local].is_reference && self.body[local].ty.integer().is_some()).then_some(local)
+        self.body.own_variable(expr).filter(|&local| self.body[local].ty.integer().is_some())
     }
 
     fn current(&self, local: LocalId) -> Option<Range> {

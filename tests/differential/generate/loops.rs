@@ -7,7 +7,7 @@ use super::dice::Dice;
 use super::source::{Source, element, print};
 use super::types::{BYTE, DOUBLE, INT, LONG, SHORT, Scalar, UNSIGNED, UNSIGNED_LONG};
 
-/// `$x`, `$y` and `$z` are elements near the counter, of arrays that may be one and the same.
+/// `$x`, `$y` and `$z` are elements near the counter, of arrays that may be one and the same. `$t` is a fixed one.
 const STATEMENTS: &[&str] = &[
     "$z = $x + $y;",
     "$z = $x - $y;",
@@ -23,6 +23,17 @@ const STATEMENTS: &[&str] = &[
     "sum += $x;",
     "sum -= k * $y;",
     "sum += $x * $y;",
+    "sum = sum + $x;",
+    "sum += $x < $y;",
+    "sum += !$x || $y == k ? ~k : -$y;",
+    "if ($x > k) sum++;",
+    "if ($x > 0 && $y < 9) sum += $x; else sum -= $y;",
+    "if ($x * 0.5 > $y) { long term = (long)k * i; sum += term; }",
+    "$t += $x;",
+    "$t -= $x > 0 ? $x : -$x;",
+    "total += $y;",
+    "total = total - k * $x;",
+    "$x = $z - k;",
     "if ($x > sum) sum = $x;",
     "if ($x > $y) $z += $x;",
     "if ($x == k) break;",
@@ -74,7 +85,7 @@ impl Loops<'_> {
         let (ty, length) = (self.element.name, self.length);
         let digest = if self.element.is_floating() { DOUBLE } else { UNSIGNED_LONG };
         self.source.add(format!(
-            "{ty} a[{length}], b[{length}], c[{length}], rows[2][{length}];
+            "{ty} a[{length}], b[{length}], c[{length}], rows[2][{length}], total;
             void fill(int n, {ty} values[n], int step, int lowest) {{
                 for (int i = 0; i < n; i++) values[i] = (i * step + 5) % 61 + lowest;
             }}
@@ -99,7 +110,7 @@ impl Loops<'_> {
         let sum = self.element.common(dice.pick(&[INT, INT, LONG]));
         self.source.add(format!("{0} {name}({arrays}int k, {0} sum) {{", sum.name));
         self.counted_loop(&n);
-        self.source.add("return sum;\n}");
+        self.source.add(format!("{}\nreturn sum;\n}}", print("total", self.element)));
         Kernel { name, access, sum }
     }
 
@@ -111,7 +122,9 @@ impl Loops<'_> {
         for _ in 0..dice.pick(&[1, 1, 2, 3]) {
             let near = |array| element(array, &plus(&index, dice.pick(&[-back, 0, ahead])), n);
             let statement = dice.pick(STATEMENTS).replacen("$x", &near("a"), 1).replace("$x", &near("a"));
-            self.source.add(statement.replace("$y", &near("b")).replace("$z", &near("c")));
+            self.source.add(
+                statement.replace("$y", &near("b")).replace("$z", &near("c")).replace("$t", &element("c", "2", n)),
+            );
         }
         self.source.add("}");
     }

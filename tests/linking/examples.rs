@@ -25,7 +25,8 @@ fn cmake_builds_a_cpp_program() {
 #[test]
 fn a_cargo_build_script_links_a_library() {
     let folder = Folder::copy_of("examples/linking/cargo");
-    assert_eq!(folder.run(&format!("'{}' run --offline --target-dir target", env!("CARGO"))), "0ea10354\n");
+    let printed = folder.run(&format!("'{}' test --lib --offline --target-dir target", env!("CARGO")));
+    assert!(printed.contains("test sums_a_word ... ok"), "{printed}");
 }
 
 #[test]

@@ -17,6 +17,8 @@ handles! {
 pub enum LoopHint {
     NoUnroll,
     NoVectorize,
+    /// Starts the loop's code at a multiple of this many bytes. LLVM 17 and earlier ignore it.
+    Align(u8),
 }
 
 /// The odds that clang gives to `__builtin_expect`.
@@ -49,6 +51,7 @@ impl Module {
     fn hint(&self, hint: LoopHint) -> Metadata<'_> {
         match hint {
             LoopHint::NoUnroll => self.node(&[self.string("llvm.loop.unroll.disable")]),
+            LoopHint::Align(bytes) => self.node(&[self.string("llvm.loop.align"), self.int(32, bytes.into())]),
             LoopHint::NoVectorize => self.node(&[self.string("llvm.loop.vectorize.enable"), self.int(1, 0)]),
         }
     }

@@ -28,6 +28,9 @@ use crate::typed::*;
 
 const RARELY_RUN: &[LoopHint] = &[LoopHint::NoUnroll, LoopHint::NoVectorize];
 
+/// A short loop that straddles two cache lines can take twice as long.
+const ALIGNED: LoopHint = LoopHint::Align(32);
+
 /// The test before a loop, as it is being built. What it shows to be safe goes into `Ranges::proven`.
 struct Trial<'m> {
     passes: Value<'m>,
@@ -60,7 +63,13 @@ impl<'m> Lowering<'m, '_> {
         }
         self.go_on_if_passed(&mut trial, "loop.quick");
         kernel.iter().for_each(|kernel| self.vector_prefix(&counted, kernel, [first, last]));
-        self.plain_loop(repeated, end, if kernel.is_some() { RARELY_RUN } else { &[] });
+        let hints = match (kernel, self.body.integer(counted.step.amount)) {
+            (Some(_), _) => RARELY_RUN,
+            (None, Some(_)) => &[ALIGNED],
+            // With an unknown stride, vectors would be gathered and scattered, which is slower than the plain loop.
+            (None, None) => &[ALIGNED, LoopHint::NoVectorize, LoopHint::NoUnroll],
+        };
+        self.plain_loop(repeated, end, hints);
 
         self.ranges.proven.clear();
         self.builder.continue_in(trial.careful);

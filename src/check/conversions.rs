@@ -53,7 +53,7 @@ impl Checker<'_> {
 
     pub(super) fn warn_if_fraction_is_dropped(&mut self, value: ExprId, to: Number, span: Span) {
         let Expr { ref kind, ty, .. } = self.frame.body[value];
-        if !ty.number().is_some_and(Number::is_floating) || to.is_floating() || to == Number::Bool {
+        if !ty.number().is_some_and(|from| from.truncates_to(to)) {
             return;
         }
         let is_whole = match *kind {

@@ -157,7 +157,7 @@ impl<'m> Lowering<'m, '_> {
     }
 
     pub fn convert(&mut self, value: Value<'m>, from: Number, to: Number, span: Span) -> Value<'m> {
-        if from.is_floating() && to.is_integer() && to != Number::Bool {
+        if from.truncates_to(to) {
             self.check_convertible(value, from, to, span);
         }
         self.cast(value, from, to)

@@ -110,7 +110,7 @@ impl<'m> Lowering<'m, '_> {
     }
 
     fn update(&mut self, Update { place: target, op, value, operation, gives }: Update, id: ExprId) -> Value<'m> {
-        let (number, span) = (self.body[target].ty.number().expect("only numbers are updated"), self.body[id].span);
+        let (number, span) = (self.number_of(target), self.body[id].span);
         let place = self.place(target);
         let Operand::Number(old) = self.get(place, target) else { unreachable!("only numbers are updated") };
         let range = self.ranges.of_expr(target, number).converted(operation);

@@ -66,6 +66,11 @@ impl Number {
         matches!(self, Char | Short | Int | Long)
     }
 
+    /// Whether a conversion keeps only a whole part, which may not fit.
+    pub fn truncates_to(self, to: Self) -> bool {
+        self.is_floating() && to.is_integer() && to != Bool
+    }
+
     /// The values of an integer type.
     pub fn range(self) -> RangeInclusive<i128> {
         let count = 1i128 << self.bits();

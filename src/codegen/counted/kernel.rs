@@ -45,7 +45,9 @@ pub enum Touch {
 impl Kernel {
     /// Gives `None` also when nothing in the body could overflow, since LLVM can then do this itself.
     pub fn recognize(body: &Body, counted: &Counted, ranges: &Ranges) -> Option<Self> {
-        (body.integer(counted.step.amount) == Some(1)).then_some(())?;
+        if body.integer(counted.step.amount) != Some(1) {
+            return None;
+        }
         let mut scan = Scan { body, counted, ranges, touches: Vec::new(), effects: 0, totals: 0, may_overflow: false };
         let actions = scan.statements(counted.statements, Runs::Always)?;
         (scan.may_overflow && scan.effects <= MOST_EFFECTS).then_some(Self {
@@ -166,7 +168,7 @@ impl Scan<'_> {
     }
 
     fn conversion(&self, from: Number, to: Number) -> Option<()> {
-        (from.is_integer() || to.is_floating() || to == Number::Bool).then_some(())
+        (!from.truncates_to(to)).then_some(())
     }
 
     fn operation(&mut self, op: Arithmetic, number: Number, left: ExprId, right: ExprId) -> Option<()> {

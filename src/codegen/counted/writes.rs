@@ -55,7 +55,7 @@ impl<'a> Writes<'a> {
     fn root(&self, mut place: ExprId) -> Root {
         loop {
             place = match self.body[place].kind {
-                ExprKind::Index(whole, _) | ExprKind::Field(whole, _) | ExprKind::Slice { array: whole, .. } => whole,
+                ExprKind::Index(whole, _) | ExprKind::Field(whole, _) => whole,
                 ExprKind::Local(local) if self.body[local].is_reference => return Root::Borrowed,
                 ExprKind::Local(local) => return Root::Own(local),
                 ExprKind::Global(global) => return Root::Global(global),

@@ -1,32 +1,17 @@
 //! The command line as a script sees it: exit statuses, streams, and the files left behind.
 
-use std::fs::{self, File};
-use std::io;
-use std::process::{Command, Output};
+mod common;
+
+use std::process::Command;
+use std::{fs, io};
+
+use common::{Finished, Folder, Run, toyc};
 
 const HELLO: &str = "printf(\"hello\\n\")\n";
 
-struct Folder(tempfile::TempDir);
-
 impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| fs::write(folder.0.path().join(name), text).unwrap());
-        folder
-    }
-
-    fn toyc(&self, arguments: &str) -> Command {
-        let mut toyc = Command::new(env!("CARGO_BIN_EXE_toyc"));
-        toyc.current_dir(&self.0).args(shlex::split(arguments).unwrap());
-        toyc
-    }
-
-    fn open(&self, name: &str) -> File {
-        File::open(self.0.path().join(name)).unwrap()
-    }
-
     fn contents(&self) -> Vec<(std::path::PathBuf, Vec<u8>)> {
-        let paths = fs::read_dir(&self.0).unwrap().map(|entry| entry.unwrap().path());
+        let paths = fs::read_dir(self.path("")).unwrap().map(|entry| entry.unwrap().path());
         let mut files: Vec<_> = paths.map(|path| (path.clone(), fs::read(path).unwrap())).collect();
         files.sort();
         files
@@ -36,27 +21,10 @@ impl Folder {
     #[track_caller]
     fn refuses(&self, command: &mut Command, status: i32, reason: &str) {
         let before = self.contents();
-        let (printed, complaint) = streams(command, status);
-        assert!(printed.is_empty() && complaint.contains(reason), "{command:?}\n{printed}{complaint}");
+        let done = command.exits_with(status);
+        assert!(done.stdout.is_empty() && done.stderr.contains(reason), "{command:?}\n{done:#?}");
         assert!(self.contents() == before, "{command:?} changed a file");
     }
-}
-
-/// Standard output and standard error of a command that must end with this status.
-#[track_caller]
-fn streams(command: &mut Command, status: i32) -> (String, String) {
-    let Output { status: actual, stdout, stderr } = command.output().unwrap();
-    let [printed, complaint] = [stdout, stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    assert_eq!(actual.code(), Some(status), "{command:?}\n{printed}{complaint}");
-    (printed, complaint)
-}
-
-/// What a command prints, which must succeed with no complaint.
-#[track_caller]
-fn printed(command: &mut Command) -> String {
-    let (printed, complaint) = streams(command, 0);
-    assert_eq!(complaint, "", "{command:?}");
-    printed
 }
 
 #[test]
@@ -111,13 +79,13 @@ fn a_failing_linker_leaves_the_earlier_output() {
     folder.refuses(folder.toyc("build a.toy -o out").env("CC", "false"), 1, "`false` failed");
     folder.refuses(folder.toyc("build a.toy -o out").env("CC", "./absent"), 1, "`./absent`");
     folder.refuses(&mut folder.toyc("build c.toy -o out"), 1, "nowhere");
-    assert_eq!(printed(folder.toyc("run a.toy").env("CC", "false")), "hello\n");
+    assert_eq!(folder.toyc("run a.toy").env("CC", "false").succeeds(), "hello\n");
 }
 
 #[test]
 fn no_input_is_written_over() {
     let folder = Folder::with(&[("a.toy", "import \"b.toy\"\nprintf(b)"), ("b.toy", "int b"), ("plain", HELLO)]);
-    std::os::unix::fs::symlink("a.toy", folder.0.path().join("link")).unwrap();
+    std::os::unix::fs::symlink("a.toy", folder.path("link")).unwrap();
     for arguments in ["a.toy -o a.toy", "-c a.toy -o ./b.toy", "a.toy -o link", "plain"] {
         folder.refuses(&mut folder.toyc(&format!("build {arguments}")), 2, "overwrite");
     }
@@ -126,15 +94,15 @@ fn no_input_is_written_over() {
 #[test]
 fn warnings_fail_a_command_only_when_denied() {
     let folder = Folder::with(&[("a.toy", "int main() { int idle; 0 }"), ("out", "earlier")]);
-    assert!(streams(&mut folder.toyc("run a.toy"), 0).1.contains("`idle`"));
+    assert!(folder.toyc("run a.toy").exits_with(0).stderr.contains("`idle`"));
     folder.refuses(&mut folder.toyc("build --deny-warnings a.toy -o out"), 1, "`idle`");
 }
 
 #[test]
 fn a_dash_is_standard_input() {
     let folder = Folder::with(&[("toy", HELLO), ("ks", "1 + 2"), ("bad", "\nmissing")]);
-    assert_eq!(printed(folder.toyc("run -").stdin(folder.open("toy"))), "hello\n");
-    assert_eq!(printed(folder.toyc("run --lang ks -").stdin(folder.open("ks"))), "Evaluated to 3.000000\n");
+    assert_eq!(folder.toyc("run -").stdin(folder.open("toy")).succeeds(), "hello\n");
+    assert_eq!(folder.toyc("run --lang ks -").stdin(folder.open("ks")).succeeds(), "Evaluated to 3.000000\n");
     folder.refuses(folder.toyc("check -").stdin(folder.open("bad")), 1, "<stdin>:2:1");
 }
 
@@ -142,11 +110,11 @@ fn a_dash_is_standard_input() {
 fn the_extension_picks_the_syntax_and_else_lang_does() {
     for name in ["a.ks", "a.kal", "a.k", "a.kl", "a.kls", "--lang ks a.txt"] {
         let folder = Folder::with(&[(name.rsplit(' ').next().unwrap(), "1 + 2")]);
-        assert_eq!(printed(&mut folder.toyc(&format!("run {name}"))), "Evaluated to 3.000000\n");
+        assert_eq!(folder.toyc(&format!("run {name}")).succeeds(), "Evaluated to 3.000000\n");
     }
     let folder = Folder::with(&[("a.txt", "1 + 2"), ("a.toy", "1 + 2")]);
-    streams(&mut folder.toyc("run a.txt"), 3);
-    streams(&mut folder.toyc("run --lang ks a.toy"), 3);
+    folder.toyc("run a.txt").exits_with(3);
+    folder.toyc("run --lang ks a.toy").exits_with(3);
 }
 
 #[test]
@@ -157,33 +125,34 @@ fn several_files_are_one_program() {
         ("a.ks", "def binary% 5 (a b) a * b"),
         ("b.ks", "2 % 3 + 1"),
     ]);
-    assert_eq!(printed(&mut folder.toyc("run a.toy b.toy")), "2\n");
-    assert_eq!(printed(&mut folder.toyc("run a.ks b.ks")), "Evaluated to 8.000000\n");
+    assert_eq!(folder.toyc("run a.toy b.toy").succeeds(), "2\n");
+    assert_eq!(folder.toyc("run a.ks b.ks").succeeds(), "Evaluated to 8.000000\n");
 }
 
 #[test]
 fn a_built_program_agrees_with_run() {
     let text = "int main(string args[]) {\nprintf(read_int()); eprintf(\"note\\n\"); printf(args[0]); atoi(args[1]) }";
     let folder = Folder::with(&[("café 100%s.toy", text), ("input", "12")]);
-    printed(&mut folder.toyc("build 'café 100%s.toy'"));
+    folder.toyc("build 'café 100%s.toy'").succeeds();
     for (arguments, status) in [(&["-O0 é", "0"][..], 0), (&["", "42"], 42), (&["too few"], 101)] {
-        let ran = streams(folder.toyc("run 'café 100%s.toy' --").args(arguments).stdin(folder.open("input")), status);
-        let mut built = Command::new(folder.0.path().join("café 100%s"));
-        assert_eq!(streams(built.args(arguments).stdin(folder.open("input")), status), ran);
-        assert_eq!(ran.0, format!("12\n{}\n", arguments[0]));
-        assert_eq!(ran.1.starts_with("note\ncafé 100%s.toy:2:"), status == 101, "{}", ran.1);
+        let ran = folder.toyc("run 'café 100%s.toy' --").args(arguments).stdin(folder.open("input")).exits_with(status);
+        let mut built = Command::new(folder.path("café 100%s"));
+        assert_eq!(built.args(arguments).stdin(folder.open("input")).exits_with(status), ran);
+        assert_eq!(ran.stdout, format!("12\n{}\n", arguments[0]));
+        assert_eq!(ran.stderr.starts_with("note\ncafé 100%s.toy:2:"), status == 101, "{}", ran.stderr);
     }
 }
 
 #[test]
 fn the_version_names_llvm() {
-    let version = printed(&mut Folder::with(&[]).toyc("--version"));
+    let version = toyc("--version").succeeds();
     assert!(version.starts_with(concat!("toyc ", env!("CARGO_PKG_VERSION"), " (LLVM ")), "{version}");
 }
 
 #[test]
 fn timings_go_to_standard_error() {
-    let (output, timings) = streams(&mut Folder::with(&[("a.toy", HELLO)]).toyc("run --timings a.toy"), 0);
+    let Finished { stdout: output, stderr: timings, .. } =
+        Folder::with(&[("a.toy", HELLO)]).toyc("run --timings a.toy").exits_with(0);
     assert_eq!(output, "hello\n");
     for phase in ["parse", "check", "lower", "optimize", "emit"] {
         assert!(timings.lines().any(|line| line.contains(phase) && line.ends_with(" ms")), "{timings}");
@@ -193,7 +162,7 @@ fn timings_go_to_standard_error() {
 #[test]
 fn completions_know_the_options() {
     for shell in ["bash", "zsh", "fish"] {
-        assert!(printed(Folder::with(&[]).toyc("completions").arg(shell)).contains("deny-warnings"), "{shell}");
+        assert!(toyc("completions").arg(shell).succeeds().contains("deny-warnings"), "{shell}");
     }
 }
 
@@ -201,7 +170,7 @@ fn completions_know_the_options() {
 fn each_command_s_help_has_an_example_of_it() {
     for command in ["run", "build", "check", "emit", "explore", "repl", "fmt", "test", "lsp", "explain", "completions"]
     {
-        let help = printed(Folder::with(&[]).toyc(command).arg("--help"));
+        let help = toyc(command).arg("--help").succeeds();
         let examples = help.split_once("\nExample").unwrap_or_default().1;
         assert!(examples.contains(&format!("toyc {command}")), "{help}");
     }
@@ -229,5 +198,5 @@ fn a_closed_pipe_ends_a_command_quietly() {
         let done = folder.toyc(arguments).stdout(closed_pipe()).output().unwrap();
         assert_eq!(String::from_utf8_lossy(&done.stderr), "", "{arguments}");
     }
-    streams(folder.toyc("check bad.toy").stderr(closed_pipe()), 1);
+    folder.toyc("check bad.toy").stderr(closed_pipe()).exits_with(1);
 }

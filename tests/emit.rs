@@ -1,7 +1,10 @@
 //! `toyc emit`: each stage prints what it should.
 
-use std::io::Write;
-use std::process::{Child, Command, Output, Stdio};
+mod common;
+
+use std::process::Command;
+
+use common::{Run, toyc};
 
 const TOY_LOOP: &str = "int sum(int n) {
     int total = 0
@@ -12,26 +15,15 @@ const TOY_LOOP: &str = "int sum(int n) {
 const KS_LOOP: &str = "def sum(n) var total in (for i = 0, i < n in total = total + i) + total";
 const MANDELBROT: &str = include_str!("../examples/mandelbrot.ks");
 
-fn start(program: &str, args: &[&str]) -> Child {
-    let mut command = Command::new(program);
-    command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    command.spawn().unwrap_or_else(|error| panic!("cannot run {program}: {error}"))
+fn emit_command(args: &str, source: &str) -> Command {
+    let mut command = toyc("emit");
+    command.args(args.split(' ')).arg("-").input(source);
+    command
 }
 
-fn feed(mut child: Child, input: &str) -> Output {
-    // A command that refuses its arguments reads nothing.
-    _ = child.stdin.take().unwrap().write_all(input.as_bytes());
-    child.wait_with_output().unwrap()
-}
-
-fn start_emit(args: &str) -> Child {
-    start(env!("CARGO_BIN_EXE_toyc"), &Vec::from_iter(["emit"].into_iter().chain(args.split(' ')).chain(["-"])))
-}
-
+#[track_caller]
 fn emit(args: &str, source: &str) -> String {
-    let output = feed(start_emit(args), source);
-    assert!(output.status.success(), "{args}: {}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+    emit_command(args, source).exits_with(0).stdout
 }
 
 fn function<'a>(ir: &'a str, name: &str) -> &'a str {
@@ -67,7 +59,7 @@ fn a_last_expression_is_what_main_returns() {
 #[ignore = "needs lli"]
 fn lli_runs_the_ir() {
     let major = env!("TOYC_LLVM_VERSION").split('.').next().unwrap();
-    assert_eq!(feed(start(&format!("lli-{major}"), &[]), &emit("ir", "4+5*2;")).status.code(), Some(14));
+    Command::new(format!("lli-{major}")).input(emit("ir", "4+5*2;")).exits_with(14);
 }
 
 #[test]
@@ -80,17 +72,17 @@ fn mem2reg_removes_the_allocas() {
 #[test]
 fn a_bad_list_of_passes_is_wrong_usage() {
     for passes in ["nonsense", "", "mem2reg,", "function(", "loop(licm)", "default<O9>", "dot-cfg"] {
-        let output = feed(start_emit(&format!("ir --passes={passes}")), TOY_LOOP);
-        assert_eq!((output.status.code(), &output.stdout[..]), (Some(2), &b""[..]), "{passes}");
-        assert_line(&String::from_utf8_lossy(&output.stderr), "error:", "unknown pass");
+        let output = emit_command(&format!("ir --passes={passes}"), TOY_LOOP).finish();
+        assert_eq!((output.status, &*output.stdout), (2, ""), "{passes}");
+        assert_line(&output.stderr, "error:", "unknown pass");
     }
-    let misspelt = feed(start_emit("ir --passes mem2rg"), TOY_LOOP);
-    assert_line(&String::from_utf8_lossy(&misspelt.stderr), "error:", "did you mean `mem2reg`?");
+    let misspelt = emit_command("ir --passes mem2rg", TOY_LOOP).finish();
+    assert_line(&misspelt.stderr, "error:", "did you mean `mem2reg`?");
 }
 
 #[test]
 fn every_pass_on_offer_runs() {
-    let refusal = String::from_utf8(feed(start_emit("ir --passes ?"), "").stderr).unwrap();
+    let refusal = emit_command("ir --passes ?", "").finish().stderr;
     let names: Vec<_> = refusal.lines().next().unwrap().rsplit(": ").next().unwrap().split(", ").collect();
     assert!(names.contains(&"licm") && names.contains(&"instcombine"), "{names:?}");
     for name in &names {
@@ -137,9 +129,7 @@ fn graphviz_draws_any_name_as_it_is() {
     let source = format!(
         "def binary\" 5 (a b) a; def unary\\ (a) a; def binary& 5 (a b) a; def f(x) {long_block}\\1 \" 2 & 3; f(1)"
     );
-    let output = feed(start("dot", &["-Tsvg"]), &emit("cfg --lang ks", &source));
-    assert_eq!(String::from_utf8_lossy(&output.stderr), "");
-    let drawing = String::from_utf8(output.stdout).unwrap();
+    let drawing = Command::new("dot").arg("-Tsvg").input(emit("cfg --lang ks", &source)).succeeds();
     [">binary&quot;<", ">unary\\<", ">binary&amp;<", "%998 = fadd"]
         .into_iter()
         .for_each(|name| assert_line(&drawing, "<text", name));
@@ -148,9 +138,6 @@ fn graphviz_draws_any_name_as_it_is() {
 #[test]
 fn a_closed_pipe_ends_the_command_quietly() {
     for stage in ["tokens", "ast", "ir", "asm", "cfg"] {
-        let mut child = start_emit(stage);
-        drop(child.stdout.take());
-        let output = feed(child, TOY_LOOP);
-        assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]), "{stage}");
+        emit_command(stage, TOY_LOOP).stdout(std::io::pipe().unwrap().1).succeeds();
     }
 }

@@ -1,10 +1,12 @@
 //! The formatter, as a function and as `toyc fmt`.
 
+mod common;
+
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
 
+use common::{Folder, Run, toyc};
 use toyc::diagnostic::Diagnostics;
 use toyc::format::{Refusal, format};
 use toyc::load::{Input, Loader};
@@ -296,29 +298,15 @@ fn any_spacing_that_parses_is_formatted_faithfully() {
     assert!(tried > 600, "only {tried} scrambled samples parsed");
 }
 
-fn fmt(folder: &Path, args: &[&str]) -> Output {
-    let mut toyc = Command::new(env!("CARGO_BIN_EXE_toyc"));
-    if args.contains(&"-") {
-        toyc.stdin(fs::File::open(folder.join("input")).unwrap());
-    }
-    toyc.current_dir(folder).arg("fmt").args(args).output().unwrap()
-}
-
-fn folder_with(files: &[(&str, &[u8])]) -> tempfile::TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
-    folder
-}
-
 #[test]
 fn command_replaces_only_the_files_that_change() {
-    let folder = folder_with(&[("a.toy", b"a=1"), ("bad.toy", b"a= ;"), ("b.ks", b"1+2"), ("neat.toy", b"a\n")]);
-    let path = |name| folder.path().join(name);
+    let folder = Folder::with(&[("a.toy", "a=1"), ("bad.toy", "a= ;"), ("b.ks", "1+2"), ("neat.toy", "a\n")]);
+    let path = |name| folder.path(name);
     fs::set_permissions(path("a.toy"), fs::Permissions::from_mode(0o750)).unwrap();
     let neat = fs::metadata(path("neat.toy")).unwrap().ino();
-    let done = fmt(folder.path(), &["a.toy", "bad.toy", "b.ks", "neat.toy"]);
-    assert_eq!(done.status.code(), Some(1));
-    assert!(String::from_utf8_lossy(&done.stderr).contains("bad.toy:1:"));
+    let done = folder.toyc("fmt a.toy bad.toy b.ks neat.toy").finish();
+    assert_eq!(done.status, 1);
+    assert!(done.stderr.contains("bad.toy:1:"));
     let texts = ["a.toy", "bad.toy", "b.ks"].map(|name| fs::read_to_string(path(name)).unwrap());
     assert_eq!(texts, ["a = 1\n", "a= ;", "1 + 2\n"]);
     assert_eq!(fs::metadata(path("a.toy")).unwrap().mode() & 0o777, 0o750);
@@ -327,27 +315,26 @@ fn command_replaces_only_the_files_that_change() {
 
 #[test]
 fn command_checks_without_writing() {
-    let folder = folder_with(&[("a.toy", b"a=1\n"), ("neat.toy", b"a\n")]);
-    let done = fmt(folder.path(), &["--check", "a.toy", "neat.toy"]);
-    assert_eq!((done.status.code(), &done.stdout[..]), (Some(1), &b"a.toy is not formatted\n"[..]));
-    assert_eq!(fs::read(folder.path().join("a.toy")).unwrap(), b"a=1\n");
-    assert_eq!(fmt(folder.path(), &["--check", "neat.toy"]).status.code(), Some(0));
-    assert_eq!(fmt(folder.path(), &["absent.toy"]).status.code(), Some(2));
+    let folder = Folder::with(&[("a.toy", "a=1\n"), ("neat.toy", "a\n")]);
+    let done = folder.toyc("fmt --check a.toy neat.toy").finish();
+    assert_eq!((done.status, &*done.stdout), (1, "a.toy is not formatted\n"));
+    assert_eq!(folder.bytes("a.toy"), b"a=1\n");
+    assert_eq!(folder.toyc("fmt --check neat.toy").finish().status, 0);
+    assert_eq!(folder.toyc("fmt absent.toy").finish().status, 2);
 }
 
 #[test]
 fn command_filters_standard_input() {
     for input in ["1+2 # sum", "1 + 2 # sum\n"] {
-        let done = fmt(folder_with(&[("input", input.as_bytes())]).path(), &["--lang", "ks", "-"]);
-        assert_eq!((done.status.code(), &done.stdout[..]), (Some(0), &b"1 + 2 # sum\n"[..]));
+        assert_eq!(toyc("fmt --lang ks -").input(input).succeeds(), "1 + 2 # sum\n");
     }
 }
 
 #[test]
 fn command_keeps_the_encoding() {
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
-    let folder = folder_with(&[("a.toy", &utf16("\u{feff}s=\"é\"\r\n")), ("latin.toy", b"s=\"\xe9\"\n")]);
-    assert_eq!(fmt(folder.path(), &["a.toy", "latin.toy"]).status.code(), Some(1));
-    assert_eq!(fs::read(folder.path().join("a.toy")).unwrap(), utf16("\u{feff}s = \"é\"\r\n"));
-    assert_eq!(fs::read(folder.path().join("latin.toy")).unwrap(), b"s=\"\xe9\"\n");
+    let folder = Folder::with_bytes(&[("a.toy", &utf16("\u{feff}s=\"é\"\r\n")[..]), ("latin.toy", b"s=\"\xe9\"\n")]);
+    assert_eq!(folder.toyc("fmt a.toy latin.toy").finish().status, 1);
+    assert_eq!(folder.bytes("a.toy"), utf16("\u{feff}s = \"é\"\r\n"));
+    assert_eq!(folder.bytes("latin.toy"), b"s=\"\xe9\"\n");
 }

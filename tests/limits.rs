@@ -3,47 +3,42 @@
 //! Every command runs under a cap on memory and processor time. The caps are many times what linear
 //! work needs: they are there to turn a blow-up into a failure.
 
-use std::fs::{self, File};
-use std::process::{Command, Output};
+mod common;
 
-const CAPS: &str = "ulimit -v 6000000 && ulimit -t 60 && exec \"$@\"";
+use std::fs::File;
+
+use common::{Finished, Folder, Run};
+
+const CAPS: &str = "ulimit -v 6000000 && ulimit -t 60";
 const TOY: &str = "big.toy";
 const KALEIDOSCOPE: &str = "big.ks";
 
 /// One source file in a folder of its own.
 struct Source {
-    folder: tempfile::TempDir,
+    folder: Folder,
     name: &'static str,
 }
 
 impl Source {
     fn new(name: &'static str, contents: impl AsRef<[u8]>) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join(name), contents).unwrap();
-        Self { folder, name }
+        Self { folder: Folder::with_bytes(&[(name, contents)]), name }
     }
 
-    fn toyc(&self, command: &[&str]) -> Output {
-        let mut shell = Command::new("sh");
-        shell.args(["-c", CAPS, "sh", env!("CARGO_BIN_EXE_toyc")]).args(command);
-        shell.args(["-j2", "--format", "short", self.name]).current_dir(&self.folder).output().unwrap()
+    #[track_caller]
+    fn toyc(&self, command: &str, status: i32) -> Finished {
+        self.folder.shell(&format!("{CAPS} && exec toyc {command} -j2 --format short {}", self.name)).exits_with(status)
     }
 
     #[track_caller]
     fn prints(&self, expected: &str) {
-        for (command, expected) in [(&["check"][..], ""), (&["run", "-O0"], expected), (&["run"], expected)] {
-            let done = self.toyc(command);
-            assert!(done.status.success(), "{command:?}: {}\n{}", done.status, String::from_utf8_lossy(&done.stderr));
-            assert_eq!(String::from_utf8_lossy(&done.stdout).trim_end(), expected, "{command:?}");
+        for (command, expected) in [("check", ""), ("run -O0", expected), ("run", expected)] {
+            assert_eq!(self.toyc(command, 0).stdout.trim_end(), expected, "{command}");
         }
     }
 
     #[track_caller]
     fn errors(&self) -> Vec<String> {
-        let done = self.toyc(&["check"]);
-        let report = String::from_utf8(done.stderr).unwrap();
-        assert_eq!(done.status.code(), Some(1), "{}\n{report}", done.status);
-        report.lines().filter(|line| line.contains(": error[")).map(String::from).collect()
+        self.toyc("check", 1).stderr.lines().filter(|line| line.contains(": error[")).map(String::from).collect()
     }
 
     #[track_caller]
@@ -73,7 +68,7 @@ fn evaluates_to(text: &str, expected: i64) {
 #[test]
 fn source_past_256_mib_is_refused() {
     let source = Source::new(TOY, "");
-    File::create(source.folder.path().join(TOY)).unwrap().set_len((256 << 20) + 1).unwrap();
+    File::create(source.folder.path(TOY)).unwrap().set_len((256 << 20) + 1).unwrap();
     source.is_refused(1, "256 MiB");
 }
 

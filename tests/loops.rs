@@ -1,12 +1,8 @@
 //! Loops whose checks are made before they start: which ones those are, and that they still stop at a fault.
 
-use std::process::{Command, Output};
+mod common;
 
-fn toyc(arguments: &[&str], source: &str) -> Output {
-    let file = tempfile::Builder::new().suffix(".toy").tempfile().unwrap();
-    std::fs::write(&file, source).unwrap();
-    Command::new(env!("CARGO_BIN_EXE_toyc")).args(arguments).arg(file.path()).output().unwrap()
-}
+use common::{Run, toyc};
 
 #[test]
 fn checked_arithmetic_is_vectorised_however_the_loop_is_written() {
@@ -25,7 +21,7 @@ fn checked_arithmetic_is_vectorised_however_the_loop_is_written() {
             "struct List {{ int count, items[900] }}
             int total(int n, int a[], const List& list) {{ int sum = 0; {written}; sum }}"
         );
-        let ir = String::from_utf8(toyc(&["emit", "ir", "-O2"], &source).stdout).unwrap();
+        let ir = toyc("emit ir -O2 -").input(source).finish().stdout;
         assert!(ir.contains(" x i32>"), "{written}\n{ir}");
     }
 }
@@ -65,7 +61,7 @@ fn a_loop_that_moves_its_own_limit_still_stops_at_the_end_of_the_array() {
             int a[40]
             show(a, global, limits, list)"
         );
-        let errors = String::from_utf8(toyc(&["run", "-O2"], &source).stderr).unwrap();
+        let errors = toyc("run -O2 -").input(source).finish().stderr;
         assert!(errors.contains("index 40 is out of bounds for length 40"), "{limit}, {change}: {errors}");
     }
 }

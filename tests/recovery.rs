@@ -1,7 +1,8 @@
 //! Objects whose functions return to C after a run-time error.
 
-use std::process::Command;
+mod common;
 
+use common::{Folder, Run};
 use toyc::analysis::Analysis;
 use toyc::codegen::{Level, OnFault, Options, Product};
 use toyc::compile::{Compilation, host_options};
@@ -70,18 +71,13 @@ fn object(library: &str, text: &str, level: Level) -> Vec<u8> {
 }
 
 fn assert_host_survives(kernel: &str, level: Level) {
-    let folder = tempfile::tempdir().unwrap();
-    let write = |name, bytes: &[u8]| std::fs::write(folder.path().join(name), bytes).unwrap();
-    write("host.c", HOST.as_bytes());
-    write("kernel.o", &object("kernel", kernel, level));
-    write("second.o", &object("second", "int other(int d) { 1 / d }", level));
-    for arguments in ["-shared kernel.o -o libkernel.so", "host.c second.o ./libkernel.so -pthread -o host"] {
-        let built = Command::new("cc").args(arguments.split(' ')).current_dir(&folder).output().unwrap();
-        assert_eq!(String::from_utf8_lossy(&built.stderr), "");
-    }
-    let output = Command::new(folder.path().join("host")).current_dir(&folder).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&output.stdout), EXPECTED);
-    assert!(output.status.success());
+    let folder = Folder::with(&[("host.c", HOST)]);
+    folder.write("kernel.o", object("kernel", kernel, level));
+    folder.write("second.o", object("second", "int other(int d) { 1 / d }", level));
+    folder
+        .shell("cc -shared kernel.o -o libkernel.so && cc host.c second.o ./libkernel.so -pthread -o host")
+        .succeeds();
+    assert_eq!(folder.run("./host"), EXPECTED);
 }
 
 #[test]

@@ -1,39 +1,28 @@
 //! `toyc repl`, through a pipe and in a terminal.
 
+mod common;
+
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-const TOYC: &str = env!("CARGO_BIN_EXE_toyc");
+use common::{Finished, Folder, Run, TOYC, toyc};
 
-#[derive(Debug)]
-struct Transcript {
-    output: String,
-    errors: String,
-    status: i32,
+fn repl(language: &str) -> Command {
+    toyc(&format!("repl --format short --lang {language}"))
 }
 
-fn start(language: &str) -> Child {
-    let mut command = Command::new(TOYC);
-    command.args(["repl", "--format", "short", "--lang", language]);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
-}
-
-fn piped(language: &str, input: &str) -> Transcript {
-    let mut child = start(language);
-    child.stdin.take().unwrap().write_all(input.as_bytes()).unwrap();
-    let done = child.wait_with_output().unwrap();
-    let [output, errors] = [done.stdout, done.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Transcript { output, errors, status: done.status.code().expect("no signal ends it") }
+fn piped(language: &str, input: &str) -> Finished {
+    repl(language).input(input).finish()
 }
 
 /// Expects some output, a line of standard error for each of `errors` that holds it, and a status.
 #[track_caller]
 fn check(language: &str, input: &str, output: &str, errors: &[&str], status: i32) {
     let actual = piped(language, input);
-    let lines: Vec<_> = actual.errors.lines().collect();
+    let lines: Vec<_> = actual.stderr.lines().collect();
     let errors_match = lines.len() == errors.len() && lines.iter().zip(errors).all(|(line, part)| line.contains(part));
-    assert!(errors_match && (&*actual.output, actual.status) == (output, status), "{actual:#?}");
+    assert!(errors_match && (&*actual.stdout, actual.status) == (output, status), "{actual:#?}");
 }
 
 #[track_caller]
@@ -124,7 +113,7 @@ fn kaleidoscope_keeps_functions_and_operators() {
 fn a_failed_entry_declares_no_operator() {
     let input = "def binary+ 50 (a b) nope;\ndef binary> 5 (a b) nope;\n2 * 3 + 4;\n2 > 1;";
     let actual = piped("ks", input);
-    assert_eq!((&*actual.output, actual.status), ("Evaluated to 10.000000\nEvaluated to 1.000000\n", 1));
+    assert_eq!((&*actual.stdout, actual.status), ("Evaluated to 10.000000\nEvaluated to 1.000000\n", 1));
 }
 
 #[test]
@@ -140,8 +129,8 @@ fn commands_show_the_stages_and_change_nothing() {
     let shown = |language, command: &str| {
         let definition = if language == "toy" { "static double sq(double x) { x * x }" } else { "def sq(x) x * x" };
         let actual = piped(language, &format!("{definition}\n{command}"));
-        assert_eq!((&*actual.errors, actual.status), ("", 0));
-        actual.output
+        assert_eq!((&*actual.stderr, actual.status), ("", 0));
+        actual.stdout
     };
     for language in ["toy", "ks"] {
         assert!(shown(language, ":ir").contains("fmul double %x, %x"));
@@ -159,8 +148,8 @@ fn commands_show_the_stages_and_change_nothing() {
 
 #[test]
 fn load_keeps_a_files_definitions() {
-    let folder = tempfile::tempdir().unwrap();
-    let (toy, kaleidoscope) = (folder.path().join("a b.toy"), folder.path().join("c.ks"));
+    let folder = Folder::new();
+    let (toy, kaleidoscope) = (folder.path("a b.toy"), folder.path("c.ks"));
     std::fs::write(&toy, "int n = later()\nn++\nint later() { 4 }\nint main() { puts(\"main\") }").unwrap();
     std::fs::write(&kaleidoscope, "def half(x) x / 2").unwrap();
     let input = format!(":load {}\n:load {}\nhalf(n)\n:load missing.toy", toy.display(), kaleidoscope.display());
@@ -172,7 +161,8 @@ fn an_interrupt_ends_an_endless_entry() {
     let toy = ("toy", "int n = 7; void spin() { while (true) {} }\n1", "spin()", "n", "7\n");
     let kaleidoscope = ("ks", "def spin(x) spin(x)\n1", "spin(0)", "7", "Evaluated to 7.000000\n");
     for (language, setup, endless, question, answer) in [toy, kaleidoscope] {
-        let mut child = start(language);
+        let mut child =
+            repl(language).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (mut input, mut output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));
         // The answer comes while the pipe is still open.
         writeln!(input, "{setup}").unwrap();
@@ -195,12 +185,12 @@ fn an_interrupt_ends_an_endless_entry() {
 const FLUSHING_IN_KALEIDOSCOPE: &str = "for i = 0, i < 600 in printd(i)";
 
 /// A REPL in a tmux server of its own.
-struct Terminal(tempfile::TempDir);
+struct Terminal(Folder);
 
 impl Terminal {
     fn tmux(&self, arguments: &[&str]) -> String {
         let mut command = Command::new("tmux");
-        command.arg("-S").arg(self.0.path().join("socket")).args(arguments).env("HOME", self.0.path());
+        command.arg("-S").arg(self.0.path("socket")).args(arguments).env("HOME", self.0.path(""));
         String::from_utf8(command.env("TERM", "xterm").output().unwrap().stdout).unwrap()
     }
 
@@ -226,7 +216,7 @@ impl Drop for Terminal {
 #[test]
 #[ignore = "needs tmux"]
 fn a_terminal_has_editing_history_and_completion() {
-    let terminal = Terminal(tempfile::tempdir().unwrap());
+    let terminal = Terminal(Folder::new());
     terminal.tmux(&["new-session", "-d", "sh", "-c", "trap : INT; \"$0\" repl; echo \"status $?\"; \"$0\" repl", TOYC]);
     terminal.press(&[], "toy>");
     terminal.press(&["int triple(int n) {", "Enter"], "...>");

@@ -1,29 +1,15 @@
 //! `toyc test` itself: it must fail each test that deserves to.
 
-use std::fs;
-use std::process::Command;
+mod common;
 
-struct Folder(tempfile::TempDir);
+use common::{Folder, Run};
 
 impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = Self(tempfile::tempdir().unwrap());
-        files.iter().for_each(|(name, text)| fs::write(folder.0.path().join(name), text).unwrap());
-        folder
-    }
-
-    fn read(&self, name: &str) -> String {
-        fs::read_to_string(self.0.path().join(name)).unwrap()
-    }
-
     /// Runs `toyc test`, and gives its report.
     #[track_caller]
     fn test(&self, args: &[&str], status: i32, last_line: &str) -> String {
-        let mut toyc = Command::new(env!("CARGO_BIN_EXE_toyc"));
-        let done = toyc.current_dir(self.0.path()).arg("test").args(args).output().unwrap();
-        let report = String::from_utf8(done.stdout).unwrap();
-        let ending = (done.status.code(), report.lines().last().unwrap_or_default());
-        assert_eq!(ending, (Some(status), last_line), "{report}");
+        let report = self.toyc("test").args(args).exits_with(status).stdout;
+        assert_eq!(report.lines().last().unwrap_or_default(), last_line, "{report}");
         report
     }
 }
@@ -74,7 +60,7 @@ fn blessing_rewrites_only_the_wrong_expectations() {
     for saved in [|text: &str| text.to_owned(), |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"))] {
         let folder = Folder::with(&[("a.corpus", &saved(CORPUS))]);
         folder.test(&["--bless", ".", "a.corpus"], 0, "6 passed, 0 failed");
-        assert_eq!(folder.read("a.corpus"), saved(&blessed));
+        assert_eq!(folder.text("a.corpus"), saved(&blessed));
         folder.test(&["."], 0, "3 passed, 0 failed");
     }
 }
@@ -91,7 +77,7 @@ fn a_malformed_corpus_fails_and_is_not_blessed() {
         let folder = Folder::with(&[("a.corpus", text)]);
         let report = folder.test(&["--bless", "."], 1, "0 passed, 1 failed");
         assert!(report.contains(problem), "{report}");
-        assert_eq!(folder.read("a.corpus"), text);
+        assert_eq!(folder.text("a.corpus"), text);
     }
 }
 
@@ -148,5 +134,5 @@ fn blessing_records_output_but_no_other_failure() {
         ("broken.out", "0\n"),
     ]);
     folder.test(&["--bless", ".", "new.toy"], 1, "2 passed, 1 failed");
-    assert_eq!(["old.out", "new.out", "broken.out"].map(|name| folder.read(name)), ["1\n", "2\n", "0\n"]);
+    assert_eq!(["old.out", "new.out", "broken.out"].map(|name| folder.text(name)), ["1\n", "2\n", "0\n"]);
 }

@@ -2,45 +2,20 @@
 
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
-pub struct Folder(tempfile::TempDir);
+use crate::common::{Finished, Folder, Run};
 
-pub struct Run {
-    pub status: i32,
-    pub stdout: String,
-    pub stderr: String,
-}
-
-impl Folder {
-    pub fn with(files: &[(&str, &[u8])]) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
-        Self(folder)
-    }
-
-    pub fn toyc(&self, args: &[&str]) -> Run {
-        let output = Command::new(env!("CARGO_BIN_EXE_toyc")).current_dir(self.0.path()).args(args).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { status: output.status.code().unwrap(), stdout, stderr }
-    }
-
-    fn read(&self, name: &str) -> Vec<u8> {
-        fs::read(self.0.path().join(name)).unwrap()
-    }
-}
-
-fn check(text: &str, options: &[&str]) -> Run {
-    Folder::with(&[("a.toy", text.as_bytes())]).toyc(&[&["check", "a.toy"], options].concat())
+fn check(text: &str, options: &[&str]) -> Finished {
+    Folder::with(&[("a.toy", text)]).toyc("check a.toy").args(options).finish()
 }
 
 /// The text after `--fix`, and the exit status.
 fn fixed(text: &str) -> (String, i32) {
-    let folder = Folder::with(&[("a.toy", text.as_bytes())]);
-    let status = folder.toyc(&["check", "--fix", "a.toy"]).status;
-    (String::from_utf8(folder.read("a.toy")).unwrap(), status)
+    let folder = Folder::with(&[("a.toy", text)]);
+    let status = folder.toyc("check --fix a.toy").finish().status;
+    (folder.text("a.toy"), status)
 }
 
 #[test]
@@ -87,9 +62,9 @@ fn at_most_a_hundred_errors_are_shown() {
 #[test]
 fn control_characters_never_reach_the_terminal() {
     let name = "a\x1b[2J\n.toy";
-    let folder = Folder::with(&[(name, "import \"\\e[2J\"\nint n = 1 \"\x1b[2J\u{202e}\x07\" \x1b".as_bytes())]);
+    let folder = Folder::with(&[(name, "import \"\\e[2J\"\nint n = 1 \"\x1b[2J\u{202e}\x07\" \x1b")]);
     for format in ["human", "short"] {
-        let report = folder.toyc(&["check", name, "--format", format]).stderr;
+        let report = folder.toyc("check").args([name, "--format", format]).finish().stderr;
         assert!(
             report.contains("a\u{fffd}[2J\u{fffd}.toy:1:1") && !report.contains(['\x1b', '\x07', '\u{202e}']),
             "{report}"
@@ -107,12 +82,12 @@ fn a_long_line_or_name_is_cut_short() {
 fn pasted_c_runs_after_fix() {
     let c = "#include <stdio.h>\n#  include <math.h> // sqrt\n#define N 10\n\nint main(void) {\n\
              \u{a0}\u{a0}long cells[N] = {7}; cells[1] = 2 printf(“%d\\n”, cells[0] − cells[1]);\n  return 0;\n}\n";
-    let folder = Folder::with(&[("a.toy", c.as_bytes())]);
-    assert_eq!(folder.toyc(&["check", "--fix", "a.toy"]).status, 0);
+    let folder = Folder::with(&[("a.toy", c)]);
+    assert_eq!(folder.toyc("check --fix a.toy").finish().status, 0);
     let toy = "const int N = 10;\n\nint main(void) {\n  \
                long cells[N] = {7}; cells[1] = 2; printf(\"%ld\\n\", cells[0] - cells[1]);\n  return 0;\n}\n";
-    assert_eq!(String::from_utf8(folder.read("a.toy")).unwrap(), toy);
-    assert_eq!(folder.toyc(&["run", "a.toy"]).stdout, "5\n");
+    assert_eq!(folder.text("a.toy"), toy);
+    assert_eq!(folder.toyc("run a.toy").finish().stdout, "5\n");
 }
 
 #[test]
@@ -159,19 +134,20 @@ fn fix_keeps_the_encoding_line_ends_and_permissions() {
     let encodings: [fn(&str) -> Vec<u8>; 3] = [|text| text.into(), |text| format!("\u{feff}{text}").into(), utf16];
     for (encode, line_end) in encodings.into_iter().flat_map(|encode| ["\n", "\r\n", "\r"].map(|end| (encode, end))) {
         let saved = |text: &str| encode(&text.replace('\n', line_end));
-        let folder = Folder::with(&[("a.toy", &saved("#include <stdio.h>\n#define N 1\nputs(\"é\") puts(\"\")\n"))]);
-        let path = folder.0.path().join("a.toy");
+        let folder =
+            Folder::with_bytes(&[("a.toy", &saved("#include <stdio.h>\n#define N 1\nputs(\"é\") puts(\"\")\n"))]);
+        let path = folder.path("a.toy");
         fs::set_permissions(&path, fs::Permissions::from_mode(0o750)).unwrap();
-        assert_eq!(folder.toyc(&["check", "--fix", "a.toy"]).status, 0);
-        assert_eq!(folder.read("a.toy"), saved("const int N = 1;\nputs(\"é\"); puts(\"\")\n"), "{line_end:?}");
+        assert_eq!(folder.toyc("check --fix a.toy").finish().status, 0);
+        assert_eq!(folder.bytes("a.toy"), saved("const int N = 1;\nputs(\"é\"); puts(\"\")\n"), "{line_end:?}");
         assert_eq!(fs::metadata(&path).unwrap().permissions().mode() & 0o777, 0o750);
     }
 }
 
 #[test]
 fn fix_changes_only_the_files_that_are_named() {
-    let folder = Folder::with(&[("a.toy", b"import \"b.toy\"\n"), ("b.toy", b"#define N 1\n")]);
-    assert_eq!(folder.toyc(&["check", "--fix", "a.toy"]).status, 1);
-    assert_eq!(folder.read("b.toy"), b"#define N 1\n");
-    assert_eq!(folder.toyc(&["check", "--fix", "-"]).status, 2);
+    let folder = Folder::with(&[("a.toy", "import \"b.toy\"\n"), ("b.toy", "#define N 1\n")]);
+    assert_eq!(folder.toyc("check --fix a.toy").finish().status, 1);
+    assert_eq!(folder.bytes("b.toy"), b"#define N 1\n");
+    assert_eq!(folder.toyc("check --fix -").finish().status, 2);
 }

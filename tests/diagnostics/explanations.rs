@@ -3,7 +3,7 @@
 use toyc::diagnostic::Code;
 use toyc::diagnostic::explain::explanation;
 
-use crate::command::Folder;
+use crate::common::{Folder, Run, toyc};
 
 /// The tag and the text of each fenced block.
 fn examples(markdown: &str) -> Vec<(&str, &str)> {
@@ -14,14 +14,14 @@ fn examples(markdown: &str) -> Vec<(&str, &str)> {
 fn codes_of(code: Code, (tag, text): (&str, &str)) -> Vec<String> {
     let name = if tag == "ks" { "example.ks" } else { "example.toy" };
     let bytes = text.split("\\xe9").map(str::as_bytes).collect::<Vec<_>>().join(&0xe9);
-    let folder = Folder::with(&[(name, &bytes), ("importer.toy", b"import \"example.toy\"")]);
+    let folder = Folder::with_bytes(&[(name, &bytes[..]), ("importer.toy", b"import \"example.toy\"")]);
     let command: &[&str] = match code {
         Code::MisplacedTopLevelCode => &["check", "importer.toy"],
         Code::ReservedExport => &["build", "-c", name],
         Code::UndefinedInC => &["run", name],
         _ => &["check", name],
     };
-    let report = folder.toyc(&[command, &["--format", "short"]].concat()).stderr;
+    let report = folder.toyc("").args(command).args(["--format", "short"]).finish().stderr;
     report.lines().map(|line| line.split(['[', ']']).nth(1).unwrap_or(line).into()).collect()
 }
 
@@ -39,12 +39,11 @@ fn every_code_has_a_wrong_and_a_right_example() {
 
 #[test]
 fn explain_prints_one_code_or_lists_all() {
-    let folder = Folder::with(&[]);
-    let one = folder.toyc(&["explain", "e0106"]).stdout;
+    let one = toyc("explain e0106").finish().stdout;
     assert!(
         one.starts_with("E0106: ") && one.contains("\n    int a = 1; int b = 2\n") && !one.contains("```"),
         "{one}"
     );
-    assert_eq!(folder.toyc(&["explain"]).stdout.lines().count(), Code::ALL.len());
-    assert_eq!(folder.toyc(&["explain", "E9999"]).status, 2);
+    assert_eq!(toyc("explain").finish().stdout.lines().count(), Code::ALL.len());
+    assert_eq!(toyc("explain E9999").finish().status, 2);
 }

@@ -1,6 +1,8 @@
 //! What toyc says about programs that are wrong.
 
 mod command;
+#[path = "../common/mod.rs"]
+mod common;
 mod explanations;
 mod mutation;
 mod snapshots;

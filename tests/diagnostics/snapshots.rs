@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::command::Folder;
+use crate::common::{Folder, Run};
 use crate::programs_in;
 
 #[test]
@@ -10,7 +10,7 @@ fn messages_are_as_recorded() {
     let mut differences = String::new();
     for path in programs_in("tests/diagnostics/messages") {
         let name = path.file_name().unwrap().to_str().unwrap();
-        let found = Folder::with(&[(name, &fs::read(&path).unwrap())]).toyc(&["check", name]).stderr;
+        let found = Folder::with_bytes(&[(name, &fs::read(&path).unwrap())]).toyc("check").arg(name).finish().stderr;
         let recorded = path.with_extension("txt");
         if std::env::var_os("BLESS").is_some() {
             fs::write(&recorded, &found).unwrap();

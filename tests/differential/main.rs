@@ -3,6 +3,8 @@
 //! `TOYC_PROGRAMS=5000 TOYC_SEED=1000 cargo test --test differential -- --include-ignored` runs more, from another
 //! seed. A program that fails stays in `target/tmp`, and the failure names it.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod generate;
 mod trial;
 

@@ -7,6 +7,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
+use crate::common::toyc;
+
 const RUNTIME_ERROR: i32 = 101;
 /// Only there to turn a miscompiled loop into a failure with a name.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -80,8 +82,7 @@ impl Trial {
 
     pub fn toyc(&self, program: &str, level: &str) -> Result<Outcome, String> {
         self.write("program.toy", program);
-        let mut toyc = Command::new(env!("CARGO_BIN_EXE_toyc"));
-        let outcome = self.run(toyc.args(["run", level, "--format", "short", "program.toy"]))?;
+        let outcome = self.run(toyc("run --format short program.toy").arg(level))?;
         if outcome.message.is_some() != (outcome.ending == Ending::Faulted) {
             return Err(format!("at {level}, the exit status does not go with this:\n{}", self.errors()));
         }

@@ -1,13 +1,12 @@
 //! `toyc explore`: what is on the page, and how it behaves in a browser.
 
 mod browser;
-
-use std::fs;
-use std::process::{Command, Output};
+#[path = "../common/mod.rs"]
+mod common;
 
 use browser::Browser;
+use common::{Folder, Run};
 use serde_json::json;
-use tempfile::TempDir;
 
 const LOOP: &str = "int sum(int n) {
     int total = 0
@@ -17,37 +16,25 @@ const LOOP: &str = "int sum(int n) {
 }
 ";
 
-fn folder(files: &[(&str, &str)]) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-    folder
-}
-
-fn toyc(folder: &TempDir, args: &[&str]) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_toyc")).current_dir(folder).args(args).output().unwrap()
-}
-
 /// The page for the first file.
 fn page(files: &[(&str, &str)]) -> String {
-    let output = toyc(&folder(files), &["explore", files[0].0, "-o", "-"]);
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+    Folder::with(files).toyc("explore -o -").arg(files[0].0).exits_with(0).stdout
 }
 
 fn pane<'a>(page: &'a str, id: &str) -> &'a str {
     page.split(&format!("<section id=\"{id}\"")).nth(1).unwrap().split("</section>").next().unwrap()
 }
 
-fn open(name: &str, source: &str) -> (Browser, TempDir) {
-    let folder = folder(&[(name, source)]);
-    toyc(&folder, &["explore", name, "-o", "page.html"]);
-    (Browser::open(&folder.path().join("page.html")), folder)
+fn open(name: &str, source: &str) -> (Browser, Folder) {
+    let folder = Folder::with(&[(name, source)]);
+    folder.toyc("explore -o page.html").arg(name).finish();
+    (Browser::open(&folder.path("page.html")), folder)
 }
 
 #[test]
 fn the_ir_pane_is_what_emit_prints() {
     let page = page(&[("a.toy", LOOP)]);
-    let ir = String::from_utf8(toyc(&folder(&[("a.toy", LOOP)]), &["emit", "ir", "a.toy"]).stdout).unwrap();
+    let ir = Folder::with(&[("a.toy", LOOP)]).toyc("emit ir a.toy").succeeds();
     let sum = ir.split("\ndefine ").nth(1).unwrap().split("\n}").next().unwrap();
     let instructions: Vec<_> = sum.lines().filter(|line| line.starts_with("  ")).collect();
     let rows = pane(&page, "ir").split("</p>").filter_map(|row| row.rsplit('>').next());
@@ -69,18 +56,18 @@ fn code_from_an_import_is_linked_to_that_file() {
 
 #[test]
 fn a_file_with_errors_shows_how_far_it_got() {
-    let folder = folder(&[("a.toy", "int f() {\n  missing + \n")]);
-    assert_eq!(toyc(&folder, &["explore", "a.toy"]).status.code(), Some(1));
-    let page = fs::read_to_string(folder.path().join("a.html")).unwrap();
+    let folder = Folder::with(&[("a.toy", "int f() {\n  missing + \n")]);
+    folder.toyc("explore a.toy").exits_with(1);
+    let page = folder.text("a.html");
     assert!(pane(&page, "diagnostics").contains("error[E") && pane(&page, "tokens").contains("missing"));
     assert!(pane(&page, "tree").contains("function") && !page.contains("<section id=\"ir\""));
 }
 
 #[test]
 fn the_page_never_replaces_its_source() {
-    let folder = folder(&[("a.html", LOOP)]);
-    assert_eq!(toyc(&folder, &["explore", "a.html"]).status.code(), Some(2));
-    assert_eq!(fs::read_to_string(folder.path().join("a.html")).unwrap(), LOOP);
+    let folder = Folder::with(&[("a.html", LOOP)]);
+    folder.toyc("explore a.html").exits_with(2);
+    assert_eq!(folder.text("a.html"), LOOP);
 }
 
 #[test]

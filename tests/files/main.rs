@@ -2,6 +2,8 @@
 //!
 //! `cargo test --test files precedence` runs those whose path or name has that word.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod coverage;
 mod markdown;
 
@@ -30,5 +32,5 @@ fn tests_in(folder: &str) -> Vec<Test> {
 
 fn run(test: &Test) -> Result<(), Failed> {
     let time_limit = Duration::from_secs(testing::DEFAULT_SECONDS);
-    Runner { toyc: env!("CARGO_BIN_EXE_toyc").into(), time_limit }.run(test).map_err(|fault| fault.message.into())
+    Runner { toyc: common::TOYC.into(), time_limit }.run(test).map_err(|fault| fault.message.into())
 }

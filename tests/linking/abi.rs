@@ -2,7 +2,7 @@
 
 use std::{env, fs};
 
-use crate::folder::{Folder, repository};
+use crate::common::{Folder, repository};
 use crate::signatures;
 
 const BATCH: usize = 40;

@@ -1,6 +1,6 @@
 //! `toyc build`: its inputs, its outputs and its refusals.
 
-use crate::folder::Folder;
+use crate::common::Folder;
 
 const CALLS_C: &str = "int twice(int n)\nint offset = 1\nint add_offset(int n) { n + offset }\nprintf(twice(20))";
 const CALLS_BACK: &str =

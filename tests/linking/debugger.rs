@@ -1,6 +1,7 @@
 //! `-g`, by way of gdb.
 
-use crate::folder::{Folder, long_program};
+use crate::common::Folder;
+use crate::long_program;
 
 /// Runs gdb's commands in turn. What each prints must hold the text beside it, where `*` is anything.
 #[track_caller]

@@ -1,6 +1,6 @@
 //! The projects in `examples/linking`.
 
-use crate::folder::Folder;
+use crate::common::Folder;
 
 #[test]
 #[ignore = "needs make"]

@@ -1,6 +1,6 @@
 //! `--header`.
 
-use crate::folder::Folder;
+use crate::common::Folder;
 
 const STRICT: &str = "-Wall -Wextra -pedantic -Werror";
 

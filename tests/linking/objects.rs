@@ -2,7 +2,8 @@
 
 use object::{Object, ObjectSection, ObjectSymbol};
 
-use crate::folder::{Folder, long_program};
+use crate::common::Folder;
+use crate::long_program;
 
 /// The same private names each time, and much of the run-time support.
 fn library(name: &str, is_long: bool) -> String {

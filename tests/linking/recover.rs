@@ -1,6 +1,6 @@
 //! `--recover`, from C.
 
-use crate::folder::Folder;
+use crate::common::Folder;
 
 const KERNEL: &str = "int pick(const int values[], int index) { values[index] }";
 const HOST: &str = r#"#include <stdio.h>

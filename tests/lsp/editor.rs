@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::PathBuf;
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdout, Stdio};
 use std::sync::mpsc::{Receiver, channel};
 use std::time::Duration;
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use url::Url;
+
+use crate::common::toyc;
 
 /// Only so that a server that hangs fails its test.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -30,8 +32,7 @@ pub struct Editor {
 
 impl Editor {
     pub fn uninitialized() -> Self {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_toyc"));
-        let mut server = command.args(["lsp", "--stdio"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        let mut server = toyc("lsp --stdio").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (mut output, (sender, messages)) = (BufReader::new(server.stdout.take().unwrap()), channel());
         std::thread::spawn(move || std::iter::from_fn(|| read(&mut output)).try_for_each(|it| sender.send(it).ok()));
         let (folder, published) = (TempDir::new().unwrap(), HashMap::new());

@@ -1,5 +1,7 @@
 //! Drives the real `toyc lsp` over its standard input and output.
 
+#[path = "../common/mod.rs"]
+mod common;
 mod completion;
 mod diagnostics;
 mod editor;

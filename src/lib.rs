@@ -42,8 +42,10 @@ pub mod testing;
 
 mod abi;
 mod arena;
+mod declarations;
 mod embed;
 mod explore;
+mod header;
 mod ide;
 mod jit;
 mod link;
@@ -59,10 +61,9 @@ pub use codegen::Level;
 #[doc(inline)]
 pub use diagnostic::Severity;
 pub use embed::{
-    CompileError, Compiler, Diagnostic, Location, LookupError, Object, RuntimeError, RuntimeErrorKind, SyntaxTree,
-    compile,
+    Argument, Arguments, CompileError, Compiler, Diagnostic, Element, FromToy, Function, HostFunction, HostResult,
+    Location, LookupError, Object, Program, RuntimeError, RuntimeErrorKind, Scalar, SyntaxTree, compile,
 };
-pub use jit::{Argument, Arguments, Element, FromToy, Function, HostFunction, HostResult, Program, Scalar};
 pub use source::Syntax;
 
 #[cfg(doctest)]

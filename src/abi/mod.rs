@@ -1,7 +1,6 @@
 //! How arguments and results travel. LLVM leaves C's rules for structs to each front end.
 
 mod aarch64;
-pub mod header;
 mod x86_64;
 
 use crate::llvm::Architecture;

@@ -1,17 +1,30 @@
-//! The interface for Rust programs. What it hands out that runs code is in `jit`.
+//! The interface for Rust programs, and the calls between Rust and compiled code that it and the REPL need.
+
+#![allow(unsafe_code)]
 
 mod errors;
+mod imports;
+mod interactive;
+mod program;
+mod runtime;
+mod shape;
+mod thread;
+mod values;
 
 use std::path::PathBuf;
 
 pub use errors::{CompileError, Diagnostic, Location, LookupError, RuntimeError, RuntimeErrorKind};
+pub(crate) use interactive::Interactive;
+pub use program::{Function, Program};
+use runtime::Host;
+pub use values::{Argument, Arguments, Element, FromToy, HostFunction, HostResult, Scalar};
 
 use crate::analysis::Analysis;
 use crate::check::{self, Purpose};
 use crate::codegen::{Level, Product, reserved_exports};
 use crate::compile::{Compilation, host_options};
 use crate::diagnostic::{self, Diagnostics};
-use crate::jit::{Host, HostFunction, Program, RunError, Trust};
+use crate::jit::RunError;
 use crate::load::{Disk, Input, Loader};
 use crate::source::{FileId, SourceFile, Span, Syntax};
 use crate::syntax::ast::{Ast, StmtId};
@@ -32,7 +45,8 @@ pub struct Compiler {
     level: Level,
     checks: Checks,
     hosts: Vec<Host>,
-    pub(crate) trust: Trust,
+    /// Only an `unsafe` call sets this.
+    allows_c: bool,
 }
 
 /// An ELF object for this kind of machine, as `toyc build -c` makes it.
@@ -93,10 +107,19 @@ impl Compiler {
         self
     }
 
+    /// Lets programs use the C functions and variables that they declare, which are looked for in this process.
+    ///
+    /// # Safety
+    /// Every program that is compiled must declare them rightly and use them soundly, from every thread that
+    /// calls it. C must not keep a pointer to a program's data once the program is dropped.
+    pub unsafe fn allow_c(self) -> Self {
+        Self { allows_c: true, ..self }
+    }
+
     /// Compiles a text into this process, for this processor. None of it runs yet.
     pub fn compile(&self, text: &str) -> Result<Program, CompileError> {
         let analysis = self.checked(text)?;
-        Program::link(&analysis, self.level, &self.hosts, self.trust).map_err(|error| match error {
+        Program::link(&analysis, self).map_err(|error| match error {
             RunError::Undefined(errors) => invalid(&analysis, &errors),
             RunError::Failed(message) => CompileError::Failed(message),
         })

@@ -2,18 +2,11 @@
 
 #![allow(unsafe_code)]
 
-mod imports;
-mod interactive;
-mod library;
 mod program;
 mod region;
-mod runtime;
-mod shape;
-mod streams;
+pub mod streams;
 #[cfg(test)]
 mod tests;
-mod thread;
-mod values;
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr::{self, NonNull};
@@ -33,15 +26,8 @@ use llvm_sys::orc2::{
 
 use crate::llvm::Architecture;
 use crate::llvm::ffi::{c_string, take_error};
-pub(crate) use imports::Trust;
-pub(crate) use interactive::Interactive;
-pub use library::{Function, Program};
-use program::hosted_options;
-pub(crate) use program::{RunError, run};
+pub use program::{RunError, end_when_output_closes, run};
 use region::Region;
-pub(crate) use runtime::Host;
-pub(crate) use streams::SharedInput;
-pub use values::{Argument, Arguments, Element, FromToy, HostFunction, HostResult, Scalar};
 
 type Reports = Mutex<Vec<String>>;
 
@@ -198,7 +184,7 @@ fn load_math_library() {
     });
 }
 
-/// The lists that are locked here stay valid even if a thread panics.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+/// Ignores poisoning, for data that stays valid even if a thread panics.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -3,8 +3,8 @@
 use std::ffi::CString;
 
 use super::Jit;
-use crate::codegen::{Level, OnFault, Options, Plan, Product};
-use crate::compile::{Compilation, host_options};
+use crate::codegen::{Plan, Product};
+use crate::compile::Compilation;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::llvm::Architecture;
 use crate::timings::measure;
@@ -42,13 +42,9 @@ pub fn run(compilation: &Compilation, arguments: &[CString], before_main: impl F
 }
 
 /// Rust ignores SIGPIPE, but a built program would end by it.
-pub(super) fn end_when_output_closes() {
+pub fn end_when_output_closes() {
     // SAFETY: The default action runs none of our code.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
-}
-
-pub(super) fn hosted_options(level: Level) -> Options {
-    Options { on_fault: OnFault::ReturnToHost, ..host_options(Product::Jit, level) }
 }
 
 impl Jit {
@@ -62,7 +58,7 @@ impl Jit {
     }
 
     /// Compiles a program for this machine, and adds its object and its big globals.
-    pub(super) fn add(&self, compilation: &Compilation) -> Result<(), String> {
+    pub fn add(&self, compilation: &Compilation) -> Result<(), String> {
         let plan = &compilation.plan;
         assert!(plan.options.product == Product::Jit && plan.options.architecture == Architecture::HOST);
         let object = compilation.object().map_err(|error| error.to_string())?;

@@ -10,13 +10,13 @@ unsafe extern "C" {
     static mut stdout: *mut FILE;
 }
 
-pub(super) fn flush() {
+pub fn flush() {
     // SAFETY: The stream is open for as long as the process runs.
     unsafe { libc::fflush(stdout) };
 }
 
 /// Forgets an end of input, or an interrupted read or write.
-pub(super) fn clear_errors() {
+pub fn clear_errors() {
     // SAFETY: The streams are open for as long as the process runs.
     unsafe { [stdin, stdout].into_iter().for_each(|stream| libc::clearerr(stream)) };
 }

@@ -71,3 +71,21 @@ fn two_headers_share_an_imported_type() {
     folder.run("for part in a b; do toyc build -c $part/api.toy -o $part.o --header $part/api.h; done");
     folder.run(&format!("cc {STRICT} main.c a.o b.o && ./a.out"));
 }
+
+#[test]
+fn the_header_of_a_shared_file_goes_with_those_of_its_importers() {
+    let folder = Folder::with(&[
+        ("geo.toy", "const int SIDES = 4\nenum Turn { LEFT }\n// A place.\nstruct Point { int x, y }"),
+        ("a.toy", "import \"geo.toy\"\nint sum(Point p) { p.x + p.y }"),
+        ("b.toy", "struct Point { int x, y }\nint first(Point p) { p.x }"),
+        ("other.toy", "struct Point { long x, y }"),
+    ]);
+    folder.run("for name in geo a b other; do toyc build -c $name.toy --header $name.h; done");
+    let compile = |headers: &str| {
+        let includes: String = headers.split(' ').map(|name| format!("-include {name}.h ")).collect();
+        format!("echo 'Point corners[SIDES] = {{{{LEFT, 1}}}};' | cc -std=c99 {STRICT} -fsyntax-only {includes} -x c -")
+    };
+    folder.run(&compile("geo a b"));
+    folder.run(&compile("b a geo"));
+    folder.fails(&compile("geo other"), 1, "redefinition");
+}

@@ -14,10 +14,11 @@ use super::inputs::{Language, stem, unreadable};
 use super::options::{Machine, Optimization};
 use super::output::{self, Mode, Staged};
 use super::{Failure, Outcome, Reporter};
-use crate::abi::header::{self, Interface};
 use crate::analysis::Analysis;
 use crate::check::Purpose;
 use crate::codegen::{Level, OnFault, Options, Plan, Product};
+use crate::declarations::DeclarationSpans;
+use crate::header::{self, Interface};
 use crate::link::{self, FileKind};
 use crate::load::Role;
 
@@ -141,5 +142,7 @@ fn stage_header(path: &Path, analysis: &Analysis, plan: &Plan) -> Outcome<Staged
         error_function: plan.error_function(),
         architecture: plan.options.architecture,
     };
-    output::stage(path, header::write(analysis, &interface).as_bytes(), Mode::Data)
+    let source =
+        header::Source { program: plan.program, files: plan.sources, declarations: DeclarationSpans::of(analysis) };
+    output::stage(path, header::write(&source, &interface).as_bytes(), Mode::Data)
 }

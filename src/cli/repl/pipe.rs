@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::time::Duration;
 
 use super::{Outcome, Source, looks_like_command};
-use crate::jit::SharedInput;
+use crate::jit::streams::SharedInput;
 use crate::repl::{Command, Repl};
 use crate::source::Syntax;
 use crate::syntax::unfinished::{Draft, Progress};

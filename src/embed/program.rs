@@ -8,15 +8,14 @@ use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 
-use super::imports::{self, Trust};
-use super::runtime::{EntryPoint, Host, Runtime};
+use super::runtime::{Runtime, Stub, hosted_options};
 use super::shape::Signature;
 use super::values::{Arguments, FromToy};
-use super::{RunError, hosted_options};
+use super::{Compiler, Diagnostic, LookupError, RuntimeError, RuntimeErrorKind, imports};
 use crate::analysis::Analysis;
 use crate::codegen::hosting::Hosting;
-use crate::codegen::{ARRAY_HEADER, Level, Plan};
-use crate::embed::{Diagnostic, LookupError, RuntimeError, RuntimeErrorKind};
+use crate::codegen::{ARRAY_HEADER, Plan};
+use crate::jit::RunError;
 use crate::typed::{self, Checks, Contents, ExprKind, Linkage, Origin, Sink, Type, Types};
 
 /// A program's code and variables, in this process. Dropping it frees them.
@@ -26,8 +25,8 @@ use crate::typed::{self, Checks, Contents, ExprKind, Linkage, Origin, Sink, Type
 pub struct Program {
     runtime: Runtime,
     /// `None` for a function whose signature Rust cannot express.
-    functions: FxHashMap<Box<str>, Option<(Signature, EntryPoint)>>,
-    main: Option<EntryPoint>,
+    functions: FxHashMap<Box<str>, Option<(Signature, Stub)>>,
+    main: Option<Stub>,
     awaits_run: bool,
     arrays: Vec<GlobalArray>,
     warnings: Vec<Diagnostic>,
@@ -43,7 +42,7 @@ pub struct Program {
 /// ```
 pub struct Function<'program, A, R> {
     runtime: &'program Runtime,
-    entry_point: EntryPoint,
+    stub: Stub,
     signature: PhantomData<fn() -> (A, R)>,
 }
 
@@ -54,7 +53,7 @@ struct GlobalArray {
 }
 
 impl Program {
-    pub(crate) fn link(analysis: &Analysis, level: Level, hosts: &[Host], trust: Trust) -> Result<Self, RunError> {
+    pub(super) fn link(analysis: &Analysis, compiler: &Compiler) -> Result<Self, RunError> {
         let program = analysis.program();
         assert!(!analysis.has_errors() && program.checks != Checks::Unchecked);
         let public = program.functions.iter().filter(|(_, it)| is_public(it));
@@ -62,23 +61,27 @@ impl Program {
         let callable = public.iter().filter(|(_, signature)| signature.is_some()).map(|(id, _)| *id);
         let hosting = Hosting {
             entry_points: callable.chain(program.entry).collect(),
-            provided: imports::provided(program, hosts).map_err(RunError::Undefined)?,
+            provided: imports::provided(program, &compiler.hosts).map_err(RunError::Undefined)?,
             ..Hosting::default()
         };
-        let plan = Plan::hosted(program, analysis.sources(), hosted_options(level), &hosting);
-        let runtime = runtime_for(&plan, hosts, trust)?;
+        let plan = Plan::hosted(program, analysis.sources(), hosted_options(compiler.level), &hosting);
+        let runtime = runtime_for(&plan, compiler)?;
         let arrays = global_arrays(&plan);
         runtime.add(plan)?;
-        let entry = |(id, signature): (_, Option<_>)| {
-            let callable = signature.map(|signature| runtime.entry_point(id).map(|entry| (signature, entry)));
-            Ok::<_, String>((program[id].name.clone(), callable.transpose()?))
-        };
+        let mut functions = FxHashMap::default();
+        for (id, signature) in public {
+            let export = match signature {
+                Some(signature) => Some((signature, runtime.stub(id)?)),
+                None => None,
+            };
+            functions.insert(program[id].name.clone(), export);
+        }
         let array = |(symbol, rank): (String, _)| {
             runtime.jit.lookup(&symbol).map(|words| GlobalArray { words: words.as_ptr() as usize, rank })
         };
         Ok(Self {
-            functions: public.into_iter().map(entry).collect::<Result<_, _>>()?,
-            main: program.entry.map(|entry| runtime.entry_point(entry)).transpose()?,
+            functions,
+            main: program.entry.map(|id| runtime.stub(id)).transpose()?,
             awaits_run: top_level_uses_variables(program),
             arrays: arrays.into_iter().map(array).collect::<Result<_, _>>()?,
             warnings: Diagnostic::all(analysis.sources(), &analysis.diagnostics),
@@ -108,9 +111,7 @@ impl Program {
                 Err(LookupError::Mismatch { name, actual: actual.to_string(), wanted: wanted.to_string() })
             }
             Some(_) if self.awaits_run => Err(LookupError::NotRun { name }),
-            Some(&Some((_, entry_point))) => {
-                Ok(Function { runtime: &self.runtime, entry_point, signature: PhantomData })
-            }
+            Some(&Some((_, stub))) => Ok(Function { runtime: &self.runtime, stub, signature: PhantomData }),
         }
     }
 
@@ -125,8 +126,8 @@ impl Program {
         let Some(main) = self.main else { return Ok(0) };
         self.free_arrays();
         self.awaits_run = false;
-        // SAFETY: It is the program's entry, and no call can be using the arrays that it makes anew.
-        match unsafe { self.runtime.enter_main(main, arguments) } {
+        // SAFETY: It is the program's top-level code, and no call can be using the arrays that it makes anew.
+        match unsafe { self.runtime.call_main(main, arguments) } {
             Err(RuntimeError { kind: RuntimeErrorKind::Exit(status), .. }) => Ok(status),
             outcome => outcome,
         }
@@ -162,9 +163,7 @@ impl<A: Arguments, R: FromToy> Function<'_, A, R> {
     /// Calls the function. After an error the program is as that call left it, and can be called again.
     pub fn call(&self, arguments: A::Values<'_>) -> Result<R, RuntimeError> {
         // SAFETY: The lookup has checked both types, and the arguments are borrowed until the call ends.
-        unsafe {
-            self.runtime.enter(self.entry_point, |writer| A::write_all(arguments, writer), |reader| R::read(reader))
-        }
+        unsafe { self.runtime.call(self.stub, |writer| A::write_all(arguments, writer), |reader| R::read(reader)) }
     }
 }
 
@@ -178,7 +177,7 @@ impl<A, R> Copy for Function<'_, A, R> {}
 
 impl<A, R> fmt::Debug for Function<'_, A, R> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_tuple("Function").field(&self.entry_point).finish()
+        formatter.debug_tuple("Function").field(&self.stub).finish()
     }
 }
 
@@ -194,9 +193,9 @@ fn is_public(function: &typed::Function) -> bool {
 }
 
 /// A runtime with the precautions that a plan's code needs, if that code may be run at all.
-fn runtime_for(plan: &Plan, hosts: &[Host], trust: Trust) -> Result<Runtime, RunError> {
-    let mut runtime = Runtime::new(hosts.to_vec())?;
-    let errors = if trust.may_use_c { runtime.jit.undefined(plan) } else { imports::refuse_c(plan) };
+fn runtime_for(plan: &Plan, compiler: &Compiler) -> Result<Runtime, RunError> {
+    let mut runtime = Runtime::new(compiler.hosts.clone())?;
+    let errors = if compiler.allows_c { runtime.jit.undefined(plan) } else { imports::refuse_c(plan) };
     if !errors.is_empty() {
         return Err(RunError::Undefined(errors));
     }
@@ -204,9 +203,9 @@ fn runtime_for(plan: &Plan, hosts: &[Host], trust: Trust) -> Result<Runtime, Run
     let variables =
         || plan.globals.iter().map(|&id| &program[id]).filter(|it| matches!(it.contents, Contents::Initial(_)));
     // A `const` one is written only by `run`, which has the program to itself.
-    runtime.turn = variables().any(|variable| !variable.is_const).then(Mutex::default);
-    runtime.lasting_texts = variables().any(|it| holds_string(&program.types, it.ty)).then(Mutex::default);
-    runtime.prints = trust.may_use_c || plan.functions.iter().any(|&id| prints(&program[id]));
+    runtime.globals_lock = variables().any(|variable| !variable.is_const).then(Mutex::default);
+    runtime.interned_strings = variables().any(|it| holds_string(&program.types, it.ty)).then(Mutex::default);
+    runtime.prints = compiler.allows_c || plan.functions.iter().any(|&id| prints(&program[id]));
     Ok(runtime)
 }
 
@@ -230,11 +229,11 @@ fn prints(function: &typed::Function) -> bool {
 
 /// Whether the program's functions could find a variable that top-level code has yet to set.
 fn top_level_uses_variables(program: &typed::Program) -> bool {
-    let mut exprs = program.entry.iter().flat_map(|&entry| &program[entry].body).flat_map(|body| body.exprs.values());
+    let mut exprs = program.entry.iter().flat_map(|&id| &program[id].body).flat_map(|body| body.exprs.values());
     exprs.any(|expr| matches!(expr.kind, ExprKind::Global(id) if matches!(program[id].contents, Contents::Initial(_))))
 }
 
-/// The symbol and the rank of each.
+/// The symbol and the rank of each global array of run-time size.
 fn global_arrays(plan: &Plan) -> Vec<(String, usize)> {
     let (program, types) = (plan.program, &plan.program.types);
     let is_own = |id: &&typed::GlobalId| matches!(program[**id].contents, Contents::Initial(_));

@@ -1,12 +1,12 @@
 //! Running the REPL's entries: each is an object with only what the earlier ones lack.
 
-use super::runtime::Runtime;
+use super::RuntimeError;
+use super::runtime::{Runtime, hosted_options};
 use super::thread::Interrupts;
-use super::{RunError, hosted_options, streams};
 use crate::analysis::Analysis;
 use crate::codegen::hosting::{Hosting, THREAD_VARIABLE};
 use crate::codegen::{Level, Plan, loop_depth};
-use crate::embed::RuntimeError;
+use crate::jit::{self, RunError, streams};
 use crate::typed::{Contents, FunctionId, GlobalId};
 
 /// Like `jit::run`, it takes over the process's signals and calls whatever C it is told to, so it is not for hosts.
@@ -21,7 +21,7 @@ impl Interactive {
     pub fn new(level: Level) -> Result<Self, String> {
         let (runtime, interrupts) = (Runtime { prints: true, ..Runtime::new(Vec::new())? }, Interrupts::catch());
         runtime.jit.define(THREAD_VARIABLE, interrupts.thread().cast())?;
-        super::program::end_when_output_closes();
+        jit::end_when_output_closes();
         Ok(Self {
             runtime,
             hosting: Hosting { is_interruptible: true, ..Hosting::default() },
@@ -30,18 +30,18 @@ impl Interactive {
         })
     }
 
-    /// Compiles and runs the latest addition, which has no errors. A function is compiled when it is first reached.
+    /// Compiles and runs the latest entry, which has no errors. A function is compiled when it is first reached.
     pub fn run(&mut self, analysis: &Analysis) -> Result<Result<(), RuntimeError>, RunError> {
-        let Some(entry) = analysis.program().entry else { return Ok(Ok(())) };
-        self.link(analysis, entry)?;
-        // SAFETY: It is the entry of a checked program.
-        let outcome = unsafe { self.runtime.enter_main(self.runtime.entry_point(entry)?, &[]) };
+        let Some(top_level) = analysis.program().entry else { return Ok(Ok(())) };
+        self.link(analysis, top_level)?;
+        // SAFETY: It is the top-level code of a checked program.
+        let outcome = unsafe { self.runtime.call_main(self.runtime.stub(top_level)?, &[]) };
         streams::clear_errors();
         Ok(outcome.map(drop))
     }
 
-    fn link(&mut self, analysis: &Analysis, entry: FunctionId) -> Result<(), RunError> {
-        self.hosting.entry_points = vec![entry];
+    fn link(&mut self, analysis: &Analysis, top_level: FunctionId) -> Result<(), RunError> {
+        self.hosting.entry_points = vec![top_level];
         let (program, sources) = (analysis.program(), analysis.sources());
         let mut plan = Plan::hosted(program, sources, hosted_options(self.level), &self.hosting);
         let undefined = self.runtime.jit.undefined(&plan);
@@ -50,7 +50,7 @@ impl Interactive {
         }
         let functions = plan.units.concat();
         // Code with no loop that runs only once is not worth optimising.
-        if functions == [entry] && program[entry].body.as_ref().map(loop_depth) == Some(0) {
+        if functions == [top_level] && program[top_level].body.as_ref().map(loop_depth) == Some(0) {
             plan.options.level = Level::O0;
         }
         // Each object has its own copy of what it needs from the prelude.

@@ -4,20 +4,19 @@
 
 mod declarations;
 mod names;
-mod written;
+mod source;
 
 use std::hash::BuildHasher;
 
-use declarations::Declarations;
+use declarations::{Declarations, Definition};
 use names::Dialect;
 pub use names::identifier;
 use rustc_hash::FxBuildHasher;
-use written::Written;
+pub use source::Source;
 
-use crate::analysis::Analysis;
 use crate::llvm::Architecture;
 use crate::source::Span;
-use crate::typed::{FunctionId, GlobalId};
+use crate::typed::{Contents, FunctionId, Global, GlobalId, Number, Type};
 
 /// What an object exports.
 pub struct Interface {
@@ -29,6 +28,9 @@ pub struct Interface {
     pub error_function: Option<String>,
     pub architecture: Architecture,
 }
+
+/// The first line of every header.
+pub const BANNER: &str = "/* Written by toyc. Edit the source, not this file. */";
 
 const OPENING: &str = r#"#include <stdbool.h>
 #include <stddef.h>
@@ -60,39 +62,41 @@ typedef struct toy_string {
 const ERROR_COMMENT: &str = "/* The run-time error that stopped this thread's last call of a function above, or NULL.
    A call that is stopped gives zero. The text lasts until the next call. */";
 
-pub fn write(analysis: &Analysis, interface: &Interface) -> String {
-    let written = Written::new(analysis);
-    let dialects = [Dialect::C, Dialect::Cpp].map(|dialect| Declarations::new(&written, interface, dialect));
-    let mut items = Header { written: &written, dialects }.items(interface);
+pub fn write(source: &Source, interface: &Interface) -> String {
+    let dialects = [Dialect::C, Dialect::Cpp].map(|dialect| Declarations::new(source, interface, dialect));
+    let mut items = Header { source, dialects }.items(interface);
     if items.iter().any(|item| item.contains("toy_string")) {
-        items.insert(0, guarded("TOY_STRING", STRING_TYPE));
+        items.insert(0, guarded("TOY_STRING", STRING_TYPE, STRING_TYPE));
     }
     items.extend(interface.error_function.iter().map(|name| format!("{ERROR_COMMENT}\nconst char *{name}(void);\n")));
     let contents = format!("\n{OPENING}\n{}\n{CLOSING}\n", items.join("\n"));
     let guard = format!("TOY_{}", interface.name.to_uppercase());
-    format!("/* Written by toyc. Edit the source, not this file. */\n{}", guarded(&guard, &contents))
+    format!("{BANNER}\n{}", guarded(&guard, &contents, &contents))
 }
 
 struct Header<'a> {
-    written: &'a Written<'a>,
+    source: &'a Source<'a>,
     dialects: [Declarations<'a>; 2],
 }
 
 impl Header<'_> {
     /// The checker makes a struct after those that it holds, so each comes before its uses.
     fn items(&self, interface: &Interface) -> Vec<String> {
-        let program = self.written.analysis.program();
-        let enums = program.types.enums.iter().filter(|(_, it)| self.written.is_top_level(it.span));
-        let enums = enums.map(|(id, it)| self.type_item(it.span, |dialect| dialect.enumeration(id)));
-        let structs = program.types.structs.iter().filter(|(_, it)| self.written.is_top_level(it.span));
-        let structs = structs.map(|(id, it)| self.type_item(it.span, |dialect| dialect.structure(id)));
-        let globals = interface.globals.iter().map(|&id| self.item(program[id].span, |dialect| dialect.global(id)));
+        let program = self.source.program;
+        let enums = program.types.enums.iter().filter(|(_, it)| self.source.declarations.is_top_level(it.span));
+        let enums = enums.map(|(id, it)| self.definition(it.span, |dialect| dialect.enumeration(id)));
+        let structs = program.types.structs.iter().filter(|(_, it)| self.source.declarations.is_top_level(it.span));
+        let structs = structs.map(|(id, it)| self.definition(it.span, |dialect| dialect.structure(id)));
+        let globals = interface.globals.iter().map(|&id| match int_constant(&program[id]) {
+            Some(value) => self.definition(program[id].span, |dialect| dialect.enumerator(id, value)),
+            None => self.item(program[id].span, |dialect| dialect.variable(id)),
+        });
         let functions = interface.functions.iter().map(|&id| self.item(program[id].span, |it| it.function(id)));
         enums.chain(structs).chain(globals).chain(functions).collect()
     }
 
     fn item(&self, name: Span, declare: impl Fn(&Declarations) -> String) -> String {
-        let ([c, cpp], comment) = (self.dialects.each_ref().map(declare), self.written.comment(name, ""));
+        let ([c, cpp], comment) = (self.dialects.each_ref().map(declare), self.source.comment(name, ""));
         if c == cpp {
             format!("{comment}{c}\n")
         } else {
@@ -100,15 +104,21 @@ impl Header<'_> {
         }
     }
 
-    /// Another header may have an imported type too.
-    fn type_item(&self, name: Span, declare: impl Fn(&Declarations) -> String) -> String {
-        let item = self.item(name, declare);
-        if self.written.is_imported(name) { guarded("TOY_TYPE", &item) } else { item }
+    /// C refuses a second definition, and any header that is written for an importer of this file has one.
+    fn definition(&self, name: Span, define: impl Fn(&Declarations) -> Definition) -> String {
+        let identity = define(&self.dialects[0]).identity;
+        guarded("TOY_DEFINED", &identity, &self.item(name, |dialect| define(dialect).text))
     }
 }
 
-/// The guard depends on the text, so two headers of one name do not hide each other.
-fn guarded(prefix: &str, text: &str) -> String {
-    let guard = format!("{prefix}_{:016X}", FxBuildHasher.hash_one(text));
+/// An `int` constant becomes an enumerator, so that in C too it can size an array or label a case.
+fn int_constant(global: &Global) -> Option<i128> {
+    let (Type::INT, Contents::Constant(data)) = (global.ty, &global.contents) else { return None };
+    Some(data.last().map_or(0, |datum| datum.value.integer(Number::Int)))
+}
+
+/// The guard is a hash of `identity`, so that two different things of one name do not hide each other.
+fn guarded(prefix: &str, identity: &str, text: &str) -> String {
+    let guard = format!("{prefix}_{:016X}", FxBuildHasher.hash_one(identity));
     format!("#ifndef {guard}\n#define {guard}\n{text}#endif\n")
 }

@@ -8,24 +8,6 @@ use crate::codegen::Plan;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::typed::*;
 
-/// What a program may do that Toy cannot vouch for. Only an `unsafe` call widens it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Trust {
-    pub(super) may_use_c: bool,
-}
-
-impl crate::Compiler {
-    /// Lets programs use the C functions and variables that they declare, which are looked for in this process.
-    ///
-    /// # Safety
-    /// Every program that is compiled must declare them rightly and use them soundly, from every thread that
-    /// calls it. C must not keep a pointer to a program's data once the program is dropped.
-    pub unsafe fn allow_c(mut self) -> Self {
-        self.trust.may_use_c = true;
-        self
-    }
-}
-
 /// The index of the host function for each declaration that names one, or an error for each that misdescribes it.
 pub(super) fn provided(program: &Program, hosts: &[Host]) -> Result<FxHashMap<FunctionId, usize>, Vec<Diagnostic>> {
     let by_name: FxHashMap<_, _> = hosts.iter().enumerate().map(|(index, host)| (&*host.name, index)).collect();
@@ -34,23 +16,25 @@ pub(super) fn provided(program: &Program, hosts: &[Host]) -> Result<FxHashMap<Fu
         let Some(&index) = by_name.get(&*function.name) else { continue };
         let ours = &hosts[index].signature;
         let suits = Signature::of(function, &program.types).is_some_and(|theirs| ours.suits(&theirs));
-        match function.origin {
-            Origin::Prelude if suits && is_kaleidoscopes(ours) => _ = provided.insert(id, index),
-            _ if function.origin == Origin::Prelude || function.body.is_some() => {}
-            _ if suits => _ = provided.insert(id, index),
-            _ => errors.push(Diagnostic::new(
-                Code::ConflictingDeclaration,
-                function.span,
-                format!("this does not agree with the host's `{}`, which is `{ours}`", function.name),
-            )),
+        if function.origin == Origin::Prelude {
+            if suits && is_all_doubles(ours) {
+                provided.insert(id, index);
+            }
+        } else if function.body.is_some() {
+            continue;
+        } else if suits {
+            provided.insert(id, index);
+        } else {
+            let message = format!("this does not agree with the host's `{}`, which is `{ours}`", function.name);
+            errors.push(Diagnostic::new(Code::ConflictingDeclaration, function.span, message));
         }
     }
     if errors.is_empty() { Ok(provided) } else { Err(errors) }
 }
 
-/// Kaleidoscope's `extern putchard(c)` names the built-in, so the host may replace such a one. The run-time
-/// support relies on the others.
-fn is_kaleidoscopes(signature: &Signature) -> bool {
+/// The host may replace a built-in that takes and gives only `double`, such as Kaleidoscope's `putchard`.
+/// The run-time support relies on the others.
+fn is_all_doubles(signature: &Signature) -> bool {
     signature.parameters.iter().chain([&signature.result]).all(|&shape| shape == Shape::Number(Number::Double))
 }
 

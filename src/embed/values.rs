@@ -22,7 +22,7 @@ pub struct Reader(pub(super) *const u64);
 
 impl Writer<'_> {
     pub(super) fn text(&mut self, text: &[u8]) {
-        self.words.extend([self.call.keep(text) as u64, text.len() as u64]);
+        self.words.extend([self.call.intern(text) as u64, text.len() as u64]);
     }
 
     fn scalar<T: Scalar>(&mut self, value: T) {

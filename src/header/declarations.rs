@@ -2,9 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Interface;
 use super::names::{Dialect, Names};
-use super::written::Written;
+use super::{Interface, Source};
 use crate::llvm::Architecture;
 use crate::source::Span;
 use crate::typed::*;
@@ -14,83 +13,91 @@ const EXTENSION: &str = "__extension__ ";
 const INDENT: &str = "    ";
 
 pub struct Declarations<'a> {
-    written: &'a Written<'a>,
+    source: &'a Source<'a>,
     interface: &'a Interface,
     dialect: Dialect,
     program: &'a Program,
     names: Names<'a>,
     /// The names of functions, variables and enumerators, which a `typedef` cannot also have.
     values: FxHashSet<&'a str>,
-    hollow_structs: FxHashSet<StructId>,
+    structs_with_empty_parts: FxHashSet<StructId>,
 }
 
+/// A type or a constant, which C lets a file define only once.
+pub struct Definition {
+    pub text: String,
+    /// The text without what may differ between two headers: the comments and the `typedef`.
+    pub identity: String,
+}
+
+/// A field or an enumerator: where its name is, and its line in the header.
+type Member = (Span, String);
+
 impl<'a> Declarations<'a> {
-    pub fn new(written: &'a Written, interface: &'a Interface, dialect: Dialect) -> Self {
-        let program = written.analysis.program();
+    pub fn new(source: &'a Source, interface: &'a Interface, dialect: Dialect) -> Self {
+        let program = source.program;
         let functions = interface.functions.iter().map(|&id| &*program[id].name);
         let globals = interface.globals.iter().map(|&id| &*program[id].name);
         let enumerators = program.types.enums.values().flat_map(|it| &it.enumerators).map(|it| &*it.name);
         let values = functions.chain(globals).chain(enumerators).chain(["main"]).collect();
         Self {
-            written,
+            source,
             interface,
             dialect,
             program,
-            names: Names::new(written.analysis, dialect),
+            names: Names::new(source, dialect),
             values,
-            hollow_structs: hollow_structs(&program.types),
+            structs_with_empty_parts: structs_with_empty_parts(&program.types),
         }
     }
 
-    pub fn enumeration(&self, id: EnumId) -> String {
+    pub fn enumeration(&self, id: EnumId) -> Definition {
         let Enum { name, enumerators, .. } = &self.program.types[id];
-        let line =
-            |it: &Enumerator| self.member(it.span, format!("{} = {},", self.names.spell(&it.name), integer(it.value)));
+        let line = |it: &Enumerator| (it.span, format!("{} = {},", self.names.spell(&it.name), integer(it.value)));
         let tag = name.as_deref().map_or("enum".into(), |name| format!("enum {}", self.names.spell(name)));
         let is_wide = enumerators.iter().any(|it| !Number::Int.range().contains(&it.value));
-        extended(is_wide, self.definition(&tag, name, enumerators.iter().map(line).collect()))
+        self.definition(&tag, name, enumerators.iter().map(line).collect(), is_wide)
     }
 
-    pub fn structure(&self, id: StructId) -> String {
-        let Struct { name, fields, .. } = &self.program.types[id];
+    pub fn structure(&self, id: StructId) -> Definition {
+        let Struct { name, span, fields, .. } = &self.program.types[id];
         let line = |field: &Field| {
-            self.member(
-                field.span,
-                format!("{};", self.variable(field.ty, field.is_const, &self.names.spell(&field.name))),
-            )
+            (field.span, format!("{};", self.in_memory(field.ty, field.is_const, &self.names.spell(&field.name))))
         };
         let is_cpp = self.dialect == Dialect::Cpp;
         // An empty struct takes a byte in C++ unless it has an empty array, which would change how its holder is passed.
         let is_left_out =
             |field: &Field| is_cpp && !field.ty.is_array() && self.program.types.layout(field.ty) == Layout::EMPTY;
-        let mut lines: String = fields.iter().filter(|field| !is_left_out(field)).map(line).collect();
+        let mut lines: Vec<_> = fields.iter().filter(|field| !is_left_out(field)).map(line).collect();
         if is_cpp && lines.is_empty() {
-            lines = format!("{INDENT}char empty[0];\n");
+            lines.push((*span, "char empty[0];".into()));
         }
-        extended(self.hollow_structs.contains(&id), self.definition(&self.element(Type::Struct(id)), name, lines))
-    }
-
-    fn member(&self, name: Span, text: String) -> String {
-        format!("{}{INDENT}{text}\n", self.written.comment(name, INDENT))
+        self.definition(&self.element(Type::Struct(id)), name, lines, self.structs_with_empty_parts.contains(&id))
     }
 
     /// As in Toy, a type can be named without its keyword unless a value has that name.
-    fn definition(&self, tag: &str, name: &Option<Box<str>>, lines: String) -> String {
-        match name.as_deref().filter(|name| !self.values.contains(name)) {
+    fn definition(&self, tag: &str, name: &Option<Box<str>>, members: Vec<Member>, is_extension: bool) -> Definition {
+        let (mut identity, mut lines) = (tag.to_owned(), String::new());
+        for (name, line) in members {
+            identity += &line;
+            lines += &format!("{}{INDENT}{line}\n", self.source.comment(name, INDENT));
+        }
+        let text = match name.as_deref().filter(|name| !self.values.contains(name)) {
             Some(name) => format!("typedef {tag} {{\n{lines}}} {};", self.names.spell(name)),
             None => format!("{tag} {{\n{lines}}};"),
-        }
+        };
+        Definition { text: extended(is_extension, text), identity }
     }
 
-    /// An `int` constant becomes an enumerator, so that in C too it can size an array or label a case.
-    pub fn global(&self, id: GlobalId) -> String {
-        let Global { name, ty, is_const, contents, .. } = &self.program[id];
+    pub fn enumerator(&self, id: GlobalId, value: i128) -> Definition {
+        let text = format!("enum {{ {} = {value} }};", self.names.spell(&self.program[id].name));
+        Definition { identity: text.clone(), text }
+    }
+
+    pub fn variable(&self, id: GlobalId) -> String {
+        let Global { name, ty, is_const, .. } = &self.program[id];
         let spelled = self.names.spell(name);
-        if let (Type::INT, Contents::Constant(data)) = (*ty, contents) {
-            let value = data.last().map_or(0, |datum| datum.value.integer(Number::Int));
-            return format!("enum {{ {spelled} = {value} }};");
-        }
-        let declaration = format!("extern {}{};", self.variable(*ty, *is_const, &spelled), self.symbol(name));
+        let declaration = format!("extern {}{};", self.in_memory(*ty, *is_const, &spelled), self.symbol(name));
         extended(self.program.types.layout(*ty).size == 0, declaration)
     }
 
@@ -111,8 +118,7 @@ impl<'a> Declarations<'a> {
     /// The parameter, and then a length for each of its open dimensions.
     fn parameter(&self, index: usize, signature: &Signature) -> Vec<String> {
         let parameter @ &Parameter { span, ty, is_const, .. } = &signature.parameters[index];
-        let written =
-            self.written.name(span).map_or_else(|| self.names.unused(format!("unnamed{index}")), String::from);
+        let written = self.source.name(span).map_or_else(|| self.names.unused(format!("unnamed{index}")), String::from);
         let name = self.names.spell(&written);
         let declarator = match self.brackets(&parameter.dimensions, &signature.lengths) {
             Some(brackets) if ty.is_array() => format!("{name}{brackets}"),
@@ -149,7 +155,7 @@ impl<'a> Declarations<'a> {
     fn length(&self, lengths: &Body, length: ExprId) -> Option<String> {
         match lengths[length].kind {
             ExprKind::Local(local) if lengths[local].ty.integer().is_some() => {
-                Some(self.names.spell(self.written.name(lengths[local].span)?))
+                Some(self.names.spell(self.source.name(lengths[local].span)?))
             }
             ExprKind::Convert(inner) if lengths[length].ty.integer()?.size() == 8 => self.length(lengths, inner),
             _ => None,
@@ -160,7 +166,7 @@ impl<'a> Declarations<'a> {
         if ty == Type::String { format!("const char *{declarator}") } else { self.qualified(ty, false, declarator) }
     }
 
-    fn variable(&self, ty: Type, is_const: bool, name: &str) -> String {
+    fn in_memory(&self, ty: Type, is_const: bool, name: &str) -> String {
         let lengths = self.program.types.dimensions(ty).filter_map(|array| array.length);
         self.qualified(ty, is_const, &lengths.fold(name.to_owned(), |name, length| format!("{name}[{length}]")))
     }
@@ -189,7 +195,7 @@ impl<'a> Declarations<'a> {
     fn struct_name(&self, id: StructId) -> String {
         let Struct { name, span, .. } = &self.program.types[id];
         let made_up = || {
-            let file = self.written.analysis.sources().file_of(*span);
+            let file = self.source.files.file_of(*span);
             let (stem, at) = (file.path.file_stem().unwrap_or_default().to_string_lossy(), file.position(span.start));
             self.names.unused(format!("{}_struct_{}_{}", super::identifier(&stem), at.line, at.column))
         };
@@ -198,17 +204,17 @@ impl<'a> Declarations<'a> {
 }
 
 /// The structs that have a part of no size, at any depth.
-fn hollow_structs(types: &Types) -> FxHashSet<StructId> {
-    let mut hollow = FxHashSet::default();
+fn structs_with_empty_parts(types: &Types) -> FxHashSet<StructId> {
+    let mut found = FxHashSet::default();
     for (id, Struct { fields, .. }) in types.structs.iter() {
-        let is_hollow = |ty| {
-            types.layout(ty).size == 0 || matches!(types.innermost(ty), Type::Struct(inner) if hollow.contains(&inner))
+        let has_empty_part = |ty| {
+            types.layout(ty).size == 0 || matches!(types.innermost(ty), Type::Struct(inner) if found.contains(&inner))
         };
-        if fields.is_empty() || fields.iter().any(|field| is_hollow(field.ty)) {
-            hollow.insert(id);
+        if fields.is_empty() || fields.iter().any(|field| has_empty_part(field.ty)) {
+            found.insert(id);
         }
     }
-    hollow
+    found
 }
 
 fn constness(is_const: bool) -> &'static str {

@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char, c_int};
 use std::ptr;
 use std::sync::atomic::{AtomicI64, AtomicPtr, Ordering};
 
-use crate::embed::{Location, RuntimeError, RuntimeErrorKind};
+use super::{Location, RuntimeError, RuntimeErrorKind};
 
 /// The prelude's `Thread`, which says what the fields mean.
 #[repr(C)]
@@ -31,7 +31,7 @@ thread_local! {
     static THREAD: UnsafeCell<Thread> = const { UnsafeCell::new(unsafe { std::mem::zeroed() }) };
 }
 
-/// The floor of the thread that Ctrl-C interrupts.
+/// The stack floor of the thread that Ctrl-C interrupts. Raising it makes that thread's next stack check fail.
 static INTERRUPTIBLE: AtomicPtr<AtomicI64> = AtomicPtr::new(ptr::null_mut());
 
 pub(super) extern "C" fn current() -> *mut Thread {
@@ -41,7 +41,7 @@ pub(super) extern "C" fn current() -> *mut Thread {
 /// How this thread's latest call ended.
 ///
 /// # Safety
-/// An entry point must just have returned, and its code must still be there.
+/// A stub must just have returned, and its code must still be there.
 pub(super) unsafe fn outcome() -> Result<(), RuntimeError> {
     // SAFETY: No Toy code is running on this thread just now, and a signal changes only the atomic floor.
     let thread = unsafe { &*current() };

@@ -11,11 +11,11 @@ use rustc_hash::FxHashSet;
 
 use super::shape::Signature;
 use super::values::{FromToy, HostFunction, Reader, Writer};
-use super::{Jit, lock, streams, thread};
-use crate::codegen::Plan;
+use super::{RuntimeError, thread};
 use crate::codegen::hosting::{CALL_FUNCTION, RESULT_WORDS, THREAD_FUNCTION, entry_point_symbol};
-use crate::compile::Compilation;
-use crate::embed::RuntimeError;
+use crate::codegen::{Level, OnFault, Options, Plan, Product};
+use crate::compile::{Compilation, host_options};
+use crate::jit::{Jit, lock, streams};
 use crate::typed::FunctionId;
 
 /// A host function with its types erased.
@@ -50,25 +50,26 @@ fn panic_message(payload: &(dyn Any + Send)) -> &str {
 }
 
 /// Strings that Toy can point to, each with its final 0.
-type Texts = FxHashSet<Vec<u8>>;
+type Strings = FxHashSet<Vec<u8>>;
 
-pub(super) type EntryPoint = unsafe extern "C" fn(words: *mut u64);
+/// The generated function through which Rust calls a Toy function. It unpacks the arguments and catches errors.
+pub(super) type Stub = unsafe extern "C" fn(words: *mut u64);
 
 /// Hosted code, and all that it needs when it runs.
 pub(super) struct Runtime {
     pub jit: Jit,
     pub hosts: Vec<Host>,
-    /// For code with variables that threads would share: held by the one that is running it.
-    pub turn: Option<Mutex<()>>,
-    /// For code that can keep a string beyond the call that gave it.
-    pub lasting_texts: Option<Mutex<Texts>>,
+    /// If the code has variables that threads would share, a call holds this lock.
+    pub globals_lock: Option<Mutex<()>>,
+    /// If the code can keep a string beyond the call that gave it, strings are copied here.
+    pub interned_strings: Option<Mutex<Strings>>,
     pub prints: bool,
 }
 
 /// A call from Rust that has not yet returned.
 pub struct Call<'a> {
     runtime: &'a Runtime,
-    texts: RefCell<Texts>,
+    strings: RefCell<Strings>,
     outer: Option<&'a Call<'a>>,
 }
 
@@ -76,18 +77,22 @@ thread_local! {
     static INNERMOST: Cell<*const c_void> = const { Cell::new(ptr::null()) };
 }
 
+pub(super) fn hosted_options(level: Level) -> Options {
+    Options { on_fault: OnFault::ReturnToHost, ..host_options(Product::Jit, level) }
+}
+
 impl Runtime {
     pub fn new(hosts: Vec<Host>) -> Result<Self, String> {
         let jit = Jit::new()?;
         jit.define(THREAD_FUNCTION, thread::current as *const c_void)?;
         jit.define(CALL_FUNCTION, call_host as *const c_void)?;
-        Ok(Self { jit, hosts, turn: None, lasting_texts: None, prints: false })
+        Ok(Self { jit, hosts, globals_lock: None, interned_strings: None, prints: false })
     }
 
-    pub fn entry_point(&self, function: FunctionId) -> Result<EntryPoint, String> {
+    pub fn stub(&self, function: FunctionId) -> Result<Stub, String> {
         let address = self.jit.lookup(&entry_point_symbol(function))?;
-        // SAFETY: Every entry point has this signature.
-        Ok(unsafe { std::mem::transmute::<NonNull<c_void>, EntryPoint>(address) })
+        // SAFETY: Every stub has this signature.
+        Ok(unsafe { std::mem::transmute::<NonNull<c_void>, Stub>(address) })
     }
 
     /// Compiles a hosted plan, and adds it.
@@ -99,23 +104,23 @@ impl Runtime {
     /// Writes the arguments, makes the call, and reads the result while its strings are still there.
     ///
     /// # Safety
-    /// The entry point must be one of this runtime's, and the arguments must suit it.
-    pub unsafe fn enter<R>(
+    /// The stub must be one of this runtime's, and the arguments must suit it.
+    pub unsafe fn call<R>(
         &self,
-        entry_point: EntryPoint,
+        stub: Stub,
         write: impl FnOnce(&mut Writer),
         read: impl FnOnce(&mut Reader) -> R,
     ) -> Result<R, RuntimeError> {
         // SAFETY: An outer call is still on this thread's stack.
-        let call = Call { runtime: self, texts: RefCell::default(), outer: unsafe { innermost() } };
-        let _turn = self.turn.as_ref().filter(|_| !call.is_reentrant()).map(lock);
+        let call = Call { runtime: self, strings: RefCell::default(), outer: unsafe { innermost() } };
+        let _guard = self.globals_lock.as_ref().filter(|_| !call.is_reentrant()).map(lock);
         let mut writer = Writer { words: Default::default(), call: &call };
         write(&mut writer);
         writer.words.resize(writer.words.len().max(RESULT_WORDS), 0);
         let outer = INNERMOST.replace((&raw const call).cast());
-        // SAFETY: The caller vouches for the arguments. An entry point always returns, and never unwinds.
+        // SAFETY: The caller vouches for the arguments. A stub always returns, and never unwinds.
         let outcome = unsafe {
-            entry_point(writer.words.as_mut_ptr());
+            stub(writer.words.as_mut_ptr());
             thread::outcome()
         };
         INNERMOST.set(outer);
@@ -126,18 +131,18 @@ impl Runtime {
     /// Runs top-level code and `main`, and gives the exit status.
     ///
     /// # Safety
-    /// The entry point must be that of a program's entry in this runtime.
-    pub unsafe fn enter_main(&self, entry_point: EntryPoint, arguments: &[&str]) -> Result<i32, RuntimeError> {
+    /// The stub must be that of a program's top-level code in this runtime.
+    pub unsafe fn call_main(&self, stub: Stub, arguments: &[&str]) -> Result<i32, RuntimeError> {
         let mut argv = vec![ptr::null()];
         let write = |writer: &mut Writer| {
-            argv.extend(arguments.iter().map(|argument| writer.call.keep(argument.as_bytes())));
+            argv.extend(arguments.iter().map(|argument| writer.call.intern(argument.as_bytes())));
             writer.words.extend([argv.len() as u64, argv.as_ptr() as u64]);
         };
-        // SAFETY: An entry takes `argc` and `argv`, never reads the program's name, and gives an `int`.
-        unsafe { self.enter(entry_point, write, |reader| i32::read(reader)) }
+        // SAFETY: Top-level code takes `argc` and `argv`, never reads the program's name, and gives an `int`.
+        unsafe { self.call(stub, write, |reader| i32::read(reader)) }
     }
 
-    /// C buffers what Toy prints, and Rust is about to have its turn.
+    /// What Toy printed waits in C's buffer, and must come out before anything that Rust prints next.
     fn flush(&self) {
         if self.prints {
             streams::flush();
@@ -146,22 +151,22 @@ impl Runtime {
 }
 
 impl Call<'_> {
-    /// Whether this thread is in the same code already, further out.
+    /// Whether an outer call on this thread is running the same program.
     fn is_reentrant(&self) -> bool {
         std::iter::successors(self.outer, |call| call.outer).any(|call| ptr::eq(call.runtime, self.runtime))
     }
 
     /// A copy of some text, with a final 0, that lasts as long as Toy could use it.
-    pub(super) fn keep(&self, text: &[u8]) -> *const u8 {
-        let keep_in = |texts: &mut Texts| {
+    pub(super) fn intern(&self, text: &[u8]) -> *const u8 {
+        let intern_in = |strings: &mut Strings| {
             let copy = [text, b"\0"].concat();
-            let start = texts.get(&copy).unwrap_or(&copy).as_ptr();
-            texts.insert(copy);
+            let start = strings.get(&copy).unwrap_or(&copy).as_ptr();
+            strings.insert(copy);
             start
         };
-        match &self.runtime.lasting_texts {
-            Some(texts) => keep_in(&mut lock(texts)),
-            None => keep_in(&mut self.texts.borrow_mut()),
+        match &self.runtime.interned_strings {
+            Some(strings) => intern_in(&mut lock(strings)),
+            None => intern_in(&mut self.strings.borrow_mut()),
         }
     }
 }
@@ -169,11 +174,12 @@ impl Call<'_> {
 /// # Safety
 /// The result must not be used once that call has returned.
 unsafe fn innermost<'a>() -> Option<&'a Call<'a>> {
-    // SAFETY: `enter` sets the pointer only while its call is alive.
+    // SAFETY: `call` sets the pointer only while its call is alive.
     unsafe { INNERMOST.get().cast::<Call>().as_ref() }
 }
 
-/// The way from Toy to a host function. A failure returns to Toy, which jumps from there, over no Rust frame.
+/// Toy calls every host function through this. It reports a failure by returning, so that the jump which follows
+/// skips no Rust frame.
 unsafe extern "C" fn call_host(index: usize, words: *mut u64) -> c_int {
     // SAFETY: Toy code runs only inside a call.
     let call = unsafe { innermost() }.expect("there is a call");

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::source::{FileId, MAX_SOURCE_BYTES, Sources, Span, Syntax};
 use crate::syntax::ast::{StmtId, StmtKind};
-use crate::syntax::{Parser, Start};
+use crate::syntax::{Parser, Start, toy};
 
 /// Where imported files come from. An editor puts its unsaved buffers in front of the disk.
 pub trait FileReader {
@@ -91,7 +91,11 @@ impl Loader {
             batch.follow_imports(next);
             next += 1;
         }
-        batch.files
+        let files = batch.files;
+        for file in &files {
+            toy::refuse_ambiguities(&mut self.parser.ast, &self.sources[file.id], &file.statements, diagnostics);
+        }
+        files
     }
 
     /// Decodes and parses one file.

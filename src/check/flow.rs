@@ -229,10 +229,10 @@ impl Checker<'_> {
             checker.scoped(*span, |checker| {
                 checker.collect_functions(statements);
                 let mut unlabelled = 0;
-                for index in 0..statements.len() {
-                    let label = &checker.ast[statements[index]];
+                for &statement in statements {
+                    let label = &checker.ast[statement];
                     if !matches!(label.kind, ast::StmtKind::Case(_) | ast::StmtKind::Default) {
-                        checker.statement_at(statements, index, Position::Inner, &mut switch.body);
+                        checker.statement(statement, Position::Inner, &mut switch.body);
                         continue;
                     }
                     checker.bypass(&mut switch, unlabelled, label.span);

@@ -13,7 +13,7 @@ use crate::operator::Comparison;
 use crate::source::{SourceFile, Span, Syntax};
 use crate::syntax::ast::{self, Name, Symbol};
 use crate::syntax::kaleidoscope::PAIRS;
-use crate::syntax::recovery::paragraph_around;
+use crate::syntax::repair::paragraph_around;
 use crate::typed::*;
 
 /// The first `def` of each name, which is what an `extern` before it means.

@@ -18,7 +18,6 @@ mod index;
 mod initializers;
 mod items;
 mod kaleidoscope;
-mod line_breaks;
 mod names;
 mod operators;
 mod places;

@@ -6,8 +6,8 @@ use super::{Checker, hints};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Span, Syntax};
 use crate::syntax::ast::{Name, Symbol};
-use crate::syntax::recovery::{is_slip_for, paragraph_around};
-use crate::syntax::{kaleidoscope, toy};
+use crate::syntax::repair::{is_slip_for, paragraph_around};
+use crate::syntax::vocabulary;
 
 impl<'a> Checker<'a> {
     pub(super) fn scoped<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> T {
@@ -111,10 +111,9 @@ impl<'a> Checker<'a> {
 
     fn with_nearest_word(&self, error: Diagnostic, written: &str, kind: &str) -> Diagnostic {
         let error = suggest(error, written, self.names_in_scope(kind).into_iter().map(|symbol| self.text(symbol)));
-        let keywords = if self.syntax() == Syntax::Toy { toy::KEYWORDS } else { kaleidoscope::KEYWORDS };
         let span = error.span();
-        match keywords.iter().find(|keyword| error.fix.is_none() && is_slip_for(written, keyword)) {
-            Some(keyword) => error.suggest(format!("did you mean `{keyword}`?"), span, *keyword),
+        match vocabulary::keywords(self.syntax()).find(|keyword| error.fix.is_none() && is_slip_for(written, keyword)) {
+            Some(keyword) => error.suggest(format!("did you mean `{keyword}`?"), span, keyword),
             None => error,
         }
     }

@@ -9,7 +9,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::stack::with_room;
 use crate::syntax::ast::{self, Declarator, Terminator};
-use crate::syntax::recovery::is_slip_for;
+use crate::syntax::repair::is_slip_for;
 use crate::typed::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -25,13 +25,8 @@ impl Checker<'_> {
         self.collect_functions(statements);
         let last = statements.iter().rposition(|&statement| !matches!(self.ast[statement].kind, ast::StmtKind::Empty));
         let mut code = Vec::with_capacity(statements.len());
-        for index in 0..statements.len() {
-            self.statement_at(
-                statements,
-                index,
-                if Some(index) == last { position } else { Position::Inner },
-                &mut code,
-            );
+        for (index, &statement) in statements.iter().enumerate() {
+            self.statement(statement, if Some(index) == last { position } else { Position::Inner }, &mut code);
         }
         code
     }
@@ -42,18 +37,6 @@ impl Checker<'_> {
             if let ast::StmtKind::Function(function) = self.ast[statement].kind {
                 self.collect_node(Node::Function(function));
             }
-        }
-    }
-
-    pub(super) fn statement_at(
-        &mut self,
-        statements: &[ast::StmtId],
-        index: usize,
-        position: Position,
-        code: &mut Vec<StmtId>,
-    ) {
-        if index == 0 || !self.refuse_ambiguous_break(statements[index - 1], statements[index], position) {
-            self.statement(statements[index], position, code);
         }
     }
 
@@ -74,7 +57,7 @@ impl Checker<'_> {
         branch.unwrap_or_else(|| self.add_stmt(StmtKind::Block([].into()), span))
     }
 
-    fn statement(&mut self, id: ast::StmtId, position: Position, code: &mut Vec<StmtId>) {
+    pub(super) fn statement(&mut self, id: ast::StmtId, position: Position, code: &mut Vec<StmtId>) {
         let statement @ &ast::Stmt { span, .. } = &self.ast[id];
         self.warn_if_unreachable(statement);
         let simple_loop =

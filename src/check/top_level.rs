@@ -57,9 +57,6 @@ impl Checker<'_> {
         let last = file.statements.iter().rposition(is_code);
         let mut code = Vec::new();
         for (index, &statement) in file.statements.iter().enumerate() {
-            let is_ambiguous = |checker: &mut Self| {
-                index > 0 && checker.refuse_ambiguous_break(file.statements[index - 1], statement, Position::Inner)
-            };
             match self.ast[statement].kind {
                 ast::StmtKind::Import(_) => {}
                 ast::StmtKind::Function(function) => self.define_function(function),
@@ -67,12 +64,12 @@ impl Checker<'_> {
                 ast::StmtKind::Expr(expr, _)
                     if self.purpose == Purpose::Interact || (lacks_main && Some(index) == last) =>
                 {
-                    if !is_ambiguous(self) && !self.refuse_indirect_declaration(expr) {
+                    if !self.refuse_indirect_declaration(expr) {
                         let kind = self.observed_value(expr);
                         code.push(self.add_stmt(kind, self.ast[statement].span));
                     }
                 }
-                _ => self.statement_at(&file.statements, index, Position::Inner, &mut code),
+                _ => self.statement(statement, Position::Inner, &mut code),
             }
         }
         code

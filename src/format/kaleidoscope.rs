@@ -3,16 +3,18 @@
 use logos::Logos;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::layout::{Gap, Kind, Layout, Margin};
+use super::layout::{Gap, Layout, Margin};
 use crate::source::{SourceFile, Span};
 use crate::syntax::ast::{Ast, ExprId, ExprKind, StmtId};
-use crate::syntax::kaleidoscope::{self, Meaning, Operators, Token};
+use crate::syntax::kaleidoscope::{self, OperatorOrigin, Operators, Token};
+use crate::syntax::vocabulary::Class;
 
 const STEP: usize = 2;
 
 pub fn layout<'a>(file: &'a SourceFile, ast: &Ast, items: &[StmtId]) -> Layout<'a> {
     let tokens = tokens_and_comments(file);
-    let mut layout = Layout::new(file, STEP, tokens.iter().map(|&(token, span)| (kind(token), span)));
+    let pieces = tokens.iter().map(|&(token, span)| (Class::of_kaleidoscope(token, file.slice(span)), span));
+    let mut layout = Layout::new(file, STEP, pieces);
     items.iter().for_each(|&item| layout.hang(layout.within(ast[item].span)));
     layout.indent_brackets();
     indent_expressions(&mut layout, ast);
@@ -29,22 +31,13 @@ fn tokens_and_comments(file: &SourceFile) -> Vec<(Token, Span)> {
     tokens
 }
 
-fn kind(token: Token) -> Kind {
-    match token {
-        Token::OpenParen | Token::OpenCall => Kind::Opener,
-        Token::CloseParen => Kind::Closer,
-        Token::Comma | Token::Semicolon => Kind::Separator,
-        Token::Comment => Kind::Comment,
-        _ => Kind::Other,
-    }
-}
-
 fn indent_expressions(layout: &mut Layout, ast: &Ast) {
+    use ExprKind::*;
     // For the `if` of an `else if`, the first `if` of the chain. Outer nodes come last in the arena.
     let mut chain_heads = FxHashMap::<ExprId, usize>::default();
     for (id, expr) in ast.exprs.iter().rev() {
         match expr.kind {
-            ExprKind::Conditional { test, then, otherwise } => {
+            Conditional { test, then, otherwise } => {
                 let pieces = layout.within(expr.span);
                 let head = chain_heads.remove(&id).filter(|_| !layout.pieces[pieces.start].starts_line);
                 let head = head.unwrap_or(pieces.start);
@@ -55,8 +48,12 @@ fn indent_expressions(layout: &mut Layout, ast: &Ast) {
                 }
                 chain_heads.insert(otherwise, head);
             }
-            ExprKind::ForIn { .. } | ExprKind::VarIn(..) => indent_binding(layout, expr.span),
-            _ => {}
+            ForIn { .. } | VarIn(..) => indent_binding(layout, expr.span),
+            // These continue at the margin of what is around them.
+            Error | Double(_) | Name(_) | Parenthesized(_) | Unary(..) | Binary(..) | Call(..) => {}
+            // Only Toy has these.
+            Integer(_) | Float(_) | Bool(_) | Character(_) | String(_) | Increment(..) | Index(..) | Slice { .. } => {}
+            Field(..) | Cast(..) | SizeOfType(_) | SizeOf(_) | List(_) => {}
         }
     }
 }
@@ -64,7 +61,7 @@ fn indent_expressions(layout: &mut Layout, ast: &Ast) {
 /// A `for` or `var` just inside a parenthesis is measured from where it stands.
 fn indent_binding(layout: &mut Layout, span: Span) {
     let pieces = layout.within(span);
-    if layout.pieces[..pieces.start].last().is_some_and(|before| before.kind == Kind::Opener) {
+    if layout.pieces[..pieces.start].last().is_some_and(|before| matches!(before.class, Class::Open(_))) {
         layout.indent(pieces.start + 1..pieces.end, Margin::Column(pieces.start, STEP));
     } else {
         layout.hang(pieces);
@@ -77,7 +74,9 @@ fn space_operators(layout: &mut Layout, tokens: &[(Token, Span)]) {
         let text = layout.text(piece);
         match token {
             Token::OpenCall => layout.set_gap(piece, Gap::None),
-            Token::Unary => _ = declared_prefixes.insert(layout.text(layout.code_from(piece + 1))),
+            Token::Unary => {
+                declared_prefixes.insert(layout.text(layout.code_from(piece + 1)));
+            }
             // The tutorial itself has both `binary| 5` and `binary : 1`.
             Token::Operator => {
                 layout.set_gap(piece, Gap::AsWritten);
@@ -85,7 +84,7 @@ fn space_operators(layout: &mut Layout, tokens: &[(Token, Span)]) {
                 layout.set_gap(piece + 1, if before_level { Gap::Space } else { Gap::AsWritten });
             }
             // An earlier file may have declared it, as a binary operator or as half of a pair.
-            Token::Prefix(Meaning::Defined) if !declared_prefixes.contains(text) => {
+            Token::Prefix(OperatorOrigin::Defined) if !declared_prefixes.contains(text) => {
                 layout.set_gap(piece, Gap::AsWritten);
                 layout.set_gap(piece + 1, Gap::AsWritten);
             }

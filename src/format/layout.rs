@@ -4,16 +4,7 @@ use std::cmp::Reverse;
 use std::ops::Range;
 
 use crate::source::{SourceFile, Span};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Kind {
-    Opener,
-    Closer,
-    /// `,` or `;`.
-    Separator,
-    Comment,
-    Other,
-}
+use crate::syntax::vocabulary::{Class, OpenBrackets};
 
 /// What stands before a piece that does not start a line.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +20,7 @@ pub enum Gap {
 /// A token or a comment.
 pub struct Piece {
     pub span: Span,
-    pub kind: Kind,
+    pub class: Class,
     pub starts_line: bool,
     pub gap: Gap,
 }
@@ -56,14 +47,14 @@ pub struct Layout<'a> {
 impl<'a> Layout<'a> {
     /// Starts with what both syntaxes share: a space between pieces, but for the inside of a bracket
     /// and before a separator.
-    pub fn new(file: &'a SourceFile, step: usize, tokens: impl Iterator<Item = (Kind, Span)>) -> Self {
+    pub fn new(file: &'a SourceFile, step: usize, tokens: impl Iterator<Item = (Class, Span)>) -> Self {
         let mut layout = Self { file, pieces: Vec::new(), step, regions: Vec::new() };
-        for (kind, span) in tokens {
+        for (class, span) in tokens {
             let last = layout.pieces.last();
             let starts_line = last.is_none_or(|last| file.slice(Span::new(last.span.end, span.start)).contains('\n'));
-            let is_tight =
-                matches!(kind, Kind::Closer | Kind::Separator) || last.is_some_and(|last| last.kind == Kind::Opener);
-            layout.pieces.push(Piece { span, kind, starts_line, gap: if is_tight { Gap::None } else { Gap::Space } });
+            let is_tight = matches!(class, Class::Close(_) | Class::Comma | Class::Semicolon)
+                || last.is_some_and(|last| matches!(last.class, Class::Open(_)));
+            layout.pieces.push(Piece { span, class, starts_line, gap: if is_tight { Gap::None } else { Gap::Space } });
         }
         layout
     }
@@ -90,7 +81,7 @@ impl<'a> Layout<'a> {
 
     /// The first piece from this one on that is not a comment.
     pub fn code_from(&self, piece: usize) -> usize {
-        piece + self.pieces[piece..].iter().take_while(|piece| piece.kind == Kind::Comment).count()
+        piece + self.pieces[piece..].iter().take_while(|piece| piece.class == Class::Comment).count()
     }
 
     pub fn set_gap(&mut self, piece: usize, gap: Gap) {
@@ -110,12 +101,10 @@ impl<'a> Layout<'a> {
 
     /// What a bracket holds lines up after it, or goes one level in if the bracket ends its line.
     pub fn indent_brackets(&mut self) {
-        let mut open = Vec::new();
+        let mut brackets = OpenBrackets::default();
         for piece in 0..self.pieces.len() {
-            match self.pieces[piece].kind {
-                Kind::Opener => open.push(piece),
-                Kind::Closer => open.pop().into_iter().for_each(|opener| self.indent_bracket(opener, piece)),
-                _ => {}
+            if let Some(opener) = brackets.read(self.pieces[piece].class, piece) {
+                self.indent_bracket(opener, piece);
             }
         }
     }
@@ -130,7 +119,7 @@ impl<'a> Layout<'a> {
     /// Leaves the space around comments to the author, but sets one that ends a line off from the code.
     pub fn space_comments(&mut self) {
         for piece in 0..self.pieces.len() {
-            if self.pieces[piece].kind == Kind::Comment {
+            if self.pieces[piece].class == Class::Comment {
                 let touches_code = self.space_before(piece).is_empty() && !self.text(piece).starts_with("/*");
                 self.set_gap(piece, if touches_code { Gap::Space } else { Gap::Verbatim });
                 self.set_gap(piece + 1, Gap::AsWritten);
@@ -143,11 +132,14 @@ impl<'a> Layout<'a> {
         let mut regions: Vec<_> = self.regions.iter().collect();
         regions.sort_by_key(|(pieces, _)| (pieces.start, Reverse(pieces.end)));
         let (mut ahead, mut open) = (regions.into_iter().peekable(), Vec::new());
-        let margin_of = |piece| {
-            open.extend(std::iter::from_fn(|| ahead.next_if(|(pieces, _)| pieces.start <= piece)));
+        let mut margins = Vec::with_capacity(self.pieces.len());
+        for piece in 0..self.pieces.len() {
+            while let Some(region) = ahead.next_if(|(pieces, _)| pieces.start <= piece) {
+                open.push(region);
+            }
             while open.pop_if(|(pieces, _)| pieces.end <= piece).is_some() {}
-            open.last().map_or(Margin::Zero, |(_, margin)| *margin)
-        };
-        (0..self.pieces.len()).map(margin_of).collect()
+            margins.push(open.last().map_or(Margin::Zero, |(_, margin)| *margin));
+        }
+        margins
     }
 }

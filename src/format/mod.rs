@@ -7,16 +7,13 @@ mod layout;
 mod print;
 mod toy;
 
-use std::path::Path;
-use std::{fmt, io};
+use std::fmt;
 
-use crate::analysis::Analysis;
-use crate::check::{Options, Purpose};
-use crate::diagnostic::{Code, Diagnostic, Diagnostics};
-use crate::load::{self, FileReader, Input, Loader};
+use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::load::{self, Input, Loader};
 use crate::source::{FileId, Sources, Syntax};
 use crate::syntax::ast::StmtId;
-use crate::syntax::{Start, outline};
+use crate::syntax::{Start, outline, toy::refuse_ambiguities};
 
 /// Why a file is left as it is.
 pub enum Refusal {
@@ -52,7 +49,6 @@ pub fn format(text: &str, syntax: Syntax) -> Result<String, Refusal> {
 /// Gives a file's new bytes, in the encoding and with the line ends that it had.
 pub fn format_file(input: &Input) -> Result<Vec<u8>, Refusal> {
     let tree = Tree::parse(input.clone())?;
-    refuse_ambiguous_breaks(input)?;
     let bytes = load::encode_like(&input.bytes, &tree.print());
     let is_same = |formatted: Tree| formatted.outline() == tree.outline();
     if bytes == input.bytes || Tree::parse(Input { bytes: bytes.clone(), ..input.clone() }).is_ok_and(is_same) {
@@ -73,6 +69,8 @@ impl Tree {
     fn parse(input: Input) -> Result<Self, Refusal> {
         let (mut loader, mut diagnostics) = (Loader::default(), Diagnostics::default());
         let (file, statements) = loader.parse(input, Start::Program, &mut diagnostics);
+        // Formatting an ambiguous line break would lose the indentation that tells what the author meant.
+        refuse_ambiguities(&mut loader.parser.ast, &loader.sources[file], &statements, &mut diagnostics);
         if diagnostics.error_count() > 0 {
             return Err(Refusal::SyntaxErrors(loader.sources, diagnostics.into_sorted()));
         }
@@ -90,22 +88,5 @@ impl Tree {
     fn outline(&self) -> String {
         let file = &self.loader.sources[self.file];
         outline::s_expression(&outline::events(&self.loader.parser.ast, file, &self.statements))
-    }
-}
-
-/// Only the checker can tell that a line break has two readings. Formatting would show one of them,
-/// and lose the indentation that tells which the author meant.
-fn refuse_ambiguous_breaks(input: &Input) -> Result<(), Refusal> {
-    let options = Options { purpose: Purpose::Diagnose, ..Options::default() };
-    let Analysis { loader, mut diagnostics, .. } = Analysis::of(vec![input.clone()], &NoImports, options);
-    diagnostics.retain(|diagnostic| diagnostic.code == Code::AmbiguousLineBreak);
-    if diagnostics.is_empty() { Ok(()) } else { Err(Refusal::SyntaxErrors(loader.sources, diagnostics)) }
-}
-
-struct NoImports;
-
-impl FileReader for NoImports {
-    fn read(&self, _: &Path) -> io::Result<Vec<u8>> {
-        Err(io::ErrorKind::NotFound.into())
     }
 }

@@ -1,6 +1,7 @@
 //! Writes a layout out as text.
 
-use super::layout::{Gap, Kind, Layout, Margin};
+use super::layout::{Gap, Layout, Margin};
+use crate::syntax::vocabulary::Class;
 
 /// Lines are not lined up under anything further right than this.
 const FURTHEST_ALIGNMENT: usize = 80;
@@ -46,8 +47,8 @@ impl<'a> Printer<'a> {
             self.write(self.gap(piece));
         }
         self.places.push(self.here);
-        match self.layout.pieces[piece].kind {
-            Kind::Comment => self.write(&self.comment(piece)),
+        match self.layout.pieces[piece].class {
+            Class::Comment => self.write(&self.comment(piece)),
             _ => self.write(self.layout.text(piece)),
         }
     }
@@ -77,7 +78,7 @@ impl<'a> Printer<'a> {
     fn indent(&self, piece: usize) -> usize {
         let own = self.resolve(self.margins[piece]);
         let Some(code) = self.layout.pieces.get(self.next_code) else { return own };
-        if code.kind == Kind::Closer && code.starts_line {
+        if matches!(code.class, Class::Close(_)) && code.starts_line {
             return own;
         }
         let is_further_in = code.starts_line && self.old_indent(piece).len() > self.old_indent(self.next_code).len();

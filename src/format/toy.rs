@@ -2,10 +2,11 @@
 
 use logos::Logos;
 
-use super::layout::{Gap, Kind, Layout, Margin};
+use super::layout::{Gap, Layout, Margin};
 use crate::source::{SourceFile, Span};
 use crate::syntax::ast::*;
 use crate::syntax::toy::{self, Token};
+use crate::syntax::vocabulary::Class;
 
 const STEP: usize = 4;
 
@@ -18,7 +19,8 @@ struct Style<'a> {
 
 pub fn layout<'a>(file: &'a SourceFile, ast: &'a Ast) -> Layout<'a> {
     let (tokens, spans): (Vec<_>, Vec<_>) = toy::raw_tokens(file).filter(|&(token, _)| token != Token::Newline).unzip();
-    let layout = Layout::new(file, STEP, tokens.iter().copied().map(kind).zip(spans));
+    let pieces = tokens.iter().zip(spans).map(|(&token, span)| (Class::of_toy(token, file.slice(span)), span));
+    let layout = Layout::new(file, STEP, pieces);
     let mut style = Style { layout, ast, tokens };
     style.layout.indent_brackets();
     (1..style.tokens.len()).for_each(|piece| style.punctuation(piece));
@@ -27,21 +29,11 @@ pub fn layout<'a>(file: &'a SourceFile, ast: &'a Ast) -> Layout<'a> {
     ast.variables.values().filter(|variable| variable.is_reference).for_each(|variable| style.reference(variable));
     ast.structs.values().for_each(|definition| style.definition(definition.span));
     ast.enums.values().for_each(|definition| style.definition(definition.span));
-    // Inner statements come first in the arena, so an `if` has the last word on its own blocks.
+    // Inner statements come first in the arena, so an `if` overrides the margins of its own blocks.
     ast.stmts.values().for_each(|statement| style.statement(statement));
     style.layout.space_comments();
     (1..style.tokens.len()).for_each(|piece| style.keep_meaning(piece));
     style.layout
-}
-
-fn kind(token: Token) -> Kind {
-    match token {
-        Token::OpenParen | Token::OpenBracket | Token::OpenBrace => Kind::Opener,
-        Token::CloseParen | Token::CloseBracket | Token::CloseBrace => Kind::Closer,
-        Token::Comma | Token::Semicolon => Kind::Separator,
-        Token::Comment => Kind::Comment,
-        _ => Kind::Other,
-    }
 }
 
 impl Style<'_> {
@@ -69,22 +61,26 @@ impl Style<'_> {
     }
 
     fn expression(&mut self, expr: &Expr) {
+        use ExprKind::*;
         let span_of = |part: ExprId| self.ast[part].span;
         match expr.kind {
-            ExprKind::Unary(_, operand)
-            | ExprKind::Increment(_, Fixity::Prefix, operand)
-            | ExprKind::Cast(_, operand) => self.close_up(self.layout.at(span_of(operand).start)),
-            ExprKind::Increment(_, Fixity::Postfix, first) | ExprKind::Call(first, _) | ExprKind::Field(first, _) => {
+            Unary(_, operand) | Increment(_, Fixity::Prefix, operand) | Cast(_, operand) => {
+                self.close_up(self.layout.at(span_of(operand).start))
+            }
+            Increment(_, Fixity::Postfix, first) | Call(first, _) | Field(first, _) => {
                 self.close_up_after(span_of(first))
             }
-            ExprKind::Slice { array, from, .. } => {
+            Slice { array, from, .. } => {
                 let before_colon = span_of(from.unwrap_or(array));
                 if let Some(colon) = self.find(Token::Colon, before_colon.after().to(expr.span)) {
                     self.close_up(colon);
                     self.close_up(colon + 1);
                 }
             }
-            _ => {}
+            Error | Integer(_) | Float(_) | Double(_) | Bool(_) | Character(_) | String(_) | Name(_) => {}
+            // Their tokens alone decide the spacing of these.
+            Parenthesized(_) | Binary(..) | Conditional { .. } | Index(..) | SizeOfType(_) | SizeOf(_) | List(_) => {}
+            ForIn { .. } | VarIn(..) => unreachable!("only Kaleidoscope has these"),
         }
     }
 
@@ -112,14 +108,19 @@ impl Style<'_> {
         self.layout.hang(pieces.clone());
         match statement.kind {
             StmtKind::Block(_) => self.body(first, statement),
-            StmtKind::Function(id) => self.ast[id].body.into_iter().for_each(|body| self.body(first, &self.ast[body])),
+            StmtKind::Function(id) => {
+                if let Some(body) = self.ast[id].body {
+                    self.body(first, &self.ast[body]);
+                }
+            }
             StmtKind::While { body, .. } | StmtKind::For { body, .. } | StmtKind::Switch { body, .. } => {
                 self.body(first, &self.ast[body])
             }
             StmtKind::If { then, otherwise, .. } => self.branches(first, then, otherwise),
             StmtKind::DoWhile { body, .. } => self.first_body(first, &self.ast[body]),
             StmtKind::Case(_) | StmtKind::Default => self.close_up(pieces.end - 1),
-            _ => {}
+            StmtKind::Expr(..) | StmtKind::Declaration(_) | StmtKind::Import(_) | StmtKind::Return(_) => {}
+            StmtKind::Error | StmtKind::Empty | StmtKind::Break | StmtKind::Continue => {}
         }
     }
 

@@ -4,10 +4,7 @@ use std::ops::Range;
 
 use super::lexemes::{Class, Lexeme};
 use super::{Kind, View};
-use crate::source::Syntax;
-
-const TOY_TYPES: [&str; 11] =
-    ["void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned", "string"];
+use crate::syntax::vocabulary::is_builtin_type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Color {
@@ -46,7 +43,7 @@ impl View {
             let is_declaration = self.names.nodes.contains_key(&lexeme.span);
             return Some(Colored { is_declaration, ..word(self.kind(definition), self.is_built_in(definition.span)) });
         }
-        let is_type = || self.file().syntax == Syntax::Toy && TOY_TYPES.contains(&self.spelling(index));
+        let is_type = || is_builtin_type(self.file().syntax, self.spelling(index));
         match lexeme.class {
             Class::Name | Class::Keyword if is_type() => Some(word(Kind::BuiltinType, true)),
             Class::Name => self.builtin(index).map(|_| word(Kind::Function, true)),

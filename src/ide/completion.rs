@@ -11,12 +11,8 @@ use super::{Description, Kind, View};
 use crate::check::{Builtin, Definition, DefinitionKind};
 use crate::source::Syntax;
 use crate::stack::with_room;
+use crate::syntax::vocabulary::{SOFT_KEYWORDS, keywords};
 use crate::typed::{Field, Type};
-
-const TOY_KEYWORDS: &str = "bool break case char const continue default do double else enum extern false float for \
-                            if import int long return short signed sizeof static string struct switch true unsigned \
-                            void while";
-const KALEIDOSCOPE_KEYWORDS: &str = "binary def else extern for if in then unary var";
 
 pub struct Completion {
     pub name: String,
@@ -59,7 +55,7 @@ impl View {
             let description = Some(self.describe(Target::Builtin(builtin)));
             Completion { name: builtin.name().into(), kind: Kind::Function, description }
         });
-        let keywords = if is_toy { TOY_KEYWORDS } else { KALEIDOSCOPE_KEYWORDS }.split(' ');
+        let keywords = keywords(self.file().syntax).chain(SOFT_KEYWORDS.into_iter().filter(|_| is_toy));
         let keywords = keywords.map(|word| Completion { name: word.into(), kind: Kind::Keyword, description: None });
         let defined = self.usable_definitions(cursor).into_iter().map(|definition| self.completion(definition));
         // In Kaleidoscope a variable does not hide a function.

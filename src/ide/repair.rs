@@ -10,6 +10,7 @@ use super::lexemes::{Bracket, Class};
 use super::{View, Workspace};
 use crate::load::Input;
 use crate::source::Syntax;
+use crate::syntax::vocabulary::{Role, role};
 
 impl Workspace {
     /// A view for questions about what could be written at a cursor.
@@ -74,36 +75,37 @@ impl View {
     fn kaleidoscope_ending(&self, count: usize) -> String {
         const BODY: &str = " _";
         const TEST: &str = ", _ in _";
-        let mut owed = Vec::new();
+        // For each construct that is open, the text that would close it.
+        let mut closers = Vec::new();
         let mut lacks_operand = false;
         for index in 0..count {
             lacks_operand = !matches!(self.lexemes.code[index].class, Class::Name | Class::Number | Class::Semicolon);
-            let (paid, new) = match self.spelling(index) {
-                ";" | "extern" => (owed.len(), None),
-                "def" => (owed.len(), Some(BODY)),
+            let (closed, opened) = match self.spelling(index) {
+                ";" | "extern" => (closers.len(), None),
+                "def" => (closers.len(), Some(BODY)),
                 "(" => (0, Some(")")),
                 "if" => (0, Some(" then _ else _")),
                 "then" => (1, Some(" else _")),
                 "for" => (0, Some(TEST)),
-                "," if owed.last() == Some(&TEST) => (1, Some(" in _")),
+                "," if closers.last() == Some(&TEST) => (1, Some(" in _")),
                 "var" => (0, Some(" in _")),
                 "else" | "in" => (1, None),
                 ")" => {
-                    lacks_operand = owed.ends_with(&[BODY, ")"]);
+                    lacks_operand = closers.ends_with(&[BODY, ")"]);
                     (1 + usize::from(lacks_operand), None)
                 }
                 _ => (0, None),
             };
-            owed.truncate(owed.len().saturating_sub(paid));
-            owed.extend(new);
+            closers.truncate(closers.len().saturating_sub(closed));
+            closers.extend(opened);
         }
-        owed.into_iter().chain(lacks_operand.then_some(BODY)).rev().collect()
+        closers.into_iter().chain(lacks_operand.then_some(BODY)).rev().collect()
     }
 }
 
 /// Closes a `(` that follows `keyword`. A loop or an `if` needs a body too.
 fn closed_parenthesis(keyword: &str, semicolons: usize, has_body: bool) -> String {
     let clauses = if keyword == "for" { ";".repeat(2usize.saturating_sub(semicolons)) } else { String::new() };
-    let lacks_body = !has_body && ["for", "if", "while", "switch"].contains(&keyword);
+    let lacks_body = !has_body && role(Syntax::Toy, keyword) == Some(Role::Control);
     clauses + if lacks_body { ") {}" } else { ")" }
 }

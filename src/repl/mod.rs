@@ -17,8 +17,8 @@ use crate::jit::RunError;
 use crate::load::{Disk, Input};
 use crate::source::{FileId, Sources, Syntax};
 use crate::syntax::ast::{StmtId, StmtKind, Symbol};
-use crate::syntax::kaleidoscope::{self, Operators};
-use crate::syntax::toy;
+use crate::syntax::kaleidoscope::Operators;
+use crate::syntax::vocabulary;
 use crate::typed::{FunctionId, Type};
 
 pub struct Repl {
@@ -75,13 +75,12 @@ impl Repl {
     /// The names and keywords that begin with `prefix`, in order.
     pub fn completions(&self, prefix: &str) -> Vec<String> {
         let (checker, ast) = (&self.analysis.checker, self.analysis.ast());
-        let keywords = if self.syntax == Syntax::Toy { toy::KEYWORDS } else { kaleidoscope::KEYWORDS };
         let is_usable = |&name: &Symbol| {
             self.syntax == Syntax::Toy || checker.kept_function(name).is_some_and(|id| self.takes_doubles(id))
         };
         let names = checker.kept_names().filter(is_usable).map(|name| ast.text(name));
         let output = ["putchard", "printd"].into_iter().filter(|_| self.syntax == Syntax::Kaleidoscope);
-        let all = names.chain(keywords.iter().copied()).chain(output);
+        let all = names.chain(vocabulary::keywords(self.syntax)).chain(output);
         let mut found: Vec<_> = all.filter(|name| name.starts_with(prefix)).map(String::from).collect();
         found.sort();
         found.dedup();

@@ -27,7 +27,7 @@ impl Builder<'_> {
         Name { symbol: self.symbol(start, end), span: Span::new(start, end) }
     }
 
-    /// A name with no text is what `recovery` puts in place of a missing value.
+    /// A name with no text is what `repair` puts in place of a missing value.
     pub fn name_expr(&mut self, start: u32, end: u32) -> ExprId {
         let kind = if start == end { ExprKind::Error } else { ExprKind::Name(self.symbol(start, end)) };
         self.expr(start, kind, end)
@@ -46,7 +46,7 @@ impl Builder<'_> {
 
     /// Adds `operator operand` to the right of a chain of binary operators.
     ///
-    /// The grammars read such a chain flat, and precedence is settled here: the new operator sinks
+    /// The grammars read such a chain flat, and precedence is applied here: the new operator sinks
     /// down the tree's right edge past each one that binds less tightly, so that `a + b` and `* c`
     /// become `a + (b * c)`.
     pub fn extend_chain(&mut self, chain: ExprId, operator: Operator, operand: ExprId) -> ExprId {

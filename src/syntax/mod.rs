@@ -1,14 +1,14 @@
 //! From text to tokens to the syntax tree, for both languages.
 
-mod ahead;
 pub mod ast;
 mod builder;
 pub mod comment;
 pub mod kaleidoscope;
 pub mod outline;
-pub(crate) mod recovery;
+pub(crate) mod repair;
 pub mod toy;
 pub(crate) mod unfinished;
+pub(crate) mod vocabulary;
 
 use ast::{Ast, StmtId};
 use builder::Builder;
@@ -51,12 +51,8 @@ impl Parser {
             Err(stuck) => {
                 self.ast.shrink_to(size);
                 self.operators = operators;
-                recovery::parse(
-                    &mut Builder { ast: &mut self.ast, file, diagnostics },
-                    start,
-                    &mut self.operators,
-                    stuck,
-                )
+                let mut builder = Builder { ast: &mut self.ast, file, diagnostics };
+                repair::parse(&mut builder, start, &mut self.operators, stuck)
             }
         }
     }
@@ -66,10 +62,7 @@ impl Builder<'_> {
     /// Parses the file as it is written, up to its first syntax error.
     fn parse_text(&mut self, start: Start, operators: &mut Operators) -> Result<Vec<StmtId>, Stuck> {
         match self.file.syntax {
-            Syntax::Toy if ahead::is_worthwhile(&self.file.text) => {
-                ahead::read_ahead(toy::tokens(self.file), |tokens| toy::parse_tokens(self, start, tokens))
-            }
-            Syntax::Toy => toy::parse_tokens(self, start, toy::tokens(self.file)),
+            Syntax::Toy => toy::parse(self, start, toy::raw_tokens(self.file)),
             Syntax::Kaleidoscope => kaleidoscope::parse(self, start, operators, kaleidoscope::code_tokens(self.file)),
         }
     }

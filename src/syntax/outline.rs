@@ -89,7 +89,7 @@ impl<'a> Walk<'a> {
         self.events.push(Event::Atom { text: text.into(), span });
     }
 
-    /// Where a name is missing, recovery leaves one with no text.
+    /// Where a name is missing, repair leaves one with no text.
     fn name(&mut self, name: Name) {
         match self.ast.text(name.symbol) {
             "" => self.list("error", name.span, |_| {}),

@@ -24,19 +24,20 @@ impl<'a> Pipe<'a> {
 
     /// Adds the lines that continue a complete entry, and tells whether it is then ready to run.
     fn finish(&self, draft: &mut Draft, repl: &Repl) -> bool {
-        while draft.progress(repl.operators()) != Progress::Unfinished {
+        while !draft.needs_more(repl.operators()) {
             if draft.is_blank() {
                 *draft = Draft::new(repl.syntax);
                 break;
             }
-            let Some(longer) = self.continued(draft, repl) else { return true };
-            *draft = longer;
+            if !self.extend(draft, repl) {
+                return draft.progress(repl.operators()) != Progress::Unfinished;
+            }
         }
         false
     }
 
-    /// The entry with the next line of code, if that continues it. Otherwise the line is left to be read again.
-    fn continued(&self, draft: &Draft, repl: &Repl) -> Option<Draft> {
+    /// Adds the next line of code, if that continues the entry. Otherwise the line is left to be read again.
+    fn extend(&self, draft: &mut Draft, repl: &Repl) -> bool {
         let (mut next, mut read) = (Draft::new(repl.syntax), Vec::new());
         while next.is_blank() && self.input.is_ready(PATIENCE) {
             let Some(line) = self.line() else { break };
@@ -45,11 +46,11 @@ impl<'a> Pipe<'a> {
         }
         let line = next.text.lines().last().unwrap_or_default();
         let is_code = !is_command(line) && (repl.syntax == Syntax::Kaleidoscope || !looks_like_command(line));
-        let continued = draft.continued_by(&next, repl.operators()).filter(|_| is_code);
-        if continued.is_none() {
+        let continues = is_code && draft.continue_with(&next, repl.operators());
+        if !continues {
             self.input.unread(&read);
         }
-        continued
+        continues
     }
 
     fn line(&self) -> Option<Vec<u8>> {

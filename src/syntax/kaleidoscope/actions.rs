@@ -1,13 +1,13 @@
 //! The grammar's actions that are too long to stand in it. They spell out what Kaleidoscope leaves
 //! unsaid: that everything is a `double`, and that an operator is a function.
 
-use super::{Meaning, operators};
+use super::{OperatorOrigin, operators};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::operator::{Arithmetic, Comparison};
 use crate::source::Span;
 use crate::syntax::ast::*;
 use crate::syntax::builder::Builder;
-use crate::syntax::recovery::paragraph_around;
+use crate::syntax::repair::paragraph_around;
 
 fn double_at(span: Span) -> Specifiers {
     Specifiers { ty: TypeName::Primitive(Primitive::Double), is_const: false, storage: None, span: span.before() }
@@ -109,24 +109,24 @@ impl Builder<'_> {
         self.stmt(start, StmtKind::Declaration(Box::new(declaration)), end)
     }
 
-    pub fn infix(&mut self, op: Span, meaning: Meaning, level: u8) -> Operator {
-        let kind = match (meaning, self.file.slice(op)) {
-            (Meaning::Builtin, "=") => BinaryOp::Assign,
-            (Meaning::Builtin, "<") => BinaryOp::Unordered(Comparison::Less),
-            (Meaning::Builtin, ">") => BinaryOp::Unordered(Comparison::Greater),
-            (Meaning::Builtin, "+") => BinaryOp::Arithmetic(Arithmetic::Add),
-            (Meaning::Builtin, "-") => BinaryOp::Arithmetic(Arithmetic::Subtract),
-            (Meaning::Builtin, "*") => BinaryOp::Arithmetic(Arithmetic::Multiply),
-            (Meaning::Builtin, "/") => BinaryOp::Arithmetic(Arithmetic::Divide),
+    pub fn infix(&mut self, op: Span, origin: OperatorOrigin, level: u8) -> Operator {
+        let kind = match (origin, self.file.slice(op)) {
+            (OperatorOrigin::Builtin, "=") => BinaryOp::Assign,
+            (OperatorOrigin::Builtin, "<") => BinaryOp::Unordered(Comparison::Less),
+            (OperatorOrigin::Builtin, ">") => BinaryOp::Unordered(Comparison::Greater),
+            (OperatorOrigin::Builtin, "+") => BinaryOp::Arithmetic(Arithmetic::Add),
+            (OperatorOrigin::Builtin, "-") => BinaryOp::Arithmetic(Arithmetic::Subtract),
+            (OperatorOrigin::Builtin, "*") => BinaryOp::Arithmetic(Arithmetic::Multiply),
+            (OperatorOrigin::Builtin, "/") => BinaryOp::Arithmetic(Arithmetic::Divide),
             _ => BinaryOp::Defined(self.operator_symbol("binary", op)),
         };
         Operator { kind, level, start: op.start }
     }
 
-    pub fn prefix(&mut self, op: Span, meaning: Meaning, operand: ExprId) -> ExprId {
-        let kind = match meaning {
-            Meaning::Builtin => UnaryOp::Negate,
-            Meaning::Defined => UnaryOp::Defined(self.operator_symbol("unary", op)),
+    pub fn prefix(&mut self, op: Span, origin: OperatorOrigin, operand: ExprId) -> ExprId {
+        let kind = match origin {
+            OperatorOrigin::Builtin => UnaryOp::Negate,
+            OperatorOrigin::Defined => UnaryOp::Defined(self.operator_symbol("unary", op)),
         };
         self.expr(op.start, ExprKind::Unary(kind, operand), self.ast[operand].span.end)
     }

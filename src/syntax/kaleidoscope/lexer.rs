@@ -4,7 +4,7 @@ use logos::Logos;
 
 /// Whose an operator is at the place where it is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Meaning {
+pub enum OperatorOrigin {
     Builtin,
     Defined,
 }
@@ -39,8 +39,8 @@ pub enum Token {
 
     // What `operators` makes of a token from its surroundings.
     /// A binary operator, with its level.
-    Infix((Meaning, u8)),
-    Prefix(Meaning),
+    Infix((OperatorOrigin, u8)),
+    Prefix(OperatorOrigin),
     /// The `=` after a name that `for` or `var` introduces.
     Initialize,
     /// A `(` after a name, which continues that item and never starts the next.

@@ -5,10 +5,9 @@ mod lexer;
 mod mistakes;
 mod operators;
 
-pub use lexer::{Meaning, Token};
+pub use lexer::{OperatorOrigin, Token};
 use logos::Logos;
-pub(crate) use mistakes::KEYWORDS;
-pub(super) use mistakes::{DIALECT, telltale};
+pub(super) use mistakes::{DIALECT, distinctive_word};
 pub use operators::{Operators, PAIRS};
 
 use super::ast::StmtId;

@@ -6,7 +6,7 @@
 use logos::Logos;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Meaning;
+use super::OperatorOrigin;
 use super::Token::{self, *};
 use crate::source::{SourceFile, Span};
 use crate::syntax::MAX_NESTING;
@@ -27,14 +27,14 @@ pub fn level(number: &str) -> Option<u8> {
 /// The operators in force at some point of a program.
 #[derive(Clone)]
 pub struct Operators {
-    binary: FxHashMap<Box<str>, (Meaning, u8)>,
+    binary: FxHashMap<Box<str>, (OperatorOrigin, u8)>,
     unary: FxHashSet<Box<str>>,
 }
 
 impl Default for Operators {
     fn default() -> Self {
         let builtin = [("=", 2), ("<", 10), (">", 10), ("+", 20), ("-", 20), ("*", 40), ("/", 40)];
-        let binary = builtin.into_iter().map(|(text, level)| (text.into(), (Meaning::Builtin, level))).collect();
+        let binary = builtin.into_iter().map(|(text, level)| (text.into(), (OperatorOrigin::Builtin, level))).collect();
         Self { binary, unary: FxHashSet::default() }
     }
 }
@@ -78,8 +78,8 @@ impl<'a, I: Iterator<Item = (Token, Span)>> Classifier<'a, I> {
             // It is meant as a comment, and reading its words as code would only confuse.
             _ if self.text_from(span.start).starts_with("//") && !self.operators.unary.contains("/") => Unknown,
             Some(&infix) if self.after_operand => Infix(infix),
-            _ if text == "-" && !self.operators.unary.contains(text) => Prefix(Meaning::Builtin),
-            _ => Prefix(Meaning::Defined),
+            _ if text == "-" && !self.operators.unary.contains(text) => Prefix(OperatorOrigin::Builtin),
+            _ => Prefix(OperatorOrigin::Defined),
         }
     }
 
@@ -105,8 +105,8 @@ impl<'a, I: Iterator<Item = (Token, Span)>> Classifier<'a, I> {
         let mut ahead = Token::lexer(rest);
         let has_level = ahead.find(|token| *token != Ok(Comment)) == Some(Ok(Number));
         let level = has_level.then(|| level(ahead.slice())).flatten().unwrap_or(DEFAULT_LEVEL);
-        let meaning = if FIXED.contains(&text) { Meaning::Builtin } else { Meaning::Defined };
-        self.operators.binary.insert(text.into(), (meaning, level));
+        let origin = if FIXED.contains(&text) { OperatorOrigin::Builtin } else { OperatorOrigin::Defined };
+        self.operators.binary.insert(text.into(), (origin, level));
     }
 
     fn is_after_new_variable(&self) -> bool {

@@ -109,7 +109,7 @@ pub enum Token {
     /// Ends a statement that has no `;`. Made by `line_breaks`.
     LineBreak,
 
-    // Text that is no token. No rule accepts it, so the parser stops and `recovery` says why.
+    // Text that is no token. No rule accepts it, so the parser stops and `repair` says why.
     #[regex("[“”„‘’]", curly_quoted)] #[regex(r"\x1b\[[0-9;]*m")] Unknown,
     UnclosedQuote,
     UnclosedComment,

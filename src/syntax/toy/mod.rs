@@ -1,6 +1,7 @@
 //! Toy: a lexer, a filter for line breaks, and `grammar/toy.lalrpop`.
 
 mod actions;
+mod ambiguity;
 mod lexer;
 mod line_breaks;
 mod literal;
@@ -8,10 +9,10 @@ mod mistakes;
 pub mod refusal;
 mod specifiers;
 
+pub use ambiguity::refuse_ambiguities;
 pub use lexer::Token;
 use logos::Logos;
-pub(crate) use mistakes::KEYWORDS;
-pub(super) use mistakes::{DIALECT, telltale};
+pub(super) use mistakes::{DIALECT, distinctive_word};
 
 use super::ast::StmtId;
 use super::{Builder, Start, Stuck};
@@ -38,21 +39,13 @@ pub(super) fn parse(
     start: Start,
     raw: impl Iterator<Item = (Token, Span)>,
 ) -> Result<Vec<StmtId>, Stuck> {
-    parse_tokens(builder, start, line_breaks::LineBreaks::new(builder.file, raw))
-}
-
-/// Parses tokens that have their line breaks already.
-pub(super) fn parse_tokens(
-    builder: &mut Builder,
-    start: Start,
-    tokens: impl Iterator<Item = (Token, Span)>,
-) -> Result<Vec<StmtId>, Stuck> {
     let marker = match start {
         Start::Program => Token::StartProgram,
         Start::Statement => Token::StartStatement,
         Start::Expression => Token::StartExpression,
     };
     let file = builder.file;
+    let tokens = line_breaks::LineBreaks::new(file, raw);
     let tokens = std::iter::once((marker, file.span().before())).chain(tokens).map(|(token, span)| match token {
         Token::TooDeep => Err(Stuck::TooDeep(span)),
         _ => Ok((span.start, token, span.end)),

@@ -30,26 +30,26 @@ const LOOK_ALIKES: [(&str, &str); 17] = [
 ];
 
 /// Reports each piece of text that is no token, and puts what was meant in its place.
-pub fn mended<'a>(builder: &mut Builder<'a>, lexemes: Vec<Lexeme<'a>>) -> Vec<Lexeme<'a>> {
-    let (file, mut mended) = (builder.file, Vec::with_capacity(lexemes.len()));
+pub fn repaired<'a>(builder: &mut Builder<'a>, lexemes: Vec<Lexeme<'a>>) -> Vec<Lexeme<'a>> {
+    let (file, mut repaired) = (builder.file, Vec::with_capacity(lexemes.len()));
     let (mut indent, mut foreign_names) = (None, FxHashSet::default());
     for run in lexemes.chunk_by(are_one_mistake) {
         let span = run[0].span.to(run[run.len() - 1].span);
         let lexeme = Lexeme { span, text: file.slice(span), indent: run[0].indent.or(indent.take()), ..run[0] };
         if builder.diagnostics.is_full() || (run.len() == 1 && !is_bad(&lexeme)) {
-            mended.push(lexeme);
+            repaired.push(lexeme);
         } else if lexeme.text.chars().all(is_in_name) {
             if foreign_names.insert(lexeme.text) {
                 builder.diagnostics.report(foreign_name(&lexeme));
                 builder.mark_damaged(span);
             }
-            mended.push(Lexeme { indent: lexeme.indent, ..Lexeme::new(file.syntax, "", span) });
+            repaired.push(Lexeme { indent: lexeme.indent, ..Lexeme::new(file.syntax, "", span) });
         } else {
             let (error, meant) = diagnose(file.syntax, &lexeme);
             let is_blank = lexeme.text.chars().all(is_invisible) || lexeme.text.starts_with(['/', '\x1b']);
             report(builder, error, (!is_blank).then_some(span));
             let stand_in = |text| Lexeme { indent: lexeme.indent, ..Lexeme::new(file.syntax, text, span.before()) };
-            mended.extend(meant.map(stand_in));
+            repaired.extend(meant.map(stand_in));
             indent = lexeme.indent.filter(|_| meant.is_none());
         }
     }
@@ -57,9 +57,9 @@ pub fn mended<'a>(builder: &mut Builder<'a>, lexemes: Vec<Lexeme<'a>>) -> Vec<Le
     if let Some(comment) = lexemes.last().filter(|last| last.token == Token::Toy(UnclosedComment)) {
         let count = |brace| lexemes.iter().filter(|lexeme| lexeme.text == brace).count();
         let closer = Lexeme::new(file.syntax, "}", comment.span.before());
-        mended.extend(std::iter::repeat_n(closer, count("{").saturating_sub(count("}"))));
+        repaired.extend(std::iter::repeat_n(closer, count("{").saturating_sub(count("}"))));
     }
-    mended
+    repaired
 }
 
 fn is_unknown(lexeme: &Lexeme) -> bool {

@@ -6,8 +6,8 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::repair::{Kind, Piece};
-use super::{Cost, Lexeme, Repair, Scene, candidates, lexeme};
+use super::edit::{Kind, Piece};
+use super::{Context, Cost, Lexeme, Repair, candidates, lexeme};
 use crate::diagnostic::Diagnostics;
 use crate::source::{SourceFile, Sources, Syntax};
 use crate::syntax::ast::Ast;
@@ -19,7 +19,7 @@ const HORIZON: usize = 40;
 /// A repair that does not get it this far is a poor one.
 const LEAST_PROGRESS: usize = 3;
 
-/// How much more a repair may cost than one that mends its statement, and still be tried.
+/// How much more a repair may cost than one that repairs its statement, and still be tried.
 const LEEWAY: Cost = 10;
 
 /// How many tokens all trials together may read, beyond a few times the file. It keeps the time linear.
@@ -28,29 +28,30 @@ const ALLOWANCE: usize = 4_000_000;
 /// What being stuck costs the parser, in tokens' worth of time.
 const COST_OF_FAILING: usize = 60;
 
-pub struct Trials<'a> {
+pub struct Search<'a> {
     file: &'a SourceFile,
     start: Start,
-    /// Kaleidoscope's operators, as they are after the settled statements.
+    /// Kaleidoscope's operators, as they are after the parsed statements.
     operators: Operators,
     /// Runs of whole statements before the error, in order.
-    settled: Vec<Range<usize>>,
+    parsed: Vec<Range<usize>>,
     tokens_left: usize,
 }
 
-struct Tried {
+struct Candidate {
     repair: Repair,
     reach: usize,
-    mends_statement: bool,
+    repairs_statement: bool,
 }
 
 /// Whether the parser, stuck next at `reach`, has got clear of the mistake that a repair is for.
-fn mends_statement(scene: &Scene, repair: &Repair, reach: usize) -> bool {
-    let is_at_line_end = repair.range.end == scene.at && matches!(repair.pieces[..], [Piece::Trailing(_), ..]);
-    let end = scene.statement_end(scene.at.saturating_sub(usize::from(is_at_line_end)));
+fn repairs_statement(context: &Context, repair: &Repair, reach: usize) -> bool {
+    let is_at_line_end = repair.range.end == context.at && matches!(repair.pieces[..], [Piece::Trailing(_), ..]);
+    let end = context.statement_end(context.at.saturating_sub(usize::from(is_at_line_end)));
     // In `a = 1 b = 2 c = 3` the next mistake is as clear as this one.
-    let is_next_certain = || (scene.dialect().idioms)(&Scene { at: reach, ..*scene }).iter().any(Repair::is_certain);
-    reach > scene.at + 1 && (reach > end || (repair.is_certain() && is_next_certain()))
+    let is_next_certain =
+        || (context.dialect().idioms)(&Context { at: reach, ..*context }).iter().any(Repair::is_certain);
+    reach > context.at + 1 && (reach > end || (repair.is_certain() && is_next_certain()))
 }
 
 struct Outcome {
@@ -61,13 +62,13 @@ struct Outcome {
     operators: Operators,
 }
 
-impl<'a> Trials<'a> {
+impl<'a> Search<'a> {
     pub fn new(file: &'a SourceFile, start: Start, operators: &Operators, length: usize) -> Self {
-        Self { file, start, operators: operators.clone(), settled: Vec::new(), tokens_left: ALLOWANCE + 8 * length }
+        Self { file, start, operators: operators.clone(), parsed: Vec::new(), tokens_left: ALLOWANCE + 8 * length }
     }
 
     /// Where the parser is stuck, if it still is.
-    pub fn next_error<'b>(&mut self, lexemes: &'b [Lexeme<'b>]) -> Option<Scene<'b>>
+    pub fn next_error<'b>(&mut self, lexemes: &'b [Lexeme<'b>]) -> Option<Context<'b>>
     where
         'a: 'b,
     {
@@ -75,56 +76,62 @@ impl<'a> Trials<'a> {
         // Finding the error and splicing in its repair each pass over the whole file, though quickly.
         self.tokens_left = self.tokens_left.saturating_sub(lexemes.len() / 32);
         self.operators = operators;
-        let scene = Scene::new(self.file, lexemes, reach, stuck?);
+        let context = Context::new(self.file, lexemes, reach, stuck?);
         // The statement before the error's line stays open, since a repair may give it an `else`.
-        let first_in_doubt = scene.line_start(reach.saturating_sub(candidates::FURTHEST_BACK));
-        self.settle(lexemes, &ast, first_in_doubt.saturating_sub(1));
-        Some(scene)
+        let first_in_doubt = context.line_start(reach.saturating_sub(candidates::FURTHEST_BACK));
+        self.note_parsed(lexemes, &ast, first_in_doubt.saturating_sub(1));
+        Some(context)
     }
 
-    fn settle(&mut self, lexemes: &[Lexeme], ast: &Ast, limit: usize) {
+    fn note_parsed(&mut self, lexemes: &[Lexeme], ast: &Ast, limit: usize) {
         let index_at = |offset: u32| lexemes.partition_point(|lexeme| lexeme.span.start < offset);
         let is_written = |index: usize| lexemes.get(index).is_some_and(|lexeme| lexeme.span.start < lexeme.span.end);
         // A made-up token has no width, so it is unclear which statement it is part of.
         let is_clear =
             |run: &Range<usize>| !run.is_empty() && run.end <= limit && is_written(run.start) && is_written(run.end);
         let found = ast.stmts.values().map(|stmt| index_at(stmt.span.start)..index_at(stmt.span.end)).filter(is_clear);
-        let mut runs: Vec<_> = found.chain(self.settled.drain(..)).collect();
+        let mut runs: Vec<_> = found.chain(self.parsed.drain(..)).collect();
         runs.sort_by_key(|run| run.start);
         for run in runs {
-            match self.settled.last_mut() {
+            match self.parsed.last_mut() {
                 Some(last) if run.start <= last.end || self.file.syntax == Syntax::Kaleidoscope => {
                     last.end = last.end.max(run.end);
                 }
-                _ => self.settled.push(run),
+                _ => self.parsed.push(run),
             }
         }
     }
 
     /// Takes note that the tokens from `index` on are about to change.
     pub fn forget_from(&mut self, index: usize) {
-        self.settled.retain(|run| run.end <= index);
+        self.parsed.retain(|run| run.end <= index);
     }
 
-    pub fn best_repair(&mut self, scene: &Scene) -> Option<Repair> {
-        let small = self.furthest(scene, candidates::small(scene), None);
-        let is_enough =
-            |best: &Tried| best.mends_statement || best.reach >= scene.lexemes.len().min(scene.at + LEAST_PROGRESS);
+    pub fn best_repair(&mut self, context: &Context) -> Option<Repair> {
+        let small = self.furthest(context, candidates::small(context), None);
+        let is_enough = |best: &Candidate| {
+            best.repairs_statement || best.reach >= context.lexemes.len().min(context.at + LEAST_PROGRESS)
+        };
         let best = if small.as_ref().is_some_and(is_enough) {
             small
         } else {
-            self.furthest(scene, candidates::drastic(scene), small)
+            self.furthest(context, candidates::large(context), small)
         };
         best.map(|best| best.repair)
     }
 
-    fn furthest(&mut self, scene: &Scene, mut repairs: Vec<Repair>, mut best: Option<Tried>) -> Option<Tried> {
-        let horizon = (scene.at + HORIZON).min(scene.lexemes.len() + 1);
+    fn furthest(
+        &mut self,
+        context: &Context,
+        mut repairs: Vec<Repair>,
+        mut best: Option<Candidate>,
+    ) -> Option<Candidate> {
+        let horizon = (context.at + HORIZON).min(context.lexemes.len() + 1);
         repairs.sort_by_key(|repair| repair.cost);
         for repair in repairs {
             // The next statement may have a mistake of its own, and a wild repair that hides it is no better.
-            let is_beaten = |best: &Tried| {
-                best.reach == horizon || (best.mends_statement && repair.cost > best.repair.cost + LEEWAY)
+            let is_beaten = |best: &Candidate| {
+                best.reach == horizon || (best.repairs_statement && repair.cost > best.repair.cost + LEEWAY)
             };
             if best.as_ref().is_some_and(is_beaten) {
                 break;
@@ -132,40 +139,40 @@ impl<'a> Trials<'a> {
             if self.tokens_left == 0 {
                 return None;
             }
-            let reach = self.reach(scene, &repair).min(horizon);
-            if reach > best.as_ref().map_or(scene.at, |best| best.reach) {
-                best = Some(Tried { reach, mends_statement: mends_statement(scene, &repair, reach), repair });
+            let reach = self.reach(context, &repair).min(horizon);
+            if reach > best.as_ref().map_or(context.at, |best| best.reach) {
+                best = Some(Candidate { reach, repairs_statement: repairs_statement(context, &repair, reach), repair });
             }
         }
         best
     }
 
     /// Whether what a repair has made up could be any value, and need not be a name.
-    pub fn takes_value(&mut self, scene: &Scene, repair: &Repair) -> bool {
+    pub fn takes_value(&mut self, context: &Context, repair: &Repair) -> bool {
         let as_number = |piece: &Piece| match piece {
             Piece::Leading(_) => Piece::Leading("0"),
             _ => Piece::Trailing("0"),
         };
         let pieces = repair.pieces.iter().map(as_number).collect();
         let number = Repair { range: repair.range.clone(), pieces, cost: 0, kind: Kind::Skip };
-        repair.is_placeholder() && self.reach(scene, &number) >= self.reach(scene, repair)
+        repair.is_placeholder() && self.reach(context, &number) >= self.reach(context, repair)
     }
 
     /// The token at which the parser is stuck after a repair, or one past the end if it is not.
-    fn reach(&mut self, scene: &Scene, repair: &Repair) -> usize {
-        let (lexemes, Range { start, end }) = (scene.lexemes, repair.range.clone());
-        let limit = lexemes.len().min(scene.at.max(end) + HORIZON + 1);
+    fn reach(&mut self, context: &Context, repair: &Repair) -> usize {
+        let (lexemes, Range { start, end }) = (context.lexemes, repair.range.clone());
+        let limit = lexemes.len().min(context.at.max(end) + HORIZON + 1);
         let replacement = repair.replacement(self.file, lexemes);
         let rest = (end + 1..limit).map(|index| (index, lexemes[index]));
-        // Braces that are never closed are another mistake, to be mended in their turn.
-        let unclosed = candidates::open_braces_after(scene, repair);
-        let closer = (limit, Lexeme::new(self.file.syntax, "}", scene.gap_before(limit)));
+        // Braces that are never closed are another mistake, to be repaired in their turn.
+        let unclosed = candidates::open_braces_after(context, repair);
+        let closer = (limit, Lexeme::new(self.file.syntax, "}", context.gap_before(limit)));
         let closers = std::iter::repeat_n(closer, if limit == lexemes.len() { unclosed.max(0) as usize } else { 0 });
         let tail = replacement.into_iter().map(|lexeme| (end, lexeme)).chain(rest).chain(closers);
         let outcome = self.parse(lexemes, start, tail, limit);
         match outcome.stuck {
             None => limit + 1,
-            Some(_) if outcome.reach == end && end > scene.at + 1 => scene.at,
+            Some(_) if outcome.reach == end && end > context.at + 1 => context.at,
             Some(_) => outcome.reach,
         }
     }
@@ -194,9 +201,9 @@ impl<'a> Trials<'a> {
         Outcome { reach: reach.get(), stuck, ast, operators }
     }
 
-    /// The first `length` tokens, with a `;` for each settled run.
+    /// The first `length` tokens, with a `;` for each parsed run.
     fn abridged<'b>(&self, lexemes: &[Lexeme<'b>], length: usize) -> impl Iterator<Item = (usize, Lexeme<'b>)> {
-        let (mut next, mut runs) = (0, self.settled.iter().take_while(move |run| run.end <= length).peekable());
+        let (mut next, mut runs) = (0, self.parsed.iter().take_while(move |run| run.end <= length).peekable());
         std::iter::from_fn(move || {
             let (index, lexeme) = (next, *lexemes[..length].get(next)?);
             let run = runs.next_if(|run| run.start == index);

@@ -77,7 +77,7 @@ pub fn of(file: &SourceFile) -> Vec<Lexeme<'_>> {
     tokens.map(lexeme).collect()
 }
 
-fn width_of_margin(line: &str) -> u32 {
+pub fn width_of_margin(line: &str) -> u32 {
     let blanks = line.chars().take_while(|letter| letter.is_whitespace());
     blanks.map(|blank| if blank == '\t' { TAB_WIDTH } else { 1 }).sum()
 }

@@ -1,7 +1,8 @@
 //! The repairs that are worth trying, each with how unlikely its mistake is.
 
-use super::repair::{Kind, Piece};
-use super::{Cost, Lexeme, Repair, Scene, braces};
+use super::edit::{Kind, Piece};
+use super::{Context, Cost, Lexeme, Repair, braces};
+use crate::syntax::vocabulary;
 
 /// The parser may take a few tokens after a mistake before it is stuck.
 pub const FURTHEST_BACK: usize = 4;
@@ -16,43 +17,43 @@ const KEYWORD_AS_NAME: Cost = 13;
 const SKIP: Cost = 100;
 
 /// Repairs that change one token, or at most one line.
-pub fn small(scene: &Scene) -> Vec<Repair> {
-    let mut repairs = (scene.dialect().idioms)(scene);
-    repairs.extend(braces::repairs(scene));
-    repairs.extend(misspellings(scene));
-    for at in scene.at.saturating_sub(FURTHEST_BACK)..=scene.at {
-        let edits = insertions(scene, at).chain(changes(scene, at));
-        repairs.extend(edits.map(|edit| Repair { cost: edit.cost + PER_TOKEN_BACK * (scene.at - at), ..edit }));
+pub fn small(context: &Context) -> Vec<Repair> {
+    let mut repairs = (context.dialect().idioms)(context);
+    repairs.extend(braces::repairs(context));
+    repairs.extend(misspellings(context));
+    for at in context.at.saturating_sub(FURTHEST_BACK)..=context.at {
+        let edits = insertions(context, at).chain(changes(context, at));
+        repairs.extend(edits.map(|edit| Repair { cost: edit.cost + PER_TOKEN_BACK * (context.at - at), ..edit }));
     }
-    repairs.extend(scene.open_groups(scene.at).into_iter().map(|at| deletion(at, 2 * STRAY)));
-    repairs.extend(skips(scene));
-    repairs.retain_mut(|repair| weigh_braces(scene, repair));
+    repairs.extend(context.open_groups(context.at).into_iter().map(|at| deletion(at, 2 * STRAY)));
+    repairs.extend(skips(context));
+    repairs.retain_mut(|repair| weigh_braces(context, repair));
     repairs
 }
 
 /// How many more `{` than `}` the file would have after a repair.
-pub fn open_braces_after(scene: &Scene, repair: &Repair) -> isize {
-    let replacement = repair.replacement(scene.file, scene.lexemes);
-    let removed = &scene.lexemes[repair.range.start..scene.lexemes.len().min(repair.range.end + 1)];
-    scene.open_braces + scene.braces_opened_by(&replacement) - scene.braces_opened_by(removed)
+pub fn open_braces_after(context: &Context, repair: &Repair) -> isize {
+    let replacement = repair.replacement(context.file, context.lexemes);
+    let removed = &context.lexemes[repair.range.start..context.lexemes.len().min(repair.range.end + 1)];
+    context.open_braces + context.braces_opened_by(&replacement) - context.braces_opened_by(removed)
 }
 
 /// Rules out a repair that unbalances the braces. One that balances them is likely, unless it closes a
 /// block of several lines: `braces` knows better where those end.
-fn weigh_braces(scene: &Scene, repair: &mut Repair) -> bool {
-    let (before, after) = (scene.open_braces.abs(), open_braces_after(scene, repair).abs());
+fn weigh_braces(context: &Context, repair: &mut Repair) -> bool {
+    let (before, after) = (context.open_braces.abs(), open_braces_after(context, repair).abs());
     if after < before && !matches!(repair.kind, Kind::Known(_) | Kind::Skip) {
-        let open = scene.open_brackets(repair.range.start).next();
+        let open = context.open_brackets(repair.range.start).next();
         let ends_block = matches!(repair.kind, Kind::Insert("}") | Kind::Replace("}"))
-            && open.is_some_and(|open| scene.is(open + 1, Lexeme::starts_line));
+            && open.is_some_and(|open| context.is(open + 1, Lexeme::starts_line));
         repair.cost = if ends_block { repair.cost + STRAY } else { repair.cost / 4 };
     }
     after <= before
 }
 
-fn insertions(scene: &Scene, at: usize) -> impl Iterator<Item = Repair> {
-    let is_between_lines = scene.is(at, Lexeme::starts_line);
-    scene.dialect().omissions.iter().flat_map(move |&(text, cost)| {
+fn insertions(context: &Context, at: usize) -> impl Iterator<Item = Repair> {
+    let is_between_lines = context.is(at, Lexeme::starts_line);
+    context.dialect().omissions.iter().flat_map(move |&(text, cost)| {
         let insert = |piece, cost| Repair { range: at..at, pieces: vec![piece], cost, kind: Kind::Insert(text) };
         let starts_construct = text.starts_with(char::is_alphabetic) && !matches!(text, "then" | "in");
         let leading =
@@ -69,19 +70,19 @@ fn replacement(at: usize, text: &'static str, cost: Cost) -> Repair {
     Repair { range: at..at + 1, pieces: vec![Piece::Leading(text)], cost, kind: Kind::Replace(text) }
 }
 
-fn changes(scene: &Scene, at: usize) -> Vec<Repair> {
-    let Some(lexeme) = scene.lexemes.get(at).filter(|lexeme| lexeme.span.start < lexeme.span.end) else {
+fn changes(context: &Context, at: usize) -> Vec<Repair> {
+    let Some(lexeme) = context.lexemes.get(at).filter(|lexeme| lexeme.span.start < lexeme.span.end) else {
         return Vec::new();
     };
-    let mut repairs = vec![deletion(at, if scene.text_before(at, 1) == lexeme.text { REPEAT } else { STRAY })];
-    let confusions = scene.dialect().confusions.iter().filter(|(written, _)| *written == lexeme.text);
+    let mut repairs = vec![deletion(at, if context.text_before(at, 1) == lexeme.text { REPEAT } else { STRAY })];
+    let confusions = context.dialect().confusions.iter().filter(|(written, _)| *written == lexeme.text);
     repairs.extend(confusions.map(|(_, meant)| replacement(at, meant, CONFUSION)));
-    if scene.dialect().keywords.contains(&lexeme.text) && !lexeme.starts_line() {
-        let follows_type =
-            matches!(scene.text_before(at, 1), "int" | "double" | "float" | "char" | "bool" | "string" | "def");
+    if context.role(at).is_some() && !lexeme.starts_line() {
+        let previous = context.text_before(at, 1);
+        let follows_type = previous == "def" || vocabulary::is_builtin_type(context.file.syntax, previous);
         repairs.push(replacement(at, "", if follows_type { KEYWORD_AS_NAME / 2 } else { KEYWORD_AS_NAME }));
     }
-    if scene.is(at + 1, |next| !next.is_anchored() || !lexeme.is_anchored()) {
+    if context.is(at + 1, |next| !next.is_anchored() || !lexeme.is_anchored()) {
         let pieces = match lexeme.is_anchored() {
             true => vec![Piece::Moved(at + 1), Piece::Kept(at)],
             false => vec![Piece::Kept(at + 1), Piece::Moved(at)],
@@ -92,10 +93,12 @@ fn changes(scene: &Scene, at: usize) -> Vec<Repair> {
 }
 
 /// In `whiel (a < b) {` the parser is stuck long after the mistake, so the whole line is looked at.
-fn misspellings(scene: &Scene) -> impl Iterator<Item = Repair> {
-    let names = (scene.line_start(scene.at.saturating_sub(1))..=scene.at).filter(|&at| scene.is(at, Lexeme::is_name));
+fn misspellings(context: &Context) -> impl Iterator<Item = Repair> {
+    let names =
+        (context.line_start(context.at.saturating_sub(1))..=context.at).filter(|&at| context.is(at, Lexeme::is_name));
     names.flat_map(move |at| {
-        let keywords = scene.dialect().keywords.iter().filter(move |keyword| is_slip_for(scene.text(at), keyword));
+        let keywords =
+            vocabulary::keywords(context.file.syntax).filter(move |keyword| is_slip_for(context.text(at), keyword));
         keywords.map(move |keyword| replacement(at, keyword, MISSPELLING))
     })
 }
@@ -111,22 +114,22 @@ pub fn is_slip_for(written: &str, keyword: &str) -> bool {
 }
 
 /// Ways to cut a statement short, and close what is open in it.
-fn skips(scene: &Scene) -> Vec<Repair> {
-    let (at, previous) = (scene.at, scene.at.saturating_sub(1));
-    let groups = scene.open_groups(at);
+fn skips(context: &Context) -> Vec<Repair> {
+    let (at, previous) = (context.at, context.at.saturating_sub(1));
+    let groups = context.open_groups(at);
     let outermost = groups.last().copied().unwrap_or(previous);
-    let mut ends = vec![at, scene.statement_end(at), scene.line_end(at)];
-    ends.extend(scene.line_end(at).checked_sub(1).filter(|&last| last > at && scene.text(last) == "{"));
+    let mut ends = vec![at, context.statement_end(at), context.line_end(at)];
+    ends.extend(context.line_end(at).checked_sub(1).filter(|&last| last > at && context.text(last) == "{"));
     ends.dedup();
     let mut repairs = Vec::new();
     for end in ends {
         for start in [at].into_iter().chain(groups.iter().map(|group| group + 1)) {
-            let closers = groups.iter().filter(|&&group| group < start).map(|&group| closer_of(scene.text(group)));
+            let closers = groups.iter().filter(|&&group| group < start).map(|&group| closer_of(context.text(group)));
             let closers: Vec<_> = closers.collect();
             let fillings: [&[_]; 3] = [&[], &[""], &[";", ";"]];
             repairs.extend(fillings.map(|filling| skip(start, end, &[filling, &closers].concat())));
         }
-        let starts = [scene.statement_start(at), scene.statement_start(outermost), scene.line_start(outermost)];
+        let starts = [context.statement_start(at), context.statement_start(outermost), context.line_start(outermost)];
         repairs.extend(starts.map(|start| skip(start, end, &[";"])));
     }
     repairs
@@ -142,22 +145,22 @@ fn skip(start: usize, end: usize, filling: &[&'static str]) -> Repair {
 }
 
 /// Repairs that give up on a line and all that is indented under it, or on the whole top-level item.
-pub fn drastic(scene: &Scene) -> Vec<Repair> {
-    let lexemes = scene.lexemes;
-    let last = scene.at.min(lexemes.len().saturating_sub(1));
+pub fn large(context: &Context) -> Vec<Repair> {
+    let lexemes = context.lexemes;
+    let last = context.at.min(lexemes.len().saturating_sub(1));
     let heads = |at: usize, most: u32| {
-        scene.is(at, |first| first.indent.is_some_and(|indent| indent <= most) && !matches!(first.text, "{" | "}"))
+        context.is(at, |first| first.indent.is_some_and(|indent| indent <= most) && !matches!(first.text, "{" | "}"))
     };
     let item_start = |from: usize| (0..=from).rev().find(|&at| heads(at, 0)).unwrap_or(0);
-    let starts = [scene.line_start(last), item_start(last), item_start(last.saturating_sub(1))];
+    let starts = [context.line_start(last), item_start(last), item_start(last.saturating_sub(1))];
     let repair = |start: usize| {
         let indent = lexemes.get(start).and_then(|first| first.indent).unwrap_or(0);
         let is_outside = |at: usize| heads(at, indent) || lexemes[at].indent.is_some_and(|other| other < indent);
-        let end = (scene.at.max(start + 1)..lexemes.len()).find(|&at| is_outside(at));
+        let end = (context.at.max(start + 1)..lexemes.len()).find(|&at| is_outside(at));
         skip(start, end.unwrap_or(lexemes.len()), &[";"])
     };
     let mut repairs = Vec::from(starts.map(repair));
-    if open_braces_after(scene, &repairs[0]).abs() > scene.open_braces.abs() {
+    if open_braces_after(context, &repairs[0]).abs() > context.open_braces.abs() {
         repairs.remove(0);
     }
     repairs

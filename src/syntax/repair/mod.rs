@@ -1,26 +1,28 @@
 //! What happens once a file has failed to parse.
 //!
-//! The grammars know nothing of mistakes. Instead the tokens are mended until they do parse: at each
+//! The grammars know nothing of mistakes. Instead the tokens are repaired until they do parse: at each
 //! place where the parser is stuck, small edits are tried, the likeliest first, and the one that lets
 //! it go furthest is kept. That edit is also the best account of what is wrong, so it words the error.
 //!
 //! ```text
-//! int half = (n + 1 / 2;      inserting `)` mends it, so: this `(` is never closed
-//! retrun n * 2                a keyword mends it, so: did you mean `return`?
+//! int half = (n + 1 / 2;      inserting `)` repairs it, so: this `(` is never closed
+//! retrun n * 2                a keyword repairs it, so: did you mean `return`?
 //! ```
 
 mod braces;
 mod candidates;
 mod characters;
+mod context;
+mod edit;
 mod lexeme;
-mod repair;
-mod trial;
+mod search;
 mod wording;
 
 pub use candidates::is_slip_for;
-pub use lexeme::Lexeme;
-pub use repair::{Cost, Repair, Scene};
-use trial::Trials;
+pub use context::Context;
+pub use edit::{Cost, Repair};
+pub use lexeme::{Lexeme, width_of_margin};
+use search::Search;
 
 use super::ast::StmtId;
 use super::{Builder, Operators, Start, Stuck, kaleidoscope, too_deep, toy};
@@ -28,44 +30,43 @@ use crate::diagnostic::{Code, Confidence, Diagnostic};
 use crate::source::{SourceFile, Span, Syntax};
 
 /// A longer file is not worth the memory, and gets only its first error.
-const MOST_BYTES_MENDED: usize = 32 << 20;
+const MOST_BYTES_REPAIRED: usize = 32 << 20;
 
 /// What the search needs to know of a language.
 pub struct Dialect {
-    pub keywords: &'static [&'static str],
     /// The tokens that people leave out. An empty one stands for a name or a value.
     pub omissions: &'static [(&'static str, Cost)],
     /// What people write, and what they should have.
     pub confusions: &'static [(&'static str, &'static str)],
     /// Mistakes that the language has its own words for.
-    pub idioms: fn(&Scene) -> Vec<Repair>,
+    pub idioms: fn(&Context) -> Vec<Repair>,
 }
 
 /// Reports the syntax errors of a file that has some, and gives the tree of what was probably meant.
 pub(super) fn parse(builder: &mut Builder, start: Start, operators: &mut Operators, stuck: Stuck) -> Vec<StmtId> {
     let file = builder.file;
-    if matches!(stuck, Stuck::TooDeep(_)) || file.text.len() > MOST_BYTES_MENDED {
-        return abandon(builder, unmended(file, stuck));
+    if matches!(stuck, Stuck::TooDeep(_)) || file.text.len() > MOST_BYTES_REPAIRED {
+        return abandon(builder, unrepaired(file, stuck));
     }
     if let Some(error) = other_language(file) {
         return abandon(builder, error);
     }
-    let mut lexemes = characters::mended(builder, lexeme::of(file));
-    let mut trials = Trials::new(file, start, operators, lexemes.len());
-    while let Some(scene @ Scene { stuck, .. }) = trials.next_error(&lexemes) {
+    let mut lexemes = characters::repaired(builder, lexeme::of(file));
+    let mut search = Search::new(file, start, operators, lexemes.len());
+    while let Some(context @ Context { stuck, .. }) = search.next_error(&lexemes) {
         let is_hopeless = matches!(stuck, Stuck::TooDeep(_)) || builder.diagnostics.is_full();
-        let Some(repair) = (!is_hopeless).then(|| trials.best_repair(&scene)).flatten() else {
-            return abandon(builder, unmended(file, stuck));
+        let Some(repair) = (!is_hopeless).then(|| search.best_repair(&context)).flatten() else {
+            return abandon(builder, unrepaired(file, stuck));
         };
-        let wants_value = trials.takes_value(&scene, &repair);
+        let wants_value = search.takes_value(&context, &repair);
         builder.ast.lost_names +=
-            usize::from(repair.is_placeholder() && !wants_value && scene.text_before(repair.range.start, 1) != ".");
-        report(builder, wording::describe(&scene, &repair, wants_value), scene.surroundings(&repair));
-        trials.forget_from(repair.range.start);
+            usize::from(repair.is_placeholder() && !wants_value && context.text_before(repair.range.start, 1) != ".");
+        report(builder, wording::describe(&context, &repair, wants_value), context.surroundings(&repair));
+        search.forget_from(repair.range.start);
         lexemes = repair.applied_to(file, lexemes);
     }
     lexeme::parse(builder, start, operators, lexemes.into_iter())
-        .unwrap_or_else(|stuck| abandon(builder, unmended(file, stuck)))
+        .unwrap_or_else(|stuck| abandon(builder, unrepaired(file, stuck)))
 }
 
 /// Reports an error whose repair changed the text in `changed`. If that was a guess, whatever else
@@ -98,7 +99,7 @@ fn statements_around(file: &SourceFile, span: Span) -> Span {
     Span::new(start, after.find(';').map_or(lines.end, |at| span.end + at as u32))
 }
 
-fn lines_around(file: &SourceFile, span: Span) -> Span {
+pub fn lines_around(file: &SourceFile, span: Span) -> Span {
     let (text, range) = (&file.text, file.range_of(span));
     let start = text[..range.start].rfind('\n').map_or(0, |newline| newline + 1);
     file.span_of(start..text[range.end..].find('\n').map_or(text.len(), |length| range.end + length))
@@ -119,7 +120,7 @@ fn abandon(builder: &mut Builder, error: Diagnostic) -> Vec<StmtId> {
     vec![builder.damaged_stmt(builder.file.span())]
 }
 
-fn unmended(file: &SourceFile, stuck: Stuck) -> Diagnostic {
+fn unrepaired(file: &SourceFile, stuck: Stuck) -> Diagnostic {
     match stuck {
         Stuck::TooDeep(span) => too_deep(span),
         _ => wording::unexpected(file, stuck),
@@ -128,19 +129,19 @@ fn unmended(file: &SourceFile, stuck: Stuck) -> Diagnostic {
 
 /// The one error for a file that is a good program in the other language.
 fn other_language(file: &SourceFile) -> Option<Diagnostic> {
-    let (other, telltale, message, help) = match file.syntax {
+    let (other, distinctive_word, message, help) = match file.syntax {
         Syntax::Toy => (
             Syntax::Kaleidoscope,
-            kaleidoscope::telltale(file)?,
+            kaleidoscope::distinctive_word(file)?,
             "this is Kaleidoscope, but the file is being read as Toy",
             "give the file a name that ends in `.ks`; for standard input, pass `--lang ks`",
         ),
         Syntax::Kaleidoscope => (
             Syntax::Toy,
-            toy::telltale(file)?,
+            toy::distinctive_word(file)?,
             "this is Toy, but the file is being read as Kaleidoscope",
             "give the file a name that ends in `.toy`",
         ),
     };
-    trial::parses_as(file, other).then(|| Diagnostic::new(Code::WrongLanguage, telltale, message).help(help))
+    search::parses_as(file, other).then(|| Diagnostic::new(Code::WrongLanguage, distinctive_word, message).help(help))
 }

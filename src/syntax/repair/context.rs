@@ -1,117 +1,17 @@
-//! An edit to the tokens, and the place that it is meant to mend.
+//! The place where the parser is stuck, and questions about the tokens around it.
 
 use std::ops::Range;
 
-use super::{Dialect, Lexeme};
-use crate::diagnostic::{Confidence, Diagnostic};
+use super::edit::Piece;
+use super::{Dialect, Lexeme, Repair};
 use crate::source::{SourceFile, Span, Syntax};
+use crate::syntax::vocabulary::{self, Class, Role};
 use crate::syntax::{Stuck, kaleidoscope, toy};
 
 /// How far to look for the ends of a statement. Lines can be very long.
 const LONGEST_STATEMENT: usize = 200;
 
-/// How unlikely a mistake is. Of two repairs that work equally well, the cheaper is kept.
-pub type Cost = usize;
-
-pub struct Repair {
-    /// The tokens that are taken out.
-    pub range: Range<usize>,
-    /// What is put in their place.
-    pub pieces: Vec<Piece>,
-    pub cost: Cost,
-    pub kind: Kind,
-}
-
-#[derive(Clone, Copy)]
-pub enum Piece {
-    /// A new token, on the line of the one before it.
-    Trailing(&'static str),
-    /// A new token, on the line of the one after it.
-    Leading(&'static str),
-    /// A token of the file, by its index, in its own place.
-    Kept(usize),
-    /// A token of the file, somewhere else.
-    Moved(usize),
-}
-
-pub enum Kind {
-    Insert(&'static str),
-    Delete,
-    Swap,
-    Replace(&'static str),
-    /// Nothing small would do, so some text is left out.
-    Skip,
-    Known(Box<Diagnostic>),
-}
-
-impl Repair {
-    /// A mistake that has a message of its own.
-    pub fn known(range: Range<usize>, replacement: &[&'static str], error: Diagnostic) -> Self {
-        let pieces = replacement.iter().copied().map(Piece::Leading).collect();
-        Self { range, pieces, cost: 2, kind: Kind::Known(error.into()) }
-    }
-
-    /// Puts brackets around some tokens.
-    pub fn wrap(range: Range<usize>, [open, close]: [&'static str; 2], error: Diagnostic) -> Self {
-        let kept = range.clone().map(Piece::Kept);
-        let pieces = [Piece::Trailing(open)].into_iter().chain(kept).chain([Piece::Trailing(close)]).collect();
-        Self { pieces, ..Self::known(range, &[], error) }
-    }
-
-    /// Puts a token at the end of what comes before token `at`.
-    pub fn append(at: usize, text: &'static str, error: Diagnostic) -> Self {
-        Self::append_all(at, &[text], error)
-    }
-
-    pub fn append_all(at: usize, texts: &[&'static str], error: Diagnostic) -> Self {
-        Self { pieces: texts.iter().copied().map(Piece::Trailing).collect(), ..Self::known(at..at, &[], error) }
-    }
-
-    pub fn costing(self, cost: Cost) -> Self {
-        Self { cost, ..self }
-    }
-
-    pub fn is_placeholder(&self) -> bool {
-        matches!(self.kind, Kind::Insert(""))
-    }
-
-    pub fn is_certain(&self) -> bool {
-        matches!(&self.kind, Kind::Known(error) if error.fix.as_ref().is_some_and(|fix| fix.confidence == Confidence::Certain))
-    }
-
-    /// The tokens that stand in place of `range`, and then the one after it, whose place in its line may change.
-    ///
-    /// Spans stay in order, since those of the tree's nodes are made from them.
-    pub fn replacement<'a>(&self, file: &SourceFile, lexemes: &[Lexeme<'a>]) -> Vec<Lexeme<'a>> {
-        let Range { start, end } = self.range;
-        let mut previous = start.checked_sub(1).map_or(file.span().before(), |before| lexemes[before].span.after());
-        let mut indent = lexemes.get(start).and_then(|first| first.indent);
-        let ahead = lexemes.get(start).map_or(previous, |first| first.span.before());
-        let mut place = |piece: &Piece| {
-            let lexeme = match *piece {
-                Piece::Trailing(text) => Lexeme::new(file.syntax, text, previous),
-                Piece::Leading(text) => Lexeme { indent: indent.take(), ..Lexeme::new(file.syntax, text, ahead) },
-                Piece::Kept(index) => Lexeme { indent: indent.take().or(lexemes[index].indent), ..lexemes[index] },
-                Piece::Moved(index) => Lexeme { span: previous, indent: indent.take(), ..lexemes[index] },
-            };
-            previous = lexeme.span.after();
-            lexeme
-        };
-        let mut replacement: Vec<_> = self.pieces.iter().map(&mut place).collect();
-        let own_indent = |next: &Lexeme| next.indent.filter(|_| start != end);
-        replacement.extend(lexemes.get(end).map(|next| Lexeme { indent: own_indent(next).or(indent), ..*next }));
-        replacement
-    }
-
-    pub fn applied_to<'a>(&self, file: &SourceFile, mut lexemes: Vec<Lexeme<'a>>) -> Vec<Lexeme<'a>> {
-        let replacement = self.replacement(file, &lexemes);
-        lexemes.splice(self.range.start..lexemes.len().min(self.range.end + 1), replacement);
-        lexemes
-    }
-}
-
-/// Where the parser is stuck.
-pub struct Scene<'a> {
+pub struct Context<'a> {
     pub file: &'a SourceFile,
     pub lexemes: &'a [Lexeme<'a>],
     /// The token that it cannot take, or the one after the line end that it cannot.
@@ -121,11 +21,11 @@ pub struct Scene<'a> {
     pub open_braces: isize,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Context<'a> {
     pub fn new(file: &'a SourceFile, lexemes: &'a [Lexeme<'a>], at: usize, stuck: Stuck) -> Self {
-        let mut scene = Self { file, lexemes, at, stuck, open_braces: 0 };
-        scene.open_braces = scene.braces_opened_by(lexemes);
-        scene
+        let mut context = Self { file, lexemes, at, stuck, open_braces: 0 };
+        context.open_braces = context.braces_opened_by(lexemes);
+        context
     }
 
     pub fn dialect(&self) -> &'static Dialect {
@@ -152,6 +52,10 @@ impl<'a> Scene<'a> {
     /// The text of the token `count` before `index`.
     pub fn text_before(&self, index: usize, count: usize) -> &'a str {
         index.checked_sub(count).map_or("", |index| self.text(index))
+    }
+
+    pub fn role(&self, index: usize) -> Option<Role> {
+        vocabulary::role(self.file.syntax, self.text(index))
     }
 
     pub fn is(&self, index: usize, test: impl Fn(&Lexeme<'a>) -> bool) -> bool {
@@ -203,13 +107,12 @@ impl<'a> Scene<'a> {
     pub fn open_brackets(&self, index: usize) -> impl Iterator<Item = usize> {
         let mut closed = 0;
         (0..index).rev().filter(move |&at| {
-            let step = match self.text(at) {
-                ")" | "]" | "}" => 1,
-                "(" | "[" | "{" if closed == 0 => return true,
-                "(" | "[" | "{" => -1,
-                _ => 0,
-            };
-            closed += step;
+            match Class::of_punctuation(self.text(at)) {
+                Class::Open(_) if closed == 0 => return true,
+                Class::Open(_) => closed -= 1,
+                Class::Close(_) => closed += 1,
+                _ => {}
+            }
             false
         })
     }

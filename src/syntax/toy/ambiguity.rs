@@ -1,0 +1,196 @@
+//! Statements that parse, but that C or a reader would take another way. They are errors, so that no program
+//! changes its meaning silently.
+//!
+//! ```text
+//! int kept = gross        if (n == 0) return      if (best < 5)
+//!     -tax                printf("%d", n)             int best = 5
+//! ```
+
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::source::{SourceFile, Span, Syntax};
+use crate::stack::with_room;
+use crate::syntax::ast::*;
+use crate::syntax::repair::{lines_around, width_of_margin};
+
+/// Reports each such statement of a file, and puts an `Error` node in its place.
+pub fn refuse_ambiguities(ast: &mut Ast, file: &SourceFile, statements: &[StmtId], diagnostics: &mut Diagnostics) {
+    if file.syntax != Syntax::Toy {
+        return;
+    }
+    let mut walk = Walk { ast, file, refused: Vec::new() };
+    walk.sequence(statements, Position::TopLevel);
+    for (statement, error) in walk.refused {
+        diagnostics.report(error);
+        ast.stmts[statement].kind = StmtKind::Error;
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Position {
+    /// Outside every function.
+    TopLevel,
+    InFunction,
+    /// Last in a function that gives a value, so that with no `;` it is that value.
+    FinalValue,
+}
+
+impl Position {
+    /// The position of a statement here that is not the last to run.
+    fn not_last(self) -> Self {
+        if self == Self::FinalValue { Self::InFunction } else { self }
+    }
+}
+
+struct Walk<'a> {
+    ast: &'a Ast,
+    file: &'a SourceFile,
+    refused: Vec<(StmtId, Diagnostic)>,
+}
+
+impl Walk<'_> {
+    fn sequence(&mut self, statements: &[StmtId], position: Position) {
+        let last = statements.iter().rposition(|&statement| !matches!(self.ast[statement].kind, StmtKind::Empty));
+        for (index, &statement) in statements.iter().enumerate() {
+            let position = if Some(index) == last { position } else { position.not_last() };
+            if index > 0
+                && let Some(error) = self.continuation(&self.ast[statements[index - 1]], &self.ast[statement], position)
+            {
+                self.refused.push((statement, error));
+            } else {
+                self.statement(statement, position);
+            }
+        }
+    }
+
+    fn statement(&mut self, id: StmtId, position: Position) {
+        match self.ast[id].kind {
+            StmtKind::Function(function) => {
+                let Function { specifiers, body, .. } = self.ast[function];
+                let is_void = specifiers.ty == TypeName::Primitive(Primitive::Void);
+                self.sequence(body.as_slice(), if is_void { Position::InFunction } else { Position::FinalValue });
+            }
+            StmtKind::Block(ref body) => with_room(|| self.sequence(body, position)),
+            StmtKind::If { then, otherwise, .. } => {
+                self.body(then, position);
+                if let Some(otherwise) = otherwise {
+                    self.body(otherwise, position);
+                }
+            }
+            StmtKind::While { body, .. }
+            | StmtKind::DoWhile { body, .. }
+            | StmtKind::For { body, .. }
+            | StmtKind::Switch { body, .. } => self.body(body, position.not_last()),
+            // Nothing can run after this `return`, so only what looks like a statement has a second reading.
+            StmtKind::Return(Some(value)) if self.ast.is_action(value) => self.returned_value(id, value),
+            StmtKind::Return(_) | StmtKind::Expr(..) | StmtKind::Declaration(_) | StmtKind::Import(_) => {}
+            StmtKind::Error | StmtKind::Empty | StmtKind::Case(_) | StmtKind::Default => {}
+            StmtKind::Break | StmtKind::Continue => {}
+        }
+    }
+
+    /// The statement that an `if`, an `else` or a loop controls.
+    fn body(&mut self, id: StmtId, position: Position) {
+        let Stmt { ref kind, span } = self.ast[id];
+        match *kind {
+            StmtKind::Declaration(_) | StmtKind::Function(_) => {
+                let message = "a declaration cannot be the whole body of an `if`, an `else` or a loop";
+                let error = Diagnostic::new(Code::BadDeclaration, span, message).label("its scope would end at once");
+                self.refused.push((id, error.help("to assign to a variable, leave out the type; or else add braces")));
+            }
+            StmtKind::Return(Some(value)) => self.returned_value(id, value),
+            _ => with_room(|| self.statement(id, position)),
+        }
+    }
+
+    /// A value on the line after its `return` must be indented under it.
+    fn returned_value(&mut self, statement: StmtId, value: ExprId) {
+        let (start, value) = (self.ast[statement].span.before(), self.ast[value].span);
+        let is_on_later_line = self.file.slice(start.to(value.before())).contains('\n');
+        if is_on_later_line && self.indent(value) <= self.indent(start) {
+            let keyword = Span::new(start.start, start.start + "return".len() as u32);
+            let message = "this `return` would take the next line as its value";
+            let error = Diagnostic::new(Code::AmbiguousLineBreak, keyword, message)
+                .also(value, "this is indented like a statement of its own")
+                .help("write a value after `return`; if the next line is the value, indent it further");
+            self.refused.push((statement, error));
+        }
+    }
+
+    fn indent(&self, span: Span) -> u32 {
+        width_of_margin(self.file.slice(lines_around(self.file, span.before())))
+    }
+
+    /// The error for a statement that C would take as the rest of the one before.
+    fn continuation(&self, previous: &Stmt, statement: &Stmt, position: Position) -> Option<Diagnostic> {
+        let StmtKind::Expr(expr, terminator) = statement.kind else {
+            return self.detached_body(previous, statement).filter(|_| position == Position::TopLevel);
+        };
+        let error = |span, message| Diagnostic::new(Code::AmbiguousLineBreak, span, message);
+        let (span, gap) = (statement.span, previous.span.after());
+        let is_final_value = position == Position::FinalValue && terminator == Terminator::LineBreak;
+        if self.ends_in_bare_return(previous) && self.indent(span) > self.indent(gap) {
+            let error = error(span, "this is indented like a value for the `return` before it")
+                .also(gap, "the function gives no value, so the `return` ends here");
+            Some(error.help("if it is a statement of its own, indent it less"))
+        } else if self.splits_sum(previous, statement) && !is_final_value {
+            let sign = Span::new(span.start, span.start + 1);
+            let error = error(sign, "this sign could continue the line before, or start a statement")
+                .also(gap, "to start a statement, put a `;` here");
+            Some(error.suggest("to continue the line before, put a space after the sign", sign.after(), " "))
+        } else if is_bare_type(previous) && terminator == Terminator::Semicolon && self.looks_like_declarator(expr) {
+            let error = error(span, "in C, this would declare something of the type before it")
+                .help("to declare it, move it up to the line of the `}`");
+            Some(error.suggest("if it is a statement of its own, put a `;` after the `}`", gap, ";"))
+        } else {
+            None
+        }
+    }
+
+    /// `int main(); { return 0; }`. At the top level, a block that returns must have been meant as a body.
+    fn detached_body(&self, previous: &Stmt, statement: &Stmt) -> Option<Diagnostic> {
+        let (StmtKind::Declaration(declaration), StmtKind::Block(body)) = (&previous.kind, &statement.kind) else {
+            return None;
+        };
+        if declaration.terminator != Terminator::Semicolon
+            || !matches!(declaration.declarators[..], [Declarator::Prototype(_)])
+            || !body.iter().any(|&inner| matches!(self.ast[inner].kind, StmtKind::Return(_)))
+        {
+            return None;
+        }
+        let semicolon = Span::new(previous.span.end - 1, previous.span.end);
+        let error = Diagnostic::new(Code::UnexpectedToken, semicolon, "this `;` cuts the function off from its body");
+        Some(error.suggest("remove it", semicolon, ""))
+    }
+
+    fn ends_in_bare_return(&self, statement: &Stmt) -> bool {
+        let before = self.file.slice(statement.span).strip_suffix("return");
+        !matches!(statement.kind, StmtKind::Error)
+            && before.is_some_and(|text| !text.ends_with(|letter: char| letter.is_alphanumeric() || letter == '_'))
+    }
+
+    fn splits_sum(&self, previous: &Stmt, statement: &Stmt) -> bool {
+        let (before, text) = (self.file.slice(previous.span), self.file.slice(statement.span));
+        let starts_with_sign = text.starts_with(['+', '-']) && !text.starts_with("++") && !text.starts_with("--");
+        let ends_block = before.ends_with('}') && !matches!(previous.kind, StmtKind::Declaration(_));
+        starts_with_sign && !ends_block && !before.ends_with([';', ':']) && !matches!(previous.kind, StmtKind::Error)
+    }
+
+    /// `p`, `p = q`, `p[2]`, `p()` or a list of them.
+    fn looks_like_declarator(&self, mut expr: ExprId) -> bool {
+        loop {
+            expr = match self.ast[expr].kind {
+                ExprKind::Name(_) => return true,
+                ExprKind::Binary(Operator { kind: BinaryOp::Assign | BinaryOp::Comma, .. }, first, _) => first,
+                ExprKind::Index(inner, _) | ExprKind::Parenthesized(inner) => inner,
+                ExprKind::Call(inner, ref arguments) if arguments.is_empty() => inner,
+                _ => return false,
+            }
+        }
+    }
+}
+
+/// `struct P { .. }` with no `;`.
+fn is_bare_type(statement: &Stmt) -> bool {
+    matches!(&statement.kind, StmtKind::Declaration(declaration)
+        if declaration.declarators.is_empty() && declaration.terminator == Terminator::LineBreak)
+}

@@ -95,6 +95,8 @@ impl Loader {
         for file in &files {
             toy::refuse_ambiguities(&mut self.parser.ast, &self.sources[file.id], &file.statements, diagnostics);
         }
+        let texts: Vec<_> = files.iter().map(|file| (&self.sources[file.id], &file.statements[..])).collect();
+        toy::confirm_fixes(&self.parser.ast, &texts, diagnostics);
         files
     }
 

@@ -66,7 +66,9 @@ fn fix_once(args: &Args, drafts: &mut [(Input, usize)]) -> bool {
         let (text, count) = fixes::apply(analysis.sources(), file.id, &analysis.diagnostics);
         let draft = drafts.iter_mut().find(|(input, _)| input.path == analysis.sources()[file.id].path);
         if let Some((input, total)) = draft.filter(|_| count > 0) {
-            (input.bytes, *total, has_changed) = (load::encode_like(&input.bytes, &text), *total + count, true);
+            input.bytes = load::encode_like(&input.bytes, &text);
+            *total += count;
+            has_changed = true;
         }
     }
     has_changed

@@ -97,6 +97,18 @@ impl Diagnostic {
         self.with_fix(message.into(), span, replacement.into(), Confidence::Guess)
     }
 
+    /// Makes the fix a mere suggestion, unless `is_certain`.
+    pub fn certain_only_if(mut self, is_certain: bool) -> Self {
+        if !is_certain && let Some(fix) = &mut self.fix {
+            fix.confidence = Confidence::Guess;
+        }
+        self
+    }
+
+    pub fn has_certain_fix(&self) -> bool {
+        self.fix.as_ref().is_some_and(|fix| fix.confidence == Confidence::Certain)
+    }
+
     fn with_fix(mut self, message: String, span: Span, replacement: String, confidence: Confidence) -> Self {
         self.fix = Some(Fix { message, span, replacement, confidence });
         self
@@ -121,7 +133,7 @@ pub struct Diagnostics {
 }
 
 impl Diagnostics {
-    /// Keeps a diagnostic, unless as many of its severity as anyone will read are kept already.
+    /// Keeps a diagnostic, unless the limit for its severity has been reached.
     pub fn report(&mut self, diagnostic: Diagnostic) {
         if self.is_muted(diagnostic.span().before()) {
             return;
@@ -134,8 +146,17 @@ impl Diagnostics {
     }
 
     pub fn absorb(&mut self, other: Self) {
-        other.list.into_iter().for_each(|diagnostic| self.report(diagnostic));
+        for diagnostic in other.list {
+            self.report(diagnostic);
+        }
         self.muted.extend(other.muted);
+    }
+
+    /// Marks as certain the fix that was suggested for the error at exactly this span.
+    pub fn confirm_fix(&mut self, span: Span) {
+        if let Some(Diagnostic { fix: Some(fix), .. }) = self.list.iter_mut().find(|it| it.span() == span) {
+            fix.confidence = Confidence::Certain;
+        }
     }
 
     pub fn has_error_in(&self, span: Span) -> bool {
@@ -158,7 +179,7 @@ impl Diagnostics {
         self.muted.iter().any(|muted| muted.start <= span.end && span.start <= muted.end)
     }
 
-    /// Whether all of it is.
+    /// Whether all of some text is muted.
     pub fn covers(&self, span: Span) -> bool {
         self.muted.iter().any(|muted| muted.start <= span.start && span.end <= muted.end)
     }

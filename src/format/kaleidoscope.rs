@@ -15,7 +15,9 @@ pub fn layout<'a>(file: &'a SourceFile, ast: &Ast, items: &[StmtId]) -> Layout<'
     let tokens = tokens_and_comments(file);
     let pieces = tokens.iter().map(|&(token, span)| (Class::of_kaleidoscope(token, file.slice(span)), span));
     let mut layout = Layout::new(file, STEP, pieces);
-    items.iter().for_each(|&item| layout.hang(layout.within(ast[item].span)));
+    for &item in items {
+        layout.hang(layout.within(ast[item].span));
+    }
     layout.indent_brackets();
     indent_expressions(&mut layout, ast);
     space_operators(&mut layout, &tokens);

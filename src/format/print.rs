@@ -30,7 +30,9 @@ struct Printer<'a> {
 pub fn print(layout: &Layout) -> String {
     let (margins, here) = (layout.margins(), Place::default());
     let mut printer = Printer { layout, margins, places: Vec::new(), here, next_code: 0, text: String::new() };
-    (0..layout.pieces.len()).for_each(|piece| printer.piece(piece));
+    for piece in 0..layout.pieces.len() {
+        printer.piece(piece);
+    }
     printer.line_ends(layout.pieces.len());
     if !printer.text.is_empty() && !printer.text.ends_with('\n') {
         printer.text.push('\n');

@@ -23,16 +23,32 @@ pub fn layout<'a>(file: &'a SourceFile, ast: &'a Ast) -> Layout<'a> {
     let layout = Layout::new(file, STEP, pieces);
     let mut style = Style { layout, ast, tokens };
     style.layout.indent_brackets();
-    (1..style.tokens.len()).for_each(|piece| style.punctuation(piece));
-    ast.exprs.values().for_each(|expr| style.expression(expr));
-    ast.functions.values().for_each(|function| style.header(function));
-    ast.variables.values().filter(|variable| variable.is_reference).for_each(|variable| style.reference(variable));
-    ast.structs.values().for_each(|definition| style.definition(definition.span));
-    ast.enums.values().for_each(|definition| style.definition(definition.span));
+    for piece in 1..style.tokens.len() {
+        style.punctuation(piece);
+    }
+    for expr in ast.exprs.values() {
+        style.expression(expr);
+    }
+    for function in ast.functions.values() {
+        style.header(function);
+    }
+    for variable in ast.variables.values().filter(|variable| variable.is_reference) {
+        style.reference(variable);
+    }
+    for definition in ast.structs.values() {
+        style.definition(definition.span);
+    }
+    for definition in ast.enums.values() {
+        style.definition(definition.span);
+    }
     // Inner statements come first in the arena, so an `if` overrides the margins of its own blocks.
-    ast.stmts.values().for_each(|statement| style.statement(statement));
+    for statement in ast.stmts.values() {
+        style.statement(statement);
+    }
     style.layout.space_comments();
-    (1..style.tokens.len()).for_each(|piece| style.keep_meaning(piece));
+    for piece in 1..style.tokens.len() {
+        style.keep_meaning(piece);
+    }
     style.layout
 }
 

@@ -182,11 +182,14 @@ impl IntegerLiteral {
     /// The first type that holds it. A decimal one stays signed if it can.
     pub fn ty(self) -> Primitive {
         let Self { value, is_decimal, is_unsigned, is_long } = self;
-        match () {
-            _ if !is_long && !is_unsigned && i32::try_from(value).is_ok() => Primitive::Int,
-            _ if !is_long && (is_unsigned || !is_decimal) && u32::try_from(value).is_ok() => Primitive::UnsignedInt,
-            _ if !is_unsigned && i64::try_from(value).is_ok() => Primitive::Long,
-            _ => Primitive::UnsignedLong,
+        if !is_long && !is_unsigned && i32::try_from(value).is_ok() {
+            Primitive::Int
+        } else if !is_long && (is_unsigned || !is_decimal) && u32::try_from(value).is_ok() {
+            Primitive::UnsignedInt
+        } else if !is_unsigned && i64::try_from(value).is_ok() {
+            Primitive::Long
+        } else {
+            Primitive::UnsignedLong
         }
     }
 }
@@ -347,6 +350,7 @@ pub struct Specifiers {
     pub ty: TypeName,
     pub is_const: bool,
     pub storage: Option<Storage>,
+    pub hint: Option<Hint>,
     pub span: Span,
 }
 
@@ -354,6 +358,13 @@ pub struct Specifiers {
 pub enum Storage {
     Static,
     Extern,
+}
+
+/// C's advice to the optimiser, which changes no meaning.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hint {
+    Inline,
+    Register,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -26,7 +26,7 @@ pub enum Event<'a> {
 /// Walks the top-level statements of one file.
 pub fn events<'a>(ast: &'a Ast, file: &'a SourceFile, statements: &[StmtId]) -> Vec<Event<'a>> {
     let mut walk = Walk { ast, file, events: Vec::new() };
-    statements.iter().for_each(|&statement| walk.stmt(statement));
+    walk.stmts(statements);
     walk.events
 }
 
@@ -112,7 +112,25 @@ impl<'a> Walk<'a> {
     }
 
     fn operation(&mut self, head: impl Into<Cow<'a, str>>, span: Span, operands: &[ExprId]) {
-        self.list(head, span, |walk| operands.iter().for_each(|&operand| walk.expr(operand)));
+        self.list(head, span, |walk| walk.exprs(operands));
+    }
+
+    fn exprs(&mut self, exprs: &[ExprId]) {
+        for &expr in exprs {
+            self.expr(expr);
+        }
+    }
+
+    fn stmts(&mut self, statements: &[StmtId]) {
+        for &statement in statements {
+            self.stmt(statement);
+        }
+    }
+
+    fn names(&mut self, names: &[Name]) {
+        for &name in names {
+            self.name(name);
+        }
     }
 
     /// `_` stands for a part that was left out.
@@ -123,10 +141,10 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn control(&mut self, head: &'a str, span: Span, test: ExprId, bodies: impl IntoIterator<Item = StmtId>) {
+    fn control(&mut self, head: &'a str, span: Span, test: ExprId, bodies: &[StmtId]) {
         self.line(head, span, |walk| {
             walk.expr(test);
-            bodies.into_iter().for_each(|body| walk.stmt(body));
+            walk.stmts(bodies);
         });
     }
 
@@ -136,19 +154,16 @@ impl<'a> Walk<'a> {
             StmtKind::Error => self.line("error", span, |_| {}),
             StmtKind::Empty => self.line("empty", span, |_| {}),
             StmtKind::Expr(expr, _) if !self.is_toy() => self.expr(expr),
-            StmtKind::Expr(expr, Terminator::Semicolon) => self.control("expr;", span, expr, []),
-            StmtKind::Expr(expr, Terminator::LineBreak) => self.control("expr", span, expr, []),
+            StmtKind::Expr(expr, Terminator::Semicolon) => self.control("expr;", span, expr, &[]),
+            StmtKind::Expr(expr, Terminator::LineBreak) => self.control("expr", span, expr, &[]),
             StmtKind::Declaration(ref declaration) => self.declaration(declaration, span),
             StmtKind::Function(function) => self.function(function, span),
             StmtKind::Import(ref path) => self.line("import", span, |walk| walk.atom(format!("{path:?}"), span)),
-            StmtKind::Block(ref body) => {
-                self.line("block", span, |walk| body.iter().for_each(|&inner| walk.stmt(inner)))
-            }
-            StmtKind::If { test, then, otherwise } => {
-                self.control("if", span, test, [then].into_iter().chain(otherwise))
-            }
-            StmtKind::While { test, body } => self.control("while", span, test, [body]),
-            StmtKind::DoWhile { body, test } => self.control("do-while", span, test, [body]),
+            StmtKind::Block(ref body) => self.line("block", span, |walk| walk.stmts(body)),
+            StmtKind::If { test, then, otherwise: None } => self.control("if", span, test, &[then]),
+            StmtKind::If { test, then, otherwise: Some(last) } => self.control("if", span, test, &[then, last]),
+            StmtKind::While { test, body } => self.control("while", span, test, &[body]),
+            StmtKind::DoWhile { body, test } => self.control("do-while", span, test, &[body]),
             StmtKind::For { start, test, step, body } => self.line("for", span, |walk| {
                 match start {
                     Some(start) => walk.stmt(start),
@@ -158,14 +173,12 @@ impl<'a> Walk<'a> {
                 walk.optional(step, span);
                 walk.stmt(body);
             }),
-            StmtKind::Switch { value, body } => self.control("switch", span, value, [body]),
-            StmtKind::Case(value) => self.control("case", span, value, []),
+            StmtKind::Switch { value, body } => self.control("switch", span, value, &[body]),
+            StmtKind::Case(value) => self.control("case", span, value, &[]),
             StmtKind::Default => self.line("default", span, |_| {}),
             StmtKind::Break => self.line("break", span, |_| {}),
             StmtKind::Continue => self.line("continue", span, |_| {}),
-            StmtKind::Return(value) => {
-                self.line("return", span, |walk| value.into_iter().for_each(|value| walk.expr(value)))
-            }
+            StmtKind::Return(value) => self.line("return", span, |walk| walk.exprs(value.as_slice())),
         }
     }
 
@@ -188,7 +201,7 @@ impl<'a> Walk<'a> {
         self.line(if self.is_toy() { "function" } else { "def" }, span, |walk| {
             walk.specifiers(walk.ast[id].specifiers);
             walk.header(id);
-            walk.ast[id].body.into_iter().for_each(|body| walk.stmt(body));
+            walk.stmts(walk.ast[id].body.as_slice());
         });
     }
 
@@ -196,7 +209,9 @@ impl<'a> Walk<'a> {
         let function = &self.ast[id];
         self.name(function.name);
         self.list("parameters", function.header, |walk| {
-            function.parameters.iter().for_each(|&parameter| walk.typed_variable("parameter", parameter));
+            for &parameter in &function.parameters {
+                walk.typed_variable("parameter", parameter);
+            }
             if function.is_variadic {
                 walk.atom("...", function.header);
             }
@@ -230,14 +245,16 @@ impl<'a> Walk<'a> {
             self.atom("&", variable.span);
         }
         if variable.dimensions.is_empty() {
-            return variable.name.into_iter().for_each(|name| self.name(name));
+            return self.names(variable.name.as_slice());
         }
         self.list("array", variable.span, |walk| {
             match variable.name {
                 Some(name) => walk.name(name),
                 None => walk.atom("_", variable.span),
             }
-            variable.dimensions.iter().for_each(|&length| walk.optional(length, variable.span));
+            for &length in &variable.dimensions {
+                walk.optional(length, variable.span);
+            }
         });
     }
 
@@ -245,9 +262,13 @@ impl<'a> Walk<'a> {
         if !self.is_toy() {
             return;
         }
-        let Specifiers { ty, is_const, storage, span } = specifiers;
-        let storage = storage.map(|storage| if storage == Storage::Static { "static" } else { "extern" });
-        storage.into_iter().chain(is_const.then_some("const")).for_each(|word| self.atom(word, span));
+        let Specifiers { ty, is_const, storage, span, .. } = specifiers;
+        if let Some(storage) = storage {
+            self.atom(if storage == Storage::Static { "static" } else { "extern" }, span);
+        }
+        if is_const {
+            self.atom("const", span);
+        }
         match ty {
             TypeName::Error => self.list("error", span, |_| {}),
             TypeName::Primitive(primitive) => {
@@ -263,18 +284,18 @@ impl<'a> Walk<'a> {
 
     fn struct_definition(&mut self, definition: &'a Struct) {
         self.list("define-struct", definition.span, |walk| {
-            definition.name.into_iter().for_each(|name| walk.name(name));
-            definition.fields.iter().for_each(|&field| walk.stmt(field));
+            walk.names(definition.name.as_slice());
+            walk.stmts(&definition.fields);
         });
     }
 
     fn enum_definition(&mut self, definition: &'a Enum) {
         self.list("define-enum", definition.span, |walk| {
-            definition.name.into_iter().for_each(|name| walk.name(name));
+            walk.names(definition.name.as_slice());
             for enumerator in &definition.enumerators {
                 walk.line("enumerator", enumerator.name.span, |walk| {
                     walk.name(enumerator.name);
-                    enumerator.value.into_iter().for_each(|value| walk.expr(value));
+                    walk.exprs(enumerator.value.as_slice());
                 });
             }
         });
@@ -307,7 +328,9 @@ impl<'a> Walk<'a> {
             ExprKind::Index(array, index) => self.operation("index", span, &[array, index]),
             ExprKind::Slice { array, from, to } => {
                 self.list("slice", span, |walk| {
-                    [Some(array), from, to].into_iter().for_each(|part| walk.optional(part, span))
+                    for part in [Some(array), from, to] {
+                        walk.optional(part, span);
+                    }
                 });
             }
             ExprKind::Field(value, field) => self.list("field", span, |walk| {
@@ -320,15 +343,21 @@ impl<'a> Walk<'a> {
             }),
             ExprKind::SizeOfType(ty) => self.list("sizeof", span, |walk| walk.typed_variable("type", ty)),
             ExprKind::SizeOf(value) => self.operation("sizeof", span, &[value]),
-            ExprKind::List(ref items) => {
-                self.list("list", span, |walk| items.iter().for_each(|item| walk.list_item(item)))
-            }
+            ExprKind::List(ref items) => self.list("list", span, |walk| {
+                for item in items {
+                    walk.list_item(item);
+                }
+            }),
             ExprKind::ForIn { counter, test, step, body } => self.list("for", span, |walk| {
                 walk.variable(counter);
-                [Some(test), step, Some(body)].into_iter().for_each(|part| walk.optional(part, span));
+                for part in [Some(test), step, Some(body)] {
+                    walk.optional(part, span);
+                }
             }),
             ExprKind::VarIn(ref variables, body) => self.list("var", span, |walk| {
-                variables.iter().for_each(|&variable| walk.variable(variable));
+                for &variable in variables {
+                    walk.variable(variable);
+                }
                 walk.expr(body);
             }),
         }
@@ -337,7 +366,7 @@ impl<'a> Walk<'a> {
     fn list_item(&mut self, item: &'a ListItem) {
         let Some(first) = item.designators.first() else { return self.expr(item.value) };
         self.list("designate", first.span.to(self.ast[item.value].span), |walk| {
-            item.designators.iter().for_each(|&name| walk.name(name));
+            walk.names(&item.designators);
             walk.expr(item.value);
         });
     }

@@ -84,7 +84,7 @@ fn pasted_c_runs_after_fix() {
              \u{a0}\u{a0}long cells[N] = {7}; cells[1] = 2 printf(“%d\\n”, cells[0] − cells[1]);\n  return 0;\n}\n";
     let folder = Folder::with(&[("a.toy", c)]);
     assert_eq!(folder.toyc("check --fix a.toy").finish().status, 0);
-    let toy = "const int N = 10;\n\nint main(void) {\n  \
+    let toy = "// sqrt\nconst int N = 10;\n\nint main(void) {\n  \
                long cells[N] = {7}; cells[1] = 2; printf(\"%ld\\n\", cells[0] - cells[1]);\n  return 0;\n}\n";
     assert_eq!(folder.text("a.toy"), toy);
     assert_eq!(folder.toyc("run a.toy").finish().stdout, "5\n");

@@ -115,6 +115,9 @@ impl Seen {
 
     fn specifiers(&mut self, specifiers: &Specifiers) {
         self.note(&specifiers.ty);
+        if let Some(hint) = &specifiers.hint {
+            self.note(hint);
+        }
         specifiers.storage.iter().for_each(|storage| self.note(storage));
         match &specifiers.ty {
             TypeName::Primitive(primitive) => self.note(primitive),

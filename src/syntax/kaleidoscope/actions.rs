@@ -10,7 +10,13 @@ use crate::syntax::builder::Builder;
 use crate::syntax::repair::paragraph_around;
 
 fn double_at(span: Span) -> Specifiers {
-    Specifiers { ty: TypeName::Primitive(Primitive::Double), is_const: false, storage: None, span: span.before() }
+    Specifiers {
+        ty: TypeName::Primitive(Primitive::Double),
+        is_const: false,
+        storage: None,
+        hint: None,
+        span: span.before(),
+    }
 }
 
 impl Builder<'_> {

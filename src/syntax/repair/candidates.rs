@@ -55,10 +55,12 @@ fn insertions(context: &Context, at: usize) -> impl Iterator<Item = Repair> {
     let is_between_lines = context.is(at, Lexeme::starts_line);
     context.dialect().omissions.iter().flat_map(move |&(text, cost)| {
         let insert = |piece, cost| Repair { range: at..at, pieces: vec![piece], cost, kind: Kind::Insert(text) };
+        // Between two lines, a keyword more likely starts the second, and anything else ends the first.
         let starts_construct = text.starts_with(char::is_alphabetic) && !matches!(text, "then" | "in");
-        let leading =
-            is_between_lines.then(|| insert(Piece::Leading(text), cost + 1 - 2 * usize::from(starts_construct)));
-        (at > 0).then(|| insert(Piece::Trailing(text), cost)).into_iter().chain(leading)
+        let leading_cost = if starts_construct { cost - 1 } else { cost + 1 };
+        let trailing = (at > 0).then(|| insert(Piece::Trailing(text), cost));
+        let leading = is_between_lines.then(|| insert(Piece::Leading(text), leading_cost));
+        trailing.into_iter().chain(leading)
     })
 }
 
@@ -103,7 +105,7 @@ fn misspellings(context: &Context) -> impl Iterator<Item = Repair> {
     })
 }
 
-/// Whether a word is a keyword but for its case or one slip of the fingers.
+/// Whether a word is a keyword but for its case or one typing mistake.
 pub fn is_slip_for(written: &str, keyword: &str) -> bool {
     if written.len().abs_diff(keyword.len()) > 1 {
         return false;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Lexeme;
-use crate::diagnostic::{Confidence, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::source::SourceFile;
 
 /// How unlikely a mistake is. Of two repairs that work equally well, the cheaper is kept.
@@ -72,7 +72,11 @@ impl Repair {
     }
 
     pub fn is_certain(&self) -> bool {
-        matches!(&self.kind, Kind::Known(error) if error.fix.as_ref().is_some_and(|fix| fix.confidence == Confidence::Certain))
+        matches!(&self.kind, Kind::Known(error) if error.has_certain_fix())
+    }
+
+    pub fn separates_statements(&self) -> bool {
+        matches!(&self.kind, Kind::Known(error) if error.code == Code::MissingSemicolon)
     }
 
     /// The tokens that stand in place of `range`, and then the one after it, whose place in its line may change.

@@ -2,7 +2,7 @@
 //!
 //! The grammars know nothing of mistakes. Instead the tokens are repaired until they do parse: at each
 //! place where the parser is stuck, small edits are tried, the likeliest first, and the one that lets
-//! it go furthest is kept. That edit is also the best account of what is wrong, so it words the error.
+//! it go furthest is kept. That edit also explains what is wrong, so the message is made from it.
 //!
 //! ```text
 //! int half = (n + 1 / 2;      inserting `)` repairs it, so: this `(` is never closed
@@ -26,7 +26,7 @@ use search::Search;
 
 use super::ast::StmtId;
 use super::{Builder, Operators, Start, Stuck, kaleidoscope, too_deep, toy};
-use crate::diagnostic::{Code, Confidence, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{SourceFile, Span, Syntax};
 
 /// A longer file is not worth the memory, and gets only its first error.
@@ -55,12 +55,14 @@ pub(super) fn parse(builder: &mut Builder, start: Start, operators: &mut Operato
     let mut search = Search::new(file, start, operators, lexemes.len());
     while let Some(context @ Context { stuck, .. }) = search.next_error(&lexemes) {
         let is_hopeless = matches!(stuck, Stuck::TooDeep(_)) || builder.diagnostics.is_full();
-        let Some(repair) = (!is_hopeless).then(|| search.best_repair(&context)).flatten() else {
+        let repair = if is_hopeless { None } else { search.best_repair(&context) };
+        let Some(repair) = repair else {
             return abandon(builder, unrepaired(file, stuck));
         };
         let wants_value = search.takes_value(&context, &repair);
-        builder.ast.lost_names +=
-            usize::from(repair.is_placeholder() && !wants_value && context.text_before(repair.range.start, 1) != ".");
+        if repair.is_placeholder() && !wants_value && context.text_before(repair.range.start, 1) != "." {
+            builder.ast.lost_names += 1;
+        }
         report(builder, wording::describe(&context, &repair, wants_value), context.surroundings(&repair));
         search.forget_from(repair.range.start);
         lexemes = repair.applied_to(file, lexemes);
@@ -73,7 +75,7 @@ pub(super) fn parse(builder: &mut Builder, start: Start, operators: &mut Operato
 /// seems wrong nearby may be the guess's fault, and is kept quiet.
 fn report(builder: &mut Builder, error: Diagnostic, changed: Option<Span>) {
     let (file, place) = (builder.file, error.span());
-    let is_certain = error.fix.as_ref().is_some_and(|fix| fix.confidence == Confidence::Certain);
+    let is_certain = error.has_certain_fix();
     builder.diagnostics.report(error);
     if is_certain && changed.is_none() {
         return;

@@ -1,7 +1,7 @@
-//! Parsing on trial: how far does the parser get, with this repair or that?
+//! The search for the best repair. Each candidate is applied, to see how far the parser then gets.
 //!
-//! A trial need not read the whole file. Each run of statements that are known to be whole is replaced
-//! by one `;`, and the trial ends soon after the error.
+//! Such a parse need not read the whole file. Each run of statements that have parsed already is replaced
+//! by one `;`, and the parse ends soon after the error.
 
 use std::cell::Cell;
 use std::ops::Range;
@@ -22,10 +22,10 @@ const LEAST_PROGRESS: usize = 3;
 /// How much more a repair may cost than one that repairs its statement, and still be tried.
 const LEEWAY: Cost = 10;
 
-/// How many tokens all trials together may read, beyond a few times the file. It keeps the time linear.
+/// How many tokens all candidates together may read, beyond a few times the file. It keeps the time linear.
 const ALLOWANCE: usize = 4_000_000;
 
-/// What being stuck costs the parser, in tokens' worth of time.
+/// A parse that fails takes about as much extra time as reading this many tokens.
 const COST_OF_FAILING: usize = 60;
 
 pub struct Search<'a> {
@@ -49,9 +49,9 @@ fn repairs_statement(context: &Context, repair: &Repair, reach: usize) -> bool {
     let is_at_line_end = repair.range.end == context.at && matches!(repair.pieces[..], [Piece::Trailing(_), ..]);
     let end = context.statement_end(context.at.saturating_sub(usize::from(is_at_line_end)));
     // In `a = 1 b = 2 c = 3` the next mistake is as clear as this one.
-    let is_next_certain =
-        || (context.dialect().idioms)(&Context { at: reach, ..*context }).iter().any(Repair::is_certain);
-    reach > context.at + 1 && (reach > end || (repair.is_certain() && is_next_certain()))
+    let is_next_alike =
+        || (context.dialect().idioms)(&Context { at: reach, ..*context }).iter().any(Repair::separates_statements);
+    reach > context.at + 1 && (reach > end || (repair.separates_statements() && is_next_alike()))
 }
 
 struct Outcome {
@@ -117,7 +117,13 @@ impl<'a> Search<'a> {
         } else {
             self.furthest(context, candidates::large(context), small)
         };
-        best.map(|best| best.repair)
+        let Candidate { mut repair, reach, repairs_statement } = best?;
+        if let Kind::Known(error) = repair.kind {
+            // A fix that leaves its statement broken is not certain.
+            let is_enough = repairs_statement || reach == context.at + HORIZON;
+            repair.kind = Kind::Known(error.certain_only_if(is_enough).into());
+        }
+        Some(repair)
     }
 
     fn furthest(
@@ -129,7 +135,7 @@ impl<'a> Search<'a> {
         let horizon = (context.at + HORIZON).min(context.lexemes.len() + 1);
         repairs.sort_by_key(|repair| repair.cost);
         for repair in repairs {
-            // The next statement may have a mistake of its own, and a wild repair that hides it is no better.
+            // The next statement may have a mistake of its own, and a wild repair that hides it must not win.
             let is_beaten = |best: &Candidate| {
                 best.reach == horizon || (best.repairs_statement && repair.cost > best.repair.cost + LEEWAY)
             };

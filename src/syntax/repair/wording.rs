@@ -1,4 +1,4 @@
-//! From the repair that works to the words that say what is wrong.
+//! The error message for each kind of repair.
 
 use super::candidates::closer_of;
 use super::edit::{Kind, Piece};
@@ -29,7 +29,7 @@ pub fn describe(context: &Context, repair: &Repair, wants_value: bool) -> Diagno
     }
 }
 
-/// All that can be said without a repair.
+/// The message for an error that no repair explains.
 pub fn unexpected(file: &SourceFile, stuck: Stuck) -> Diagnostic {
     let (span, message) = match stuck {
         Stuck::AtEnd(span) => (span, "the file ends in the middle of this".into()),

@@ -1,7 +1,7 @@
 //! The grammar's actions that are too long to stand in it.
 
-use super::{literal, refusal};
-use crate::diagnostic::Diagnostic;
+use super::{directives, literal, refusal};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::operator::{Arithmetic, Comparison, Logical};
 use crate::source::Span;
 use crate::syntax::ast::*;
@@ -22,7 +22,8 @@ pub fn operator(start: u32, kind: BinaryOp) -> Operator {
         BinaryOp::Logical(Logical::And) => 2,
         BinaryOp::Logical(Logical::Or) => 1,
         // The grammar's own rules place assignments and commas.
-        _ => 0,
+        BinaryOp::Assign | BinaryOp::Update(_) | BinaryOp::Comma => 0,
+        BinaryOp::Unordered(_) | BinaryOp::Defined(_) => unreachable!("only Kaleidoscope has these"),
     };
     Operator { kind, level, start }
 }
@@ -32,6 +33,7 @@ const NOT_YET_KNOWN: Specifiers = Specifiers {
     ty: TypeName::Primitive(Primitive::Int),
     is_const: false,
     storage: None,
+    hint: None,
     span: Span { start: 0, end: 0 },
 };
 
@@ -84,9 +86,27 @@ impl Builder<'_> {
     /// A variable that has its specifiers to itself: a parameter, or the type in a cast.
     pub fn lone_variable(&mut self, specifiers: Specifiers, is_reference: bool, shape: Shape, end: u32) -> VariableId {
         let id = self.variable(specifiers.span.start, shape, end);
-        self.ast.variables[id].specifiers = specifiers;
+        self.specify(specifiers, Declarator::Variable(id));
         self.ast.variables[id].is_reference = is_reference;
         id
+    }
+
+    /// The type in a cast, or after `sizeof`.
+    pub fn type_operand(
+        &mut self,
+        mut specifiers: Specifiers,
+        dimensions: Vec<Option<ExprId>>,
+        end: u32,
+    ) -> VariableId {
+        if specifiers.storage.is_some() || specifiers.hint.is_some() {
+            specifiers.hint = None;
+            self.misplaced_word(specifiers, "only a declaration can be `static`, `extern`, `inline` or `register`");
+        }
+        self.lone_variable(specifiers, false, Shape { name: None, dimensions, initializer: None }, end)
+    }
+
+    fn misplaced_word(&mut self, specifiers: Specifiers, message: &str) {
+        self.diagnostics.report(Diagnostic::new(Code::BadSpecifiers, specifiers.span, message));
     }
 
     pub fn prototype(
@@ -99,6 +119,8 @@ impl Builder<'_> {
         if let [only] = parameters[..]
             && let Variable { specifiers, name: None, dimensions, .. } = &self.ast[only]
             && specifiers.ty == TypeName::Primitive(Primitive::Void)
+            && !specifiers.is_const
+            && specifiers.storage.is_none()
             && dimensions.is_empty()
         {
             parameters.clear();
@@ -137,6 +159,15 @@ impl Builder<'_> {
     }
 
     fn specify(&mut self, specifiers: Specifiers, declarator: Declarator) {
+        match (specifiers.hint, declarator) {
+            (Some(Hint::Inline), Declarator::Variable(_)) => {
+                self.misplaced_word(specifiers, "only a function can be `inline`")
+            }
+            (Some(Hint::Register), Declarator::Prototype(_)) => {
+                self.misplaced_word(specifiers, "a function cannot be `register`")
+            }
+            _ => {}
+        }
         let known = self.specifiers_of(declarator);
         // A declarator that was refused stays so.
         let ty = if known.ty == TypeName::Error { TypeName::Error } else { specifiers.ty };
@@ -177,7 +208,7 @@ impl Builder<'_> {
 
     pub fn refuse_directive(&mut self, span: Span) -> StmtKind {
         self.mark_damaged(span);
-        self.refuse_stmt(refusal::directive(self.file, span))
+        self.refuse_stmt(directives::refusal(self.file, span))
     }
 
     pub fn struct_type(&mut self, start: u32, name: Option<Name>, fields: Vec<StmtId>, end: u32) -> TypeName {

@@ -164,26 +164,38 @@ fn curly_quoted(lexer: &mut Lexer<Token>) {
     }
 }
 
-fn rest_of_line<'a>(lexer: &mut Lexer<'a, Token>) -> &'a str {
-    let line = lexer.remainder().lines().next().unwrap_or_default();
-    lexer.bump(line.len());
-    line
-}
-
+/// As in C, a directive goes on past a `\` at the end of a line, and to the end of a comment that starts in it.
 fn directive(lexer: &mut Lexer<Token>) -> Token {
-    let mut line = rest_of_line(lexer);
-    if line.starts_with('!') && lexer.span().start == 0 {
+    let rest = lexer.remainder();
+    if rest.starts_with('!') && lexer.span().start == 0 {
+        lexer.bump(rest.lines().next().map_or(0, str::len));
         return Token::Comment;
     }
-    while let (true, Some(line_end)) = (line.ends_with('\\'), lexer.remainder().find('\n')) {
-        lexer.bump(line_end + 1);
-        line = rest_of_line(lexer);
+    let (mut length, mut is_in_string, mut is_in_comment) = (0, false, false);
+    loop {
+        length += match rest.as_bytes()[length..] {
+            [] | [b'\n', ..] | [b'\r', b'\n', ..] => break,
+            [b'\\', b'\r', b'\n', ..] => 3,
+            [b'\\', b'\n', ..] => 2,
+            [b'\\', _, ..] if is_in_string => 2,
+            [b'/', b'*', ..] if !is_in_string && !is_in_comment => {
+                rest[length + 2..].find("*/").map_or(rest.len() - length, |inside| inside + "/**/".len())
+            }
+            ref bytes => {
+                is_in_comment |= bytes.starts_with(b"//") && !is_in_string;
+                is_in_string ^= bytes[0] == b'"' && !is_in_comment;
+                1
+            }
+        };
     }
+    lexer.bump(length);
     Token::Directive
 }
 
 fn line_comment(lexer: &mut Lexer<Token>) -> Token {
-    let is_continued = rest_of_line(lexer).trim_end().ends_with('\\');
+    let line = lexer.remainder().lines().next().unwrap_or_default();
+    lexer.bump(line.len());
+    let is_continued = line.trim_end().ends_with('\\');
     // Swallowing a blank line or another comment would change nothing.
     let is_code = |line: &str| !line.trim().is_empty() && !line.trim_start().starts_with("//");
     if is_continued && lexer.remainder().lines().nth(1).is_some_and(is_code) {

@@ -56,7 +56,7 @@ pub struct LineBreaks<'a, I> {
     closed: Inside,
     /// What a function would return whose name came next, or just came. `None` if no type came before.
     declared: Option<Returns>,
-    /// A line that holds only one of these has not ended. Few files ever need them.
+    /// A statement does not end after a line that holds only a type's name. The names are found on first need.
     type_names: OnceCell<FxHashSet<&'a str>>,
 }
 
@@ -143,8 +143,10 @@ impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
         self.declared = match token {
             Void => Some(Returns::Nothing),
             _ if is_number_word(token) || matches!(token, Struct | Enum) => {
-                if matches!(self.recent, [OpenParen, before] if before != Name && !is_statement_keyword(before)) {
-                    self.open.last_mut().into_iter().for_each(|inside| *inside = Inside::Cast);
+                if matches!(self.recent, [OpenParen, before] if before != Name && !is_statement_keyword(before))
+                    && let Some(inside) = self.open.last_mut()
+                {
+                    *inside = Inside::Cast;
                 }
                 Some(Returns::Value)
             }

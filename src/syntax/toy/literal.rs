@@ -1,8 +1,11 @@
 //! The values of number, character and string literals.
 
+use logos::Logos;
+
+use super::Token;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
-use crate::syntax::ast::{ExprKind, IntegerLiteral};
+use crate::syntax::ast::{ExprKind, IntegerLiteral, Primitive};
 
 type Decoded<T> = Result<T, Box<Diagnostic>>;
 
@@ -10,9 +13,33 @@ fn bad(span: Span, message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Code::BadLiteral, span, message)
 }
 
+/// How the type of a literal is spelt. `None` unless the text is exactly one valid literal.
+pub fn type_of(text: &str) -> Option<&'static str> {
+    let (mut lexer, span) = (Token::lexer(text), Span::new(0, text.len() as u32));
+    let token = lexer.next()?.ok().filter(|_| lexer.remainder().is_empty())?;
+    match token {
+        Token::True | Token::False => Some("bool"),
+        Token::String => unescape(text, span).is_ok().then_some("string"),
+        Token::Character => character(text, span).is_ok().then_some("char"),
+        Token::Number => Some(match number(text, span).ok()? {
+            ExprKind::Integer(literal) => match literal.ty() {
+                Primitive::Int => "int",
+                Primitive::UnsignedInt => "unsigned",
+                Primitive::Long => "long",
+                _ => "unsigned long",
+            },
+            ExprKind::Float(_) => "float",
+            _ => "double",
+        }),
+        _ => None,
+    }
+}
+
 pub fn number(text: &str, span: Span) -> Decoded<ExprKind> {
     // Nearly every literal is a plain decimal.
-    if let (Ok(value), false) = (text.parse(), text.starts_with('0')) {
+    if !text.starts_with('0')
+        && let Ok(value) = text.parse()
+    {
         return Ok(ExprKind::Integer(IntegerLiteral { value, is_decimal: true, is_unsigned: false, is_long: false }));
     }
     let (radix, digits) = match text.as_bytes() {
@@ -31,13 +58,12 @@ pub fn number(text: &str, span: Span) -> Decoded<ExprKind> {
 
 fn integer(text: &str, radix: u32, span: Span) -> Decoded<IntegerLiteral> {
     let digits = text.trim_end_matches(['u', 'U', 'l', 'L']);
-    let (is_unsigned, is_long) = match text[digits.len()..].to_ascii_lowercase().as_str() {
-        "" => (false, false),
-        "u" => (true, false),
-        "l" | "ll" => (false, true),
-        "ul" | "ull" | "lu" | "llu" => (true, true),
-        suffix => return Err(bad(span, format!("`{suffix}` is not a suffix for an integer")).into()),
-    };
+    let suffix = &text[digits.len()..];
+    let length = suffix.strip_prefix(['u', 'U']).or(suffix.strip_suffix(['u', 'U'])).unwrap_or(suffix);
+    if !matches!(length, "" | "l" | "L" | "ll" | "LL") {
+        return Err(bad(span, format!("`{suffix}` is not a suffix for an integer")).into());
+    }
+    let (is_unsigned, is_long) = (length != suffix, !length.is_empty());
     match u64::from_str_radix(digits, radix) {
         Ok(value) => Ok(IntegerLiteral { value, is_decimal: radix == 10, is_unsigned, is_long }),
         Err(_) => Err(why_not_an_integer(digits, radix, span).into()),

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use super::{Token, refusal};
+use super::semicolons::missing_semicolon;
+use super::{Token, directives, refusal};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{SourceFile, Span};
 use crate::syntax::repair::{Context, Dialect, Lexeme, Repair};
@@ -56,7 +57,7 @@ fn error(span: Span, message: impl Into<String>) -> Diagnostic {
 }
 
 /// Whether some tokens assign, count or call.
-fn acts(context: &Context, tokens: Range<usize>) -> bool {
+pub fn has_effect(context: &Context, tokens: Range<usize>) -> bool {
     tokens.into_iter().any(|at| match context.text(at) {
         "==" | "!=" | "<=" | ">=" => false,
         "(" => at > 0 && context.is(at - 1, Lexeme::is_name),
@@ -64,46 +65,11 @@ fn acts(context: &Context, tokens: Range<usize>) -> bool {
     })
 }
 
-fn starts_with_keyword(context: &Context, at: usize) -> bool {
-    context.role(at).is_some() && !context.is(at, Lexeme::is_operand)
-}
-
 /// The `(`, `[` or initialiser's `{` that the error is directly in.
-fn enclosing_group(context: &Context) -> Option<usize> {
+pub fn enclosing_group(context: &Context) -> Option<usize> {
     let is_list =
         |open: usize| matches!(context.text_before(open, 1), "=" | ",") || context.text_before(open, 2) == "enum";
     context.open_brackets(context.at).next().filter(|&open| context.text(open) != "{" || is_list(open))
-}
-
-/// `a = 3 b = 4`. Its fix is applied without asking, so both halves must look like statements.
-fn missing_semicolon(context: &Context) -> Option<Repair> {
-    let (at, next) = (context.at, context.lexemes.get(context.at).filter(|next| !next.starts_line())?);
-    let (start, end) = (context.statement_start(at.checked_sub(1)?), context.statement_end(at));
-    let declares = |from: usize| {
-        context.is(from, Lexeme::is_name) && context.is(from + 1, |name| name.is_name() && !name.starts_line())
-    };
-    let is_jump = matches!(context.text(at - 1), "break" | "continue");
-    // In `int total count = 0`, a `,` is as likely.
-    let is_whole = acts(context, start..at)
-        || is_jump
-        || context.text(at - 1) == "}"
-        || (start..at).any(|before| context.text(before) == "return");
-    let is_declaration = start + 1 < at && (starts_with_keyword(context, start) || declares(start));
-    let is_named_before = (start..at).any(|before| context.text(before) == next.text);
-    let is_next_statement = match () {
-        _ if starts_with_keyword(context, at) || declares(at) => is_whole || is_declaration,
-        _ if next.is_name() && acts(context, at + 1..end) => is_whole || (is_declaration && is_named_before),
-        _ => is_whole && next.is_operand() && context.text(end) == "}",
-    };
-    let can_end = context.is(at - 1, Lexeme::is_operand)
-        || is_jump
-        || matches!(context.text(at - 1), ")" | "]" | "}" | "++" | "--" | "return");
-    let gap = context.gap_before(at);
-    let error = Diagnostic::new(Code::MissingSemicolon, gap, "two statements on one line need a `;` between them")
-        .also(next.span, "the next one starts here")
-        .fix("add the `;`", gap, ";");
-    (can_end && is_next_statement && enclosing_group(context).is_none())
-        .then(|| Repair::append(at, ";", error).costing(6))
 }
 
 /// `area = width height`. In a list or a declaration, a `,` is more likely.
@@ -112,8 +78,8 @@ fn missing_operator(context: &Context) -> Option<Repair> {
     let start = context.statement_start(last);
     let follows_value = context.is(last, Lexeme::is_operand) || matches!(context.text(last), ")" | "]");
     let is_in_expression = match enclosing_group(context) {
-        Some(open) => context.text(open) == "[" || (context.text(open) == "(" && !acts(context, open..open + 1)),
-        None => acts(context, start..at) || context.text(start) == "return",
+        Some(open) => context.text(open) == "[" || (context.text(open) == "(" && !has_effect(context, open..open + 1)),
+        None => has_effect(context, start..at) || context.text(start) == "return",
     };
     let message = format!("expected an operator between `{}` and `{}`", context.text(last), context.text(at));
     (follows_value && is_in_expression && context.is(at, |next| next.is_operand() && !next.starts_line()))
@@ -237,8 +203,13 @@ fn brackets_before_name(context: &Context) -> Option<Repair> {
     let brackets = context.span(open).to(context.span(name - 1));
     let moved = format!(" {}{}", context.text(name), context.file.slice(brackets));
     let error = error(brackets, "an array's brackets go after its name");
-    let end = context.statement_end(name).max(context.line_end(name) * usize::from(context.text(name + 1) == "="));
-    let end = if context.open_groups(open).is_empty() { end } else { name + 1 };
+    let end = if !context.open_groups(open).is_empty() {
+        name + 1
+    } else if context.text(name + 1) == "=" {
+        context.line_end(name)
+    } else {
+        context.statement_end(name)
+    };
     Some(Repair::known(open..end, &[""], error.suggest("move them", brackets.to(context.span(name)), moved)))
 }
 
@@ -288,7 +259,7 @@ fn untyped_extern(context: &Context) -> Option<Repair> {
 /// A `#` line where no statement can stand, as among a struct's fields.
 fn misplaced_directive(context: &Context) -> Option<Repair> {
     let line = Some(context.text(context.at)).filter(|line| line.starts_with('#'))?;
-    let Diagnostic { code, message, primary, .. } = refusal::directive(context.file, context.span(context.at));
+    let Diagnostic { code, message, primary, .. } = directives::refusal(context.file, context.span(context.at));
     let help =
         if line.starts_with("# ") { "a comment starts with `//`" } else { "use a `const`, outside these brackets" };
     Some(Repair::known(context.at..context.at + 1, &[], Diagnostic::new(code, primary.span, message).help(help)))

@@ -2,15 +2,19 @@
 
 mod actions;
 mod ambiguity;
+mod directives;
 mod lexer;
 mod line_breaks;
 mod literal;
 mod mistakes;
 pub mod refusal;
+mod semicolons;
 mod specifiers;
 
 pub use ambiguity::refuse_ambiguities;
+pub use directives::confirm_fixes;
 pub use lexer::Token;
+pub(super) use literal::type_of as type_of_literal;
 use logos::Logos;
 pub(super) use mistakes::{DIALECT, distinctive_word};
 

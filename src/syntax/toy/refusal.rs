@@ -1,11 +1,8 @@
 //! What to write instead of the parts of C that Toy leaves out.
 
-use logos::Logos;
-
-use super::{Token, literal};
+use super::Token;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{SourceFile, Span};
-use crate::syntax::ast::{ExprKind, Primitive};
 
 fn missing(span: Span, feature: &str, instead: &str) -> Diagnostic {
     Diagnostic::new(Code::MissingCFeature, span, format!("Toy has no {feature}")).help(instead)
@@ -97,78 +94,4 @@ pub fn compound_literal(span: Span) -> Diagnostic {
 
 pub fn index_designator(span: Span) -> Diagnostic {
     missing(span, "`[i] =` designators", "list the elements in order, or assign this one afterwards")
-}
-
-/// For a whole line that starts with `#`.
-pub fn directive(file: &SourceFile, span: Span) -> Diagnostic {
-    let refusal = Diagnostic::new(Code::Preprocessor, span, "Toy has no preprocessor");
-    let words = file.slice(span)[1..].trim();
-    let (word, rest) = words.split_at(words.find(|letter: char| !letter.is_alphabetic()).unwrap_or(words.len()));
-    match (word, rest.trim()) {
-        ("include", header) if header.starts_with('<') => {
-            refusal.fix("remove this line: the usual C functions are built in", whole_line(file, span), "")
-        }
-        ("include", header) => {
-            refusal.suggest("use `import`", span, format!("import {}", header.replace(".h\"", ".toy\"")))
-        }
-        ("define", definition) => match constant_for(definition) {
-            Some(constant) => refusal.fix("use a constant", span, constant),
-            None => refusal.help("use a `const` for a value, and a function for a macro"),
-        },
-        ("if" | "ifdef" | "ifndef" | "elif" | "else" | "endif" | "undef" | "pragma" | "error", _) => {
-            refusal.help("use `if` for a choice; a file needs no guard, since it is imported only once")
-        }
-        _ => refusal.suggest("a comment starts with `//`", Span::new(span.start, span.start + 1), "//"),
-    }
-}
-
-/// A directive with its line end, if it has the line to itself.
-fn whole_line(file: &SourceFile, span: Span) -> Span {
-    let range = file.range_of(span);
-    let before = file.text[..range.start].trim_end_matches([' ', '\t']);
-    let line_end = file.text[range.end..].find('\n').map_or(0, |at| at + 1);
-    if before.is_empty() || before.ends_with('\n') { file.span_of(before.len()..range.end + line_end) } else { span }
-}
-
-/// The declaration that does the job of `#define NAME literal`, with any comment that follows it.
-fn constant_for(definition: &str) -> Option<String> {
-    let mut tokens: Vec<_> =
-        Token::lexer(definition).spanned().map(|(token, range)| Some((token.ok()?, range))).collect::<Option<_>>()?;
-    while tokens.pop_if(|(token, _)| *token == Token::Comment).is_some() {}
-    let [(Token::Name, name), value @ ..] = &tokens[..] else { return None };
-    let (start, end) = (value.first()?.1.start, value.last()?.1.end);
-    let kinds: Vec<_> = value.iter().map(|(token, _)| *token).collect();
-    let (_, literal) = value.get(literal_position(&kinds).filter(|_| start > name.end)?)?;
-    let ty = type_of_literal(&definition[literal.clone()])?;
-    Some(format!("const {ty} {} = {};{}", &definition[name.clone()], &definition[start..end], &definition[end..]))
-}
-
-/// Where the literal is, if these tokens are just one, perhaps with a sign and in parentheses.
-fn literal_position(tokens: &[Token]) -> Option<usize> {
-    use Token::*;
-    let opened = tokens.iter().take_while(|token| **token == OpenParen).count();
-    let closed = tokens.iter().rev().take_while(|token| **token == CloseParen).count();
-    match tokens.get(opened..tokens.len() - closed).filter(|_| opened == closed)? {
-        [Number | Character | String | True | False] => Some(opened),
-        [Plus | Minus, Number] => Some(opened + 1),
-        _ => None,
-    }
-}
-
-fn type_of_literal(text: &str) -> Option<&'static str> {
-    Some(match text.as_bytes()[0] {
-        b'"' => "string",
-        b'\'' => "char",
-        b't' | b'f' => "bool",
-        _ => match literal::number(text, Span::default()).ok()? {
-            ExprKind::Integer(literal) => match literal.ty() {
-                Primitive::Int => "int",
-                Primitive::UnsignedInt => "unsigned",
-                Primitive::Long => "long",
-                _ => "unsigned long",
-            },
-            ExprKind::Float(_) => "float",
-            _ => "double",
-        },
-    })
 }

@@ -1,12 +1,14 @@
 //! The words that start a declaration. C takes them in any order: `long const unsigned long`.
 
+use logos::Logos;
+
 use super::{Token, refusal};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
-use crate::syntax::ast::{Primitive, Specifiers, Storage, TypeName};
+use crate::syntax::ast::{Hint, Primitive, Specifiers, Storage, TypeName};
 use crate::syntax::builder::Builder;
 
-/// How often each word was written.
+/// The words that have been read so far.
 #[derive(Clone, Copy, Default)]
 pub struct Words {
     /// `void`, `bool`, `char`, `int`, `float` or `double`.
@@ -17,6 +19,7 @@ pub struct Words {
     longs: u8,
     storage: Option<Storage>,
     is_const: bool,
+    has_hint: bool,
     is_contradictory: bool,
     /// `typedef` or `volatile`.
     refused: Option<Token>,
@@ -31,7 +34,7 @@ impl Words {
             Token::Static => self.is_contradictory |= self.storage.replace(Storage::Static).is_some(),
             Token::Extern => self.is_contradictory |= self.storage.replace(Storage::Extern).is_some(),
             Token::Const => self.is_const = true,
-            Token::Hint => {}
+            Token::Hint => self.has_hint = true,
             Token::Typedef | Token::Volatile => self.refused = Some(word),
             _ => self.is_contradictory |= self.base.replace(word).is_some(),
         }
@@ -59,10 +62,17 @@ impl Words {
     }
 }
 
+fn hint_in(specifiers: &str) -> Option<Hint> {
+    let (_, word) = Token::lexer(specifiers).spanned().find(|(token, _)| *token == Ok(Token::Hint))?;
+    Some(if &specifiers[word] == "inline" { Hint::Inline } else { Hint::Register })
+}
+
 impl Builder<'_> {
     /// Puts the words together, with the type's name if they do not spell the type themselves.
-    pub fn specifiers(&mut self, start: u32, words: Words, named: Option<TypeName>, end: u32) -> Specifiers {
+    pub fn specifiers(&mut self, start: u32, mut words: Words, named: Option<TypeName>, end: u32) -> Specifiers {
         let span = Span::new(start, end);
+        let hint = if words.has_hint { hint_in(self.file.slice(span)) } else { None };
+        words.is_contradictory |= hint == Some(Hint::Register) && words.storage.is_some();
         let ty = match (words.refused, named.or(words.primitive().map(TypeName::Primitive))) {
             (None, Some(ty)) if !words.is_contradictory => ty,
             (refused, _) => {
@@ -72,7 +82,7 @@ impl Builder<'_> {
                 TypeName::Error
             }
         };
-        Specifiers { ty, is_const: words.is_const, storage: words.storage, span }
+        Specifiers { ty, is_const: words.is_const, storage: words.storage, hint, span }
     }
 
     fn bad_words(&self, words: Words, span: Span) -> Diagnostic {

@@ -1,0 +1,162 @@
+//! `toyc check --fix` applies a fix only if the result means what the author meant.
+
+mod common;
+
+use common::{Folder, Run};
+use fastrand::Rng;
+
+/// The text after `--fix`, and the exit status.
+fn fixed(text: &str) -> (String, i32) {
+    let folder = Folder::with(&[("a.toy", text)]);
+    let status = folder.toyc("check --fix a.toy").finish().status;
+    (folder.text("a.toy"), status)
+}
+
+#[track_caller]
+fn assert_untouched(texts: &[&str]) {
+    for text in texts {
+        assert_eq!(fixed(text), (text.to_string(), 1));
+    }
+}
+
+#[test]
+fn a_define_stays_if_a_constant_would_differ() {
+    assert_untouched(&[
+        "#define S \"100%%\"\nprintf(S);",
+        "#define S \"%d\"\nchar b[9]; snprintf(b, 9, (S), 1);",
+        "#define S \"a\"\nprintf(sizeof S);",
+        "#define S \"a\"\nputs(S \"b\");",
+        "#define S \"a\"\nchar b[] = S;",
+        "#define S \"a\"\nchar b[2]; printf(b == S);",
+        "#define S \"a\"\nchar string[2]; puts(S); puts(string);",
+        "#define C 'a'\nprintf(sizeof(C));",
+        "#define C 'ab'\n",
+        "#define N -1\nint a = 2\nN;",
+        "#define N 1\nN = 2;",
+        "#define N 1\nint f(int N) { return 0; }",
+        "#define N 1\nstruct P { int N; };",
+        "#define N 1\n#undef N\n",
+        "#define N 1\n#define N 2\n",
+        "#define N 1\n#if N\n#endif\n",
+        "#ifdef BIG\n#define N 1\n#endif\n",
+        "#define NDEBUG 1\nassert(0);",
+        "int f() { return EOF; }\n#define EOF 1\n",
+        "void f() {\n#define N 1\n}\nprintf(N);",
+        "if (0)\n#define N 1\nputs(\"never\");",
+        "int a = 1\n#define N 2\n+ 3;",
+        "#define N 1 /* and\n*/ + 2\n",
+    ]);
+}
+
+#[test]
+fn a_define_stays_if_another_file_has_its_name() {
+    let files = [("a.toy", "#define N 1\n"), ("b.toy", "#define N 2\n")];
+    let folder = Folder::with(&files);
+    folder.toyc("check --fix a.toy b.toy").exits_with(1);
+    assert_eq!(files.map(|(name, _)| folder.text(name)), files.map(|(_, text)| text));
+}
+
+#[test]
+fn an_include_goes_only_if_that_changes_nothing() {
+    assert_untouched(&["#include <table.inc>\n", "#include <stdio.h> int n;\n", "if (0)\n#include <math.h>\nexit(1);"]);
+    let comments = "// why\n/* old:\nint launched = 1;\n// */\n";
+    let text = "#include <stdio.h> // why\n#include <math.h> /* old:\nint launched = 1;\n// */\n";
+    assert_eq!(fixed(text), (comments.into(), 0));
+}
+
+const DECLARATIONS: &str = "struct P { int x; }; int a, b, v[2]; int f(int n) { n }; void g() {}\n";
+
+#[test]
+fn a_semicolon_is_added_where_nothing_else_would_do() {
+    #[rustfmt::skip]
+    let lines = [
+        "a = 1| b = 2", "a = b| v[a] += 2", "a++| b--", "int c = 1| int d = 2", "int c = 1| P p", "a = 1| g()",
+        "a = f(1)| puts(\"\")", "g()| f(1)", "a = 1| if (a) g()", "int h() { if (a) return 1| return 2 }",
+        "switch (a) { case 1: break| default: g() }",
+    ];
+    for line in lines {
+        let with = |separator| format!("{DECLARATIONS}{}\n", line.replace('|', separator));
+        assert_eq!(fixed(&with("")), (with(";"), 0));
+    }
+}
+
+#[test]
+fn a_semicolon_is_only_suggested_where_something_else_may_be_missing() {
+    #[rustfmt::skip]
+    let lines = [
+        "a = b f(2)", "a = 2 sizeof(int)", "a = b v[b++]", "a = a b++", "a = a and b", "int c = 1 b = 2",
+        "int h() { f(1) f(2) }", "int h() { a = 1 b }", "int h() { return a b = 2 }", "void h() puts(\"\")",
+        "if (a) a = 1 b = 2", "for (;;)\n    a = 1 g()", "if (a) else a = 2", "a++ while (a < 3);", "a = b int(2.5)",
+    ];
+    for line in lines {
+        assert_untouched(&[&format!("{DECLARATIONS}{line}\n")]);
+    }
+}
+
+#[test]
+fn a_character_is_replaced_only_if_it_has_one_reading() {
+    #[rustfmt::skip]
+    assert_untouched(&[
+        "puts(“She said “hi”\\n”)", "puts(“a \"b\" c”)", "puts(‘it’s’)", "puts(‘text’)", "puts(“\\q”)", "printf(0×10)",
+        "int a = 4 ÷÷ 2", "int\u{200b}a", "int a\u{2028}int b",
+    ]);
+    assert_eq!(fixed("printf(“%d “, 10×2 ÷ ‘a’)"), ("printf(\"%d \", 10*2 / 'a')".into(), 0));
+}
+
+/// Each literal, with the conversion that prints it.
+#[rustfmt::skip]
+const LITERALS: [(&str, &str); 13] = [
+    ("3", "%d"), ("-2", "%d"), ("(-7)", "%d"), ("010", "%d"), ("0xffffffff", "%u"), ("-1u", "%u"), ("3000000000", "%ld"),
+    ("-2147483648", "%ld"), ("0.1f", "%.12f"), ("1e-3", "%g"), ("'x'", "%c"), ("\"50%% off\"", "%s"), ("\"a//b\"", "%s"),
+];
+
+/// A C program with three macros, and whether it uses them only in everyday ways.
+fn c_program(random: &mut Rng) -> (String, bool) {
+    let (mut top, mut body, mut is_everyday) = ("#include <stdio.h> // note\n".to_owned(), String::new(), true);
+    for name in ["A", "B", "C"] {
+        let (literal, conversion) = random.choice(LITERALS).unwrap();
+        let define = format!("\n#define {name} {literal} /* note\n*/\n");
+        let print = |value: &str| format!("printf(\"{conversion}\\n\", {value});\n");
+        let is_text = conversion == "%s";
+        let choice = random.usize(..24);
+        is_everyday &= choice > 7;
+        if choice > 2 {
+            top += &define;
+        }
+        body += &match choice {
+            0 => format!("if (0){define}puts(\"never\");\n"),
+            1 => format!("{{ int {name} = 5; {{{define}{}}} }}\n", print(name)),
+            2 => format!("printf(\"%d\\n\", 1{define}+ 2);\n"),
+            3 => format!("printf(\"%zu\\n\", sizeof({name}));\n"),
+            4 => format!("{}#undef {name}\n#define {name} {literal}\n", print(name)),
+            5 if is_text => format!("printf({name});\n"),
+            6 if is_text => format!("puts({name}\n\"!\");\n"),
+            7 if literal.starts_with('-') => format!("total = total\n{name};\n"),
+            _ if is_text => format!("puts({name}); putchar({name}[1]);\n"),
+            _ => format!("total += 1 - {name} / 2.0 * -{name} + ({name} < 0);\n"),
+        };
+        body += &print(name);
+    }
+    (
+        format!("{top}int main(void) {{\ndouble total = 0;\n{body}printf(\"%f\\n\", total);\nreturn 0;\n}}\n"),
+        is_everyday,
+    )
+}
+
+#[test]
+fn fixed_c_prints_what_cc_makes_of_it() {
+    let setting = |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
+    let (mut random, mut compared) = (Rng::with_seed(setting("SEED", 1)), 0);
+    for _ in 0..setting("PROGRAMS", 60) {
+        let (program, is_everyday) = c_program(&mut random);
+        let folder = Folder::with(&[("a.toy", &program), ("a.c", &program)]);
+        let check = folder.toyc("check --fix a.toy").finish();
+        assert_eq!(folder.text("a.toy").matches("note").count(), program.matches("note").count(), "{program}");
+        assert!(check.status == 0 || !is_everyday, "{program}{}", check.stderr);
+        if check.status == 0 {
+            assert_eq!(folder.run("toyc run -O0 a.toy"), folder.run("cc -w a.c -o as_c && ./as_c"), "{program}");
+            compared += 1;
+        }
+    }
+    assert!(compared > 0);
+}

@@ -87,6 +87,7 @@ fn a_semicolon_is_only_suggested_where_something_else_may_be_missing() {
         "a = b f(2)", "a = 2 sizeof(int)", "a = b v[b++]", "a = a b++", "a = a and b", "int c = 1 b = 2",
         "int h() { f(1) f(2) }", "int h() { a = 1 b }", "int h() { return a b = 2 }", "void h() puts(\"\")",
         "if (a) a = 1 b = 2", "for (;;)\n    a = 1 g()", "if (a) else a = 2", "a++ while (a < 3);", "a = b int(2.5)",
+        "#define repeat(n) for (int i = 0; i < n; i++)\nrepeat(3) a += i",
     ];
     for line in lines {
         assert_untouched(&[&format!("{DECLARATIONS}{line}\n")]);

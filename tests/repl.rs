@@ -41,6 +41,13 @@ fn each_expression_is_printed() {
 }
 
 #[test]
+fn an_entry_may_have_thousands_of_lines() {
+    prints(&format!("0\n{}2\n", "+ 1\n".repeat(3000)), "3000\n2\n");
+    prints(&format!("{}0\n2\n", "1 +\n".repeat(3000)), "3000\n2\n");
+    prints(&format!("int n\nif (n) n = 1\n{}else n = 7\nn\n", "else if (n)\n n++\n".repeat(500)), "7\n");
+}
+
+#[test]
 fn the_manuals_session_is_true() {
     let session = include_str!("../docs/repl.md").split("```").nth(1).unwrap().lines().skip(1);
     let (typed, shown): (Vec<_>, Vec<_>) = session.partition(|line| line.get(3..5) == Some("> "));

@@ -1,4 +1,4 @@
-//! Measures recovery: damages one token of a valid program, and looks at the errors.
+//! Measures the repair of syntax errors: damages one token of a valid program, and looks at the errors.
 //!
 //! `MUTANTS=N` sets how many are made, `SEED=N` picks another set, and `SHOW=1` prints those that miss.
 
@@ -144,12 +144,12 @@ fn meets_the_goal(syntax: Syntax) {
 }
 
 #[test]
-fn toy_recovers() {
+fn toy_repairs() {
     meets_the_goal(Syntax::Toy);
 }
 
 #[test]
-fn kaleidoscope_recovers() {
+fn kaleidoscope_repairs() {
     meets_the_goal(Syntax::Kaleidoscope);
 }
 
@@ -180,7 +180,7 @@ fn heavy_damage_is_survived() {
 
 #[test]
 #[ignore = "needs clang-22"]
-fn toy_recovers_better_than_clang() {
+fn toy_repairs_better_than_clang() {
     let mut programs = valid_programs(Syntax::Toy);
     programs.retain(|program| clang_errors(&program.text).is_empty());
     let (mut toyc, mut clang) = (Score::default(), Score::default());

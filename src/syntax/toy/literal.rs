@@ -85,8 +85,10 @@ fn why_not_an_integer(digits: &str, radix: u32, span: Span) -> Diagnostic {
 fn floating(text: &str, radix: u32, span: Span) -> Decoded<ExprKind> {
     let single = text.strip_suffix(['f', 'F']);
     let value = match (radix, single) {
-        (16, Some(text)) => hexadecimal(text).map(|value| ExprKind::Float(value as f32)),
-        (16, None) => hexadecimal(text).map(ExprKind::Double),
+        (16, Some(text)) => {
+            hexadecimal(text, f32::MANTISSA_DIGITS, f32::MIN_EXP).map(|value| ExprKind::Float(value as f32))
+        }
+        (16, None) => hexadecimal(text, f64::MANTISSA_DIGITS, f64::MIN_EXP).map(ExprKind::Double),
         (_, Some(text)) => text.parse().ok().map(ExprKind::Float),
         (_, None) => text.parse().ok().map(ExprKind::Double),
     };
@@ -100,8 +102,8 @@ fn floating(text: &str, radix: u32, span: Span) -> Decoded<ExprKind> {
     })
 }
 
-/// `0x1.8p-1`. Digits past what a `double` holds are rounded, as in C.
-fn hexadecimal(text: &str) -> Option<f64> {
+/// `0x1.8p-1`. It is rounded once, to a type with so many bits of precision and that least exponent.
+fn hexadecimal(text: &str, precision: u32, least_exponent: i32) -> Option<f64> {
     let (digits, exponent) = text[2..].split_once(['p', 'P'])?;
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
     let mut exponent = i64::from(exponent.parse::<i32>().ok()?) - 4 * fraction.len() as i64;
@@ -112,10 +114,18 @@ fn hexadecimal(text: &str) -> Option<f64> {
         exponent += if is_full { 4 } else { 0 };
         mantissa = Some(if is_full { so_far | u128::from(digit != 0) } else { so_far << 4 | digit });
     }
+    let mut mantissa = mantissa?;
+    let surplus = i64::from(u128::BITS - mantissa.leading_zeros()).max(i64::from(least_exponent) - exponent);
+    let dropped = (surplus - i64::from(precision)).clamp(0, 126);
+    if dropped > 0 {
+        // Adding just under a half, and the lowest bit that is kept, rounds a tie to even.
+        mantissa = (mantissa + (1 << (dropped - 1)) - 1 + (mantissa >> dropped & 1)) >> dropped;
+        exponent += dropped;
+    }
     // In three steps, because the whole power of two may be out of range when the result is not.
     let exponent = exponent.clamp(-3000, 3000) as i32;
     let third = 2f64.powi(exponent / 3);
-    Some(mantissa? as f64 * third * third * 2f64.powi(exponent - exponent / 3 * 2))
+    Some(mantissa as f64 * third * third * 2f64.powi(exponent - exponent / 3 * 2))
 }
 
 pub fn character(text: &str, span: Span) -> Decoded<ExprKind> {

@@ -9,7 +9,7 @@
 use super::mistakes::{enclosing_group, has_effect};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::repair::{Context, Lexeme, Repair};
-use crate::syntax::vocabulary::{Class, OpenBrackets, Role};
+use crate::syntax::vocabulary::{Class, OpenBrackets, Role, is_builtin_type};
 
 /// The built-ins that are called for what they do, and not for a value.
 const PROCEDURES: [&str; 10] =
@@ -74,6 +74,11 @@ fn first_must_end(context: &Context, start: usize) -> bool {
         name > 0 && (context.role(name - 1) == Some(Role::Type) || are_two_names(context, name - 1))
     });
     let is_unfinished = context.text(at - 1) == "return" || matches!(context.text_before(at, 2), "struct" | "enum");
+    // In `repeat(i, n) total += i`, what looks like a call may be a macro or a keyword of another language.
+    let is_unknown_call = context.is(start, Lexeme::is_name)
+        && context.text(start + 1) == "("
+        && !PROCEDURES.contains(&context.text(start))
+        && !follows(context, context.text(start), |word| is_builtin_type(context.file.syntax, word));
     let is_body = (start.saturating_sub(1)..at).any(|token| {
         matches!(context.text(token), "else" | "do")
             || before_parentheses(token).is_some_and(|keyword| context.role(keyword) == Some(Role::Control))
@@ -81,7 +86,7 @@ fn first_must_end(context: &Context, start: usize) -> bool {
     // After a jump the second would be dead code, unless the jump is conditional. After any other body without
     // braces, it may have been meant as more of that body.
     let has_one_place = matches!(context.text(at), "case" | "default") || is_body == jumps(context, start);
-    !is_function_header && !is_unfinished && has_one_place
+    !is_function_header && !is_unfinished && !is_unknown_call && has_one_place
 }
 
 /// Whether the tokens at the error could not be the rest of the first statement, with an operator or a `,` missing.
@@ -95,12 +100,15 @@ fn second_must_start(context: &Context, start: usize) -> bool {
             return context.text(body) == "{" || context.is(body, |first| !first.starts_line() && first.text != ";");
         }
         Some(_) => return true,
-        None if are_two_names(context, at) => return word == "string" || follows(context, word, &["struct", "enum"]),
+        None if are_two_names(context, at) => {
+            return word == "string" || follows(context, word, |before| matches!(before, "struct" | "enum"));
+        }
         None => {}
     }
     let is_procedure_call = |name: usize| {
         let word = context.text(name);
-        context.text(name + 1) == "(" && (PROCEDURES.contains(&word) || follows(context, word, &["void"]))
+        context.text(name + 1) == "("
+            && (PROCEDURES.contains(&word) || follows(context, word, |before| before == "void"))
     };
     let follows_procedure = || is_procedure_call(start) && after_brackets(context, start + 1) == at;
     let mut operator = at + 1;
@@ -138,7 +146,7 @@ fn after_brackets(context: &Context, open: usize) -> usize {
     end
 }
 
-/// Whether the file has a name right after one of these keywords.
-fn follows(context: &Context, name: &str, keywords: &[&str]) -> bool {
-    context.lexemes.windows(2).any(|pair| pair[1].text == name && keywords.contains(&pair[0].text))
+/// Whether the file has a name right after a word of some kind.
+fn follows(context: &Context, name: &str, is_wanted: impl Fn(&str) -> bool) -> bool {
+    context.lexemes.windows(2).any(|pair| pair[1].text == name && is_wanted(pair[0].text))
 }

@@ -68,6 +68,9 @@ impl<'a> Compilation<'a> {
             let target = self.target.clone().with_level(passes::codegen_level(level));
             let mut module = lower(&self.plan, index, &target, ValueNames::Discard)?;
             measure("optimize", || passes::optimize(&mut module, level)).map_err(Error)?;
+            if self.plan.options.product == Product::Object {
+                module.separate_sections();
+            }
             measure("emit", || module.emit_object()).map_err(Error)
         };
         let unit = |index| stacker::grow(LLVM_STACK, || unit(index));

@@ -6,6 +6,7 @@
 use std::ffi::{CStr, CString, c_char};
 
 pub(super) use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
+pub(super) use llvm_sys::comdat::{LLVMGetOrInsertComdat, LLVMSetComdat};
 pub(super) use llvm_sys::core::{
     LLVMAddAlias2, LLVMAddAttributeAtIndex, LLVMAddCallSiteAttribute, LLVMAddCase, LLVMAddFunction, LLVMAddGlobal,
     LLVMAddIncoming, LLVMAddModuleFlag, LLVMAppendBasicBlockInContext, LLVMBasicBlockAsValue, LLVMBuildAShr,
@@ -25,21 +26,22 @@ pub(super) use llvm_sys::core::{
     LLVMGetBasicBlockParent, LLVMGetBasicBlockTerminator, LLVMGetBufferSize, LLVMGetBufferStart,
     LLVMGetCurrentDebugLocation2, LLVMGetDebugLocFilename, LLVMGetDebugLocLine, LLVMGetDiagInfoDescription,
     LLVMGetDiagInfoSeverity, LLVMGetElementType, LLVMGetEntryBasicBlock, LLVMGetEnumAttributeKindForName,
-    LLVMGetFirstBasicBlock, LLVMGetFirstFunction, LLVMGetFirstInstruction, LLVMGetFirstUse, LLVMGetFunctionCallConv,
-    LLVMGetIncomingBlock, LLVMGetInsertBlock, LLVMGetInstructionParent, LLVMGetIntTypeWidth,
+    LLVMGetFirstBasicBlock, LLVMGetFirstFunction, LLVMGetFirstGlobal, LLVMGetFirstInstruction, LLVMGetFirstUse,
+    LLVMGetFunctionCallConv, LLVMGetIncomingBlock, LLVMGetInsertBlock, LLVMGetInstructionParent, LLVMGetIntTypeWidth,
     LLVMGetIntrinsicDeclaration, LLVMGetLastBasicBlock, LLVMGetLinkage, LLVMGetMDKindIDInContext, LLVMGetNamedFunction,
-    LLVMGetNamedGlobal, LLVMGetNextBasicBlock, LLVMGetNextFunction, LLVMGetNextInstruction, LLVMGetNextUse,
-    LLVMGetNumSuccessors, LLVMGetOperand, LLVMGetParam, LLVMGetParamTypes, LLVMGetPoison, LLVMGetSuccessor,
-    LLVMGetTypeKind, LLVMGetUser, LLVMGetValueName2, LLVMGetVectorSize, LLVMGlobalGetValueType, LLVMGlobalSetMetadata,
-    LLVMIntTypeInContext, LLVMIsAAllocaInst, LLVMIsABitCastInst, LLVMIsAConstantInt, LLVMIsAPHINode, LLVMIsConstant,
-    LLVMIsDeclaration, LLVMIsFunctionVarArg, LLVMLookupIntrinsicID, LLVMMDNodeInContext2, LLVMMDStringInContext2,
-    LLVMMetadataAsValue, LLVMModuleCreateWithNameInContext, LLVMMoveBasicBlockAfter, LLVMPointerType,
-    LLVMPositionBuilder, LLVMPositionBuilderAtEnd, LLVMPrintModuleToString, LLVMPrintTypeToString,
-    LLVMPrintValueToString, LLVMSetAlignment, LLVMSetCurrentDebugLocation2, LLVMSetFunctionCallConv,
-    LLVMSetGlobalConstant, LLVMSetInitializer, LLVMSetInstructionCallConv, LLVMSetLinkage, LLVMSetMetadata,
-    LLVMSetModuleIdentifier, LLVMSetSourceFileName, LLVMSetTailCall, LLVMSetTarget, LLVMSetThreadLocal,
-    LLVMSetUnnamedAddress, LLVMSetValueName2, LLVMSetVisibility, LLVMSetVolatile, LLVMStructGetTypeAtIndex,
-    LLVMStructTypeInContext, LLVMTypeOf, LLVMValueAsMetadata, LLVMVectorType, LLVMVoidTypeInContext,
+    LLVMGetNamedGlobal, LLVMGetNextBasicBlock, LLVMGetNextFunction, LLVMGetNextGlobal, LLVMGetNextInstruction,
+    LLVMGetNextUse, LLVMGetNumSuccessors, LLVMGetOperand, LLVMGetParam, LLVMGetParamTypes, LLVMGetPoison,
+    LLVMGetSuccessor, LLVMGetTypeKind, LLVMGetUser, LLVMGetValueName2, LLVMGetVectorSize, LLVMGlobalGetValueType,
+    LLVMGlobalSetMetadata, LLVMIntTypeInContext, LLVMIsAAllocaInst, LLVMIsABitCastInst, LLVMIsAConstantInt,
+    LLVMIsAPHINode, LLVMIsConstant, LLVMIsDeclaration, LLVMIsFunctionVarArg, LLVMLookupIntrinsicID,
+    LLVMMDNodeInContext2, LLVMMDStringInContext2, LLVMMetadataAsValue, LLVMModuleCreateWithNameInContext,
+    LLVMMoveBasicBlockAfter, LLVMPointerType, LLVMPositionBuilder, LLVMPositionBuilderAtEnd, LLVMPrintModuleToString,
+    LLVMPrintTypeToString, LLVMPrintValueToString, LLVMSetAlignment, LLVMSetCurrentDebugLocation2,
+    LLVMSetFunctionCallConv, LLVMSetGlobalConstant, LLVMSetInitializer, LLVMSetInstructionCallConv, LLVMSetLinkage,
+    LLVMSetMetadata, LLVMSetModuleIdentifier, LLVMSetSourceFileName, LLVMSetTailCall, LLVMSetTarget,
+    LLVMSetThreadLocal, LLVMSetUnnamedAddress, LLVMSetValueName2, LLVMSetVisibility, LLVMSetVolatile,
+    LLVMStructGetTypeAtIndex, LLVMStructTypeInContext, LLVMTypeOf, LLVMValueAsMetadata, LLVMVectorType,
+    LLVMVoidTypeInContext,
 };
 pub(super) use llvm_sys::debuginfo::{
     LLVMCreateDIBuilder, LLVMDIBuilderCreateArrayType, LLVMDIBuilderCreateAutoVariable, LLVMDIBuilderCreateBasicType,

@@ -183,7 +183,10 @@ fn instruction_texts(lines: &[&str]) -> Vec<String> {
 
 /// # Safety
 /// `first` is null or starts a list that `next` follows, and which outlives the iterator.
-unsafe fn linked_list<T>(first: *mut T, next: unsafe extern "C" fn(*mut T) -> *mut T) -> impl Iterator<Item = *mut T> {
+pub(super) unsafe fn linked_list<T>(
+    first: *mut T,
+    next: unsafe extern "C" fn(*mut T) -> *mut T,
+) -> impl Iterator<Item = *mut T> {
     let present = |item: *mut T| (!item.is_null()).then_some(item);
     // SAFETY: The item is in the list.
     iter::successors(present(first), move |&item| present(unsafe { next(item) }))

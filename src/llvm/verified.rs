@@ -4,6 +4,7 @@ use std::{fmt, ptr, slice};
 
 use super::Module;
 use super::ffi::*;
+use super::inspect::linked_list;
 
 /// A module that has passed the verifier, which LLVM's passes take for granted.
 ///
@@ -47,6 +48,24 @@ impl VerifiedModule {
             take_error(error)?;
         }
         self.0.take_errors()
+    }
+
+    /// Gives each function and variable a section of its own, so that a linker can drop those that are unused.
+    /// The C API has no option for that, but it is what LLVM does for the members of a COMDAT group.
+    pub fn separate_sections(&mut self) {
+        use LLVMLinkage::{LLVMExternalLinkage, LLVMInternalLinkage};
+        let module = self.0.raw;
+        // SAFETY: Neither list changes, only definitions join a group, and LLVM ends each name with a 0.
+        unsafe {
+            let functions = linked_list(LLVMGetFirstFunction(module), LLVMGetNextFunction);
+            for symbol in functions.chain(linked_list(LLVMGetFirstGlobal(module), LLVMGetNextGlobal)) {
+                if LLVMIsDeclaration(symbol) == 0
+                    && matches!(LLVMGetLinkage(symbol), LLVMExternalLinkage | LLVMInternalLinkage)
+                {
+                    LLVMSetComdat(symbol, LLVMGetOrInsertComdat(module, LLVMGetValueName2(symbol, &mut 0)));
+                }
+            }
+        }
     }
 
     /// An ELF relocatable object.

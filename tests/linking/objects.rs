@@ -63,3 +63,21 @@ fn a_name_that_the_run_time_needs_is_not_exported() {
     folder.write("a.toy", "static long malloc(long size) { size }\nlong f() { malloc(1) }");
     folder.run("toyc build -c a.toy");
 }
+
+#[test]
+fn a_linker_can_drop_what_is_unused() {
+    let cases: String = (0..9).map(|n| format!("case {n}: return spare_table[n] * {n} + rand()\n")).collect();
+    let source = format!(
+        "int used() {{ puts(\"used\"); 0 }}\nint spare_table[9] = {{1}}\nint spare(int n) {{ switch (n) {{ {cases} }}; 0 }}\n"
+    );
+    for (options, rest) in [("-O0", long_program("spare_chain")), ("-O2 -g", String::new())] {
+        let folder = Folder::with(&[("a.toy", &(source.clone() + &rest))]);
+        folder.write("main.c", "int used(void);\nint main(void) { return used(); }");
+        assert_eq!(
+            folder.run(&format!("toyc build -c {options} a.toy && cc main.c a.o -Wl,--gc-sections && ./a.out")),
+            "used\n"
+        );
+        let symbols = folder.run("nm a.out");
+        assert!(symbols.contains("used") && !symbols.contains("spare") && !symbols.contains("step"), "{symbols}");
+    }
+}

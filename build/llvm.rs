@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::env;
 use std::ffi::{OsStr, OsString};
 use std::ops::RangeInclusive;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const SUPPORTED: RangeInclusive<u32> = 14..=22;
@@ -16,6 +16,12 @@ const INSTALL: &str = "install it with\n\n    sudo apt-get install llvm-dev\n";
 /// Links the LLVM that `LLVM_CONFIG` names, or else the newest one that has its libraries.
 pub fn link() -> Result<(), String> {
     println!("cargo::rerun-if-env-changed=LLVM_CONFIG");
+    println!("cargo::rerun-if-env-changed=DOCS_RS");
+    // docs.rs has no LLVM, and links nothing.
+    if env::var_os("DOCS_RS").is_some() {
+        print(describe("unlinked", *SUPPORTED.end()));
+        return Ok(());
+    }
     let chosen = env::var_os("LLVM_CONFIG").filter(|program| !program.is_empty());
     let programs = chosen.clone().map_or_else(usual_programs, |program| vec![program]);
     let mut found: Vec<_> = programs.into_iter().filter_map(Llvm::probe).collect();
@@ -24,10 +30,25 @@ pub fn link() -> Result<(), String> {
         .iter()
         .find_map(|llvm| Some((llvm, llvm.link_static().or_else(|| llvm.link_shared())?)))
         .ok_or_else(|| not_found(chosen.as_deref()))?;
-    for directive in directives.into_iter().chain(llvm.describe()) {
+    print(directives);
+    print([format!("rustc-link-search=native={}", llvm.library_directory)]);
+    print(describe(&llvm.version, llvm.major));
+    print(llvm.changed_by_upgrade().map(|path| format!("rerun-if-changed={}", path.display())));
+    Ok(())
+}
+
+fn print(directives: impl IntoIterator<Item = String>) {
+    for directive in directives {
         println!("cargo::{directive}");
     }
-    Ok(())
+}
+
+/// Tells the code which LLVM it has. `cfg(llvm_17)` means "17 or newer".
+fn describe(version: &str, major: u32) -> Vec<String> {
+    let mut directives = vec![format!("rustc-env=TOYC_LLVM_VERSION={version}")];
+    directives.extend(SUPPORTED.map(|major| format!("rustc-check-cfg=cfg(llvm_{major})")));
+    directives.extend((*SUPPORTED.start()..=major).map(|major| format!("rustc-cfg=llvm_{major}")));
+    directives
 }
 
 fn not_found(chosen: Option<&OsStr>) -> String {
@@ -66,16 +87,14 @@ impl Llvm {
         SUPPORTED.contains(&major).then_some(Self { program, version, major, library_directory })
     }
 
-    /// `cfg(llvm_17)` means "17 or newer".
-    fn describe(&self) -> Vec<String> {
-        let mut directives = vec![
-            format!("rustc-env=TOYC_LLVM_VERSION={}", self.version),
-            format!("rustc-link-search=native={}", self.library_directory),
-        ];
-        directives.extend(SUPPORTED.map(|major| format!("rustc-check-cfg=cfg(llvm_{major})")));
-        let reached = *SUPPORTED.start()..=self.major;
-        directives.extend(reached.map(|major| format!("rustc-cfg=llvm_{major}")));
-        directives
+    /// `llvm-config` itself, and the small folder that has the version's header. A package keeps its files' old
+    /// dates, but replacing them gives their folder a new one.
+    fn changed_by_upgrade(&self) -> impl Iterator<Item = PathBuf> {
+        let path = env::var_os("PATH").unwrap_or_default();
+        let program = env::split_paths(&path).map(|folder| folder.join(&self.program)).find(|file| file.is_file());
+        let headers = output(&self.program, &["--includedir"]).map(|folder| Path::new(&folder).join("llvm/Config"));
+        // Cargo would rebuild every time for a path that is missing.
+        program.into_iter().chain(headers).filter(|path| path.exists())
     }
 
     /// Without `-bundle`, every archive would be copied into the rlib.

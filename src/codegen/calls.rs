@@ -43,8 +43,18 @@ impl<'m> Lowering<'m, '_> {
             arguments[signature.parameters.len()..].iter().map(|&argument| self.body[argument].ty).collect();
         self.at(span);
         self.intercept_exit(function, &operands, span);
-        self.call_host(function, &operands, span)
-            .unwrap_or_else(|| self.invoke(function, &operands, &extra, destination))
+        let Function { name, origin, body, .. } = &self.unit.plan.program[function];
+        if body.is_none() && &**name == "exit" && self.source.origin != Origin::Prelude {
+            self.finish_output();
+        }
+        let result = self
+            .call_host(function, &operands, span)
+            .unwrap_or_else(|| self.invoke(function, &operands, &extra, destination));
+        // Ctrl-C makes a C function that waits return early, and its result must not be used.
+        if self.unit.plan.is_interruptible() && body.is_none() && (*origin != Origin::Prelude || &**name == "getchar") {
+            self.check_stack();
+        }
+        result
     }
 
     /// Makes the call itself. A struct that the callee writes to `destination` gives no operand.

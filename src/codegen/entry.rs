@@ -50,6 +50,13 @@ impl<'m> Lowering<'m, '_> {
         self.builder.call_function(self.unit.runtime("guard_stack").function, &addresses);
     }
 
+    /// Before the program ends, stops with an error if some of its output was lost. A host checks that itself.
+    pub fn finish_output(&mut self) {
+        if self.unit.plan.hosting.is_none() && self.unit.plan.may_print {
+            self.builder.call_function(self.unit.runtime("finish_output").function, &[]);
+        }
+    }
+
     /// `argv` without the program's name, as an array of strings.
     pub fn program_arguments(&mut self, span: Span) -> Operand<'m> {
         let (module, one) = (self.unit.module, self.unit.long(1));

@@ -219,6 +219,9 @@ impl<'m, 'u> Lowering<'m, 'u> {
             self.pack(result, &prototype.call.result, self.source.signature.result, &mut values);
         }
         self.release_from(0);
+        if self.source.origin == Origin::TopLevel {
+            self.finish_output();
+        }
         match values[..] {
             [] => self.builder.ret_void(),
             [only] => self.builder.ret(only),

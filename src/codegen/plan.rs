@@ -50,6 +50,8 @@ pub struct Plan<'a> {
     efforts: FxHashMap<FunctionId, Effort>,
     /// Whether the program could run out of stack, and so needs a handler for that.
     pub may_overflow_stack: bool,
+    /// Whether anything that is reached may write to standard output.
+    pub may_print: bool,
     /// For code that runs inside a Rust program.
     pub hosting: Option<&'a Hosting>,
 }
@@ -73,7 +75,8 @@ impl<'a> Plan<'a> {
         calls.globals.retain(|global| !hosting.linked_globals.contains(global));
         // Later objects may call these functions from any depth.
         calls.has_cycle |= hosting.is_interruptible;
-        Self { hosting: Some(hosting), ..Self::from_calls(program, sources, options, calls) }
+        let may_print = calls.callees.keys().any(|id| !hosting.provided.contains_key(id) && may_print(&program[*id]));
+        Self { hosting: Some(hosting), may_print, ..Self::from_calls(program, sources, options, calls) }
     }
 
     fn from_calls(program: &'a Program, sources: &'a Sources, options: Options, calls: CallGraph) -> Self {
@@ -103,6 +106,7 @@ impl<'a> Plan<'a> {
         let shared = calls.callees.iter().flat_map(from_afar).collect();
         // Without recursion, only a long chain of big frames could fill the stack.
         let may_overflow_stack = calls.has_cycle || owners.len() > 32;
+        let may_print = functions.iter().any(|&id| may_print(&program[id]));
         let symbols = Symbols::new(program, &functions, &globals);
         Self {
             program,
@@ -116,6 +120,7 @@ impl<'a> Plan<'a> {
             owners,
             efforts,
             may_overflow_stack,
+            may_print,
             hosting: None,
         }
     }
@@ -195,6 +200,11 @@ impl<'a> Plan<'a> {
         let is_big = self.program.types.fixed_layout(*ty).is_some_and(|layout| layout.size > MAPPED_GLOBAL);
         self.options.product == Product::Jit && is_big && is_zero
     }
+}
+
+fn may_print(function: &Function) -> bool {
+    let Some(body) = &function.body else { return function.origin != Origin::Prelude || &*function.name == "putchar" };
+    body.exprs.values().any(|expr| matches!(&expr.kind, ExprKind::Print(print) if matches!(print.sink, Sink::Output)))
 }
 
 /// Cuts the functions, in order, into runs of about equal size. Neighbours tend to call each other.

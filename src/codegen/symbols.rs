@@ -11,7 +11,7 @@ use crate::source::Sources;
 use crate::typed::*;
 
 /// What generated code, or LLVM on its behalf, may use from C whatever the program does.
-const ALWAYS_NEEDED: [&str; 22] = [
+const ALWAYS_NEEDED: [&str; 24] = [
     "malloc",
     "calloc",
     "free",
@@ -25,6 +25,8 @@ const ALWAYS_NEEDED: [&str; 22] = [
     "fprintf",
     "snprintf",
     "fflush",
+    "ferror",
+    "__errno_location",
     "exit",
     "stdin",
     "stdout",

@@ -8,6 +8,8 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     start_quickly();
+    // This function of `jit::streams` must see standard output before Rust's run-time does.
+    println!("cargo::rustc-link-arg-bins=-Wl,-init,toyc_check_stdout,-u,toyc_check_stdout");
     match llvm::link().and_then(|()| generate_parsers()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(message) => {

@@ -53,6 +53,7 @@ mod llvm;
 mod lsp;
 mod repl;
 mod stack;
+mod temporary;
 mod timings;
 mod typed;
 

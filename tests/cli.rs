@@ -2,6 +2,7 @@
 
 mod common;
 
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::process::Command;
 use std::{fs, io};
 
@@ -199,4 +200,177 @@ fn a_closed_pipe_ends_a_command_quietly() {
         assert_eq!(String::from_utf8_lossy(&done.stderr), "", "{arguments}");
     }
     folder.toyc("check bad.toy").stderr(closed_pipe()).exits_with(1);
+}
+
+const UNWRITABLE: [&str; 3] = ["> /dev/full", ">&-", "1< /dev/null"];
+
+#[test]
+fn a_program_whose_output_is_lost_fails_however_it_ends() {
+    for (name, text) in [
+        ("a.toy", HELLO),
+        ("a.toy", "putchar(65); 0"),
+        ("a.toy", "void main() { puts(\"a\") }"),
+        ("a.toy", "int main() { for (int i = 0; i < 4096; i++) putchar(65); return 0 }"),
+        ("a.toy", "void stop() { exit(0) }\nprintf(1); stop()"),
+        (
+            "a.toy",
+            "extern long stdout\nint fputc(int c, long to), fflush(long to)\nfputc(65, stdout); fflush(stdout); 0",
+        ),
+        ("a.ks", "1 + 2"),
+        ("a.ks", "def main() putchard(65)"),
+        ("a.ks", "extern exit(status)\ndef stop() exit(0)\nprintd(1) + stop()"),
+    ] {
+        let folder = Folder::with(&[(name, text)]);
+        folder.run(&format!("toyc build -g {name}"));
+        for (command, redirection) in
+            [&*format!("toyc run -O0 {name}"), "./a"].iter().flat_map(|it| UNWRITABLE.map(|to| (it, to)))
+        {
+            folder.fails(&format!("{command} {redirection}"), 101, "runtime error: cannot write to standard output");
+        }
+    }
+}
+
+#[test]
+fn a_program_is_quiet_if_it_prints_nothing_or_its_reader_has_left() {
+    let folder = Folder::with(&[("silent.toy", "eprintf(\"\"); 0"), ("a.toy", HELLO)]);
+    folder.shell("toyc run silent.toy >&- && toyc build a.toy > /dev/full").succeeds();
+    folder.shell("trap '' PIPE; ./a").stdout(closed_pipe()).succeeds();
+    assert_eq!(folder.shell("exec ./a").stdout(closed_pipe()).exits_with(141).stderr, "");
+}
+
+#[test]
+fn a_command_whose_output_is_lost_fails() {
+    let folder = Folder::with(&[("a.toy", HELLO), ("a.out", "hello\n"), ("idle.toy", "int main() { int idle; 0 }")]);
+    folder.write("request", "Content-Length: 2\r\n\r\n{}");
+    for command in [
+        "--help",
+        "--version",
+        "completions bash",
+        "explain E0201",
+        "emit tokens a.toy",
+        "emit ir a.toy",
+        "explore a.toy -o -",
+        "build -c a.toy -o /dev/stdout",
+        "fmt - < a.toy",
+        "test a.toy",
+        "check --format json idle.toy",
+        "lsp < request",
+    ] {
+        for redirection in UNWRITABLE {
+            folder.fails(&format!("toyc {command} {redirection}"), 1, "cannot ");
+        }
+    }
+    folder.fails("echo :help | toyc repl > /dev/full", 1, "cannot write to standard output");
+    for language in ["toy", "ks"] {
+        folder.fails(&format!("echo 1 | toyc repl --lang {language} > /dev/full"), 101, "cannot write");
+    }
+}
+
+#[test]
+fn no_source_file_is_written_over() {
+    let sources = ["b.toy", "b.ks", "b.kal", "b.c", "b.cpp", "b.S", "b.h", "b.rs"];
+    let folder = Folder::with(&sources.map(|name| (name, "int n;")));
+    folder.write("a.toy", HELLO);
+    folder.run("ln -s b.c link");
+    for command in ["build -o", "build -c --header", "build -c --depfile", "explore -o"] {
+        for name in sources.into_iter().chain(["link"]) {
+            folder.refuses(&mut folder.toyc(&format!("{command} {name} a.toy")), 2, "overwrite the source file");
+        }
+    }
+    folder.run("for twice in 1 2; do toyc build -c a.toy --header a.h -o object.c || exit; done");
+}
+
+#[test]
+fn an_open_descriptor_is_written_to_and_not_replaced() {
+    let folder = Folder::with(&[("a.toy", HELLO), ("log", "first\n")]);
+    let build = "toyc build -c a.toy --depfile";
+    folder.run(&format!("{build} /dev/stdout >> log && {build} /dev/stderr 2>> log && {build} /dev/fd/3 3>> log"));
+    assert_eq!(folder.text("log"), format!("first\n{}", "a.o: a.toy\n".repeat(3)));
+    assert_eq!(folder.run(&format!("(echo 1; {build} /dev/stdout; echo 2) > log; cat log")), "1\na.o: a.toy\n2\n");
+}
+
+#[test]
+fn an_edited_file_keeps_its_owner_mode_and_links() {
+    for (command, before, after) in
+        [("fmt", "int    n=1\n", "int n = 1\n"), ("check --fix", "#include <stdio.h>\nputs(\"\")\n", "puts(\"\")\n")]
+    {
+        let folder = Folder::with(&[("a.toy", before)]);
+        // Only root can give a file away. For anyone, the same inode means the same owner.
+        folder.run("chown 1234:1234 a.toy; ln a.toy hard.toy && ln -s a.toy soft.toy");
+        fs::set_permissions(folder.path("a.toy"), fs::Permissions::from_mode(0o640)).unwrap();
+        let identity =
+            || fs::metadata(folder.path("a.toy")).map(|it| (it.ino(), it.uid(), it.gid(), it.mode())).unwrap();
+        let original = identity();
+        folder.run(&format!("toyc {command} soft.toy && test -L soft.toy"));
+        assert_eq!((identity(), &*folder.text("hard.toy"), folder.contents().len()), (original, after, 3));
+    }
+}
+
+#[test]
+fn a_file_is_left_as_it_was_if_there_is_no_room_to_edit_it() {
+    let folder = Folder::with(&[("a.toy", &"n=1\n".repeat(1000))]);
+    folder.refuses(&mut folder.shell("trap '' XFSZ; ulimit -f 2; toyc fmt a.toy"), 1, "cannot write `a.toy`");
+}
+
+#[test]
+fn json_stays_out_of_what_a_command_prints() {
+    let folder = Folder::with(&[("a.toy", "int main() { int idle; printf(1); 0 }")]);
+    for command in ["run a.toy", "emit ir a.toy", "explore a.toy -o -", "build -c a.toy --header - "] {
+        let done = folder.toyc(command).args(["--format", "json"]).exits_with(0);
+        assert_eq!(done.stdout, folder.toyc(command).finish().stdout);
+        assert_eq!(serde_json::from_str::<serde_json::Value>(&done.stderr).unwrap()["level"], "warning");
+    }
+    let done = toyc("repl --format json").input("1\nmissing\n:nope").exits_with(1);
+    assert_eq!((&*done.stdout, done.stderr.lines().filter(|line| line.starts_with('{')).count()), ("1\n", 2));
+}
+
+#[test]
+fn errors_with_no_position_are_json_too() {
+    let folder = Folder::with(&[("a.toy", HELLO)]);
+    for (arguments, status, words) in [("a.toy -lnowhere", 1, "nowhere"), ("absent.toy", 2, "cannot read")] {
+        let done = folder.toyc(&format!("build --format json {arguments}")).exits_with(status);
+        let error: serde_json::Value = serde_json::from_str(&done.stdout).unwrap();
+        assert!(error["level"] == "error" && error["message"].as_str().unwrap().contains(words), "{error}");
+        assert_eq!(done.stderr, "");
+    }
+}
+
+#[test]
+fn a_signal_while_linking_leaves_nothing_behind() {
+    // The linker signals toyc, and then waits for it to end.
+    let linker = "kill -$1 $PPID; while kill -0 $PPID 2> /dev/null; do sleep 0.05; done";
+    let folder = Folder::with(&[("a.toy", HELLO), ("linker", linker)]);
+    for (signal, status) in [("INT", 130), ("TERM", 143)] {
+        let mut build = folder.command("env");
+        build.args(["--default-signal", "toyc", "build", "a.toy", "--header", "a.h"]);
+        build.env("CC", format!("sh linker {signal}")).env("TMPDIR", folder.path("")).exits_with(status);
+        assert_eq!(folder.run("ls -A"), "a.toy\nlinker\n");
+    }
+    folder.write("linker", "kill -HUP $PPID; cc \"$@\"");
+    assert_eq!(folder.run("trap '' HUP; CC='sh linker' toyc build a.toy && ./a"), "hello\n");
+}
+
+#[test]
+fn a_number_is_read_as_far_as_it_goes_and_must_be_in_range() {
+    let rest = "double x = read_double(); char rest[2000]; read_line(rest); printf(\"%g|%.9s\", x, rest)";
+    let folder =
+        Folder::with(&[("rest.toy", rest), ("atof.toy", "void main(string a[]) { printf(\"%g\", atof(a[0])) }")]);
+    folder.run("toyc build rest.toy && toyc build atof.toy");
+    let read = |text: &str| folder.shell("./rest").input(text).finish();
+    let long_word = format!("2{}", "m".repeat(1500));
+    for (text, expected) in
+        [("3.5cm", "3.5|cm"), ("1e+", "1|e+"), ("1.2.3", "1.2|.3"), ("-inf.", "-inf|."), (&long_word, "2|mmmmmmmmm")]
+    {
+        assert_eq!(read(text).stdout, expected);
+    }
+    for text in ["cm", "info", "-", "", "1e-999", &format!("1.{}e5", "0".repeat(1197))] {
+        assert_eq!(read(text).status, 101, "{text}");
+    }
+    for text in ["1e-999", "-0.001e-400", "0xap-9999", "1e999", "0xfp9999"] {
+        folder.fails(&format!("./atof {text}"), 101, "out of range");
+    }
+    assert_eq!(
+        folder.run("for x in 0e-999 0x0p5 5e-324 inf x1; do ./atof $x; echo; done"),
+        "0\n0\n4.94066e-324\ninf\n0\n"
+    );
 }

@@ -259,3 +259,27 @@ fn an_object_links_with_c() {
     assert_eq!(Command::new(folder.path().join("a.out")).status().unwrap().code(), Some(15));
     assert_eq!(Compiler::new().object("void free(long p) {}").unwrap_err().diagnostics()[0].code, "E0501");
 }
+
+#[test]
+fn lengths_that_do_not_fit_a_long_are_refused() {
+    let program = compile(
+        "void mark(const int rows[][], int a[4]) { a[len(rows) % 4] = 7 }
+         long count(const int cube[][][]) { len(cube) }",
+    )
+    .unwrap();
+    let mut memory = [0; 8];
+    let mark = program.function::<(&[[i32; 0]], &mut [i32]), ()>("mark").unwrap();
+    let error = mark.call((&[[]; usize::MAX], &mut memory[4..])).unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        "<input>:1:6: runtime error: the product of an array's lengths does not fit a `long`"
+    );
+    assert_eq!(memory, [0; 8]);
+    assert_eq!(mark.call((&[[]; i64::MAX as usize], &mut memory[4..])), Ok(()));
+    assert_eq!(memory, [0, 0, 0, 0, 0, 0, 0, 7]);
+
+    let count = program.function::<&[[[i32; 0]; 1 << 40]], i64>("count").unwrap();
+    assert_eq!(count.call(&[[[]; 1 << 40]; 1 << 22]), Ok(1 << 22));
+    assert!(count.call(&[[[]; 1 << 40]; 1 << 23]).is_err());
+    assert!(program.function::<&[[[i32; 0]; usize::MAX]], i64>("count").unwrap().call(&[]).is_err());
+}

@@ -88,10 +88,18 @@ fn an_error_ends_only_its_entry() {
     let input =
         "int zero, x = 1\nx++; 1 / zero; x++\nint x = 1 / zero\nlong f(long n) { f(n + 1) ^ f(n) }\nf(0)\nexit(3)\nx";
     let errors = ["<entry 2>:1:8: runtime error: division by zero", "division by zero", "stack overflow", "exit(3)"];
-    check("toy", input, "1\n2\n", &errors, 0);
-    check("toy", "int n = 3\nint a[n]; a[1] = 4; a[n]\na", "4\n{0, 4, 0}\n", &["index 3 is out of bounds"], 0);
+    check("toy", input, "1\n2\n", &errors, 101);
+    check("toy", "int n = 3\nint a[n]; a[1] = 4; a[n]\na", "4\n{0, 4, 0}\n", &["index 3 is out of bounds"], 101);
     check("toy", "void f() {\n  x = = 1\n  puts(\"inside\")\n}\n1", "1\n", &["error"], 1);
     check("toy", "1\nint f() {\n", "1\n", &["error"], 1);
+}
+
+#[test]
+fn the_first_failure_is_the_exit_status() {
+    check("toy", "exit(0)\n1", "1\n", &["exit(0)"], 0);
+    check("toy", "exit(3)\nassert(false)", "", &["exit(3)", "assertion"], 3);
+    check("toy", "assert(false)\nmissing", "", &["assertion", "`missing`"], 101);
+    Folder::new().fails("toyc repl < .", 2, "cannot read `<stdin>`");
 }
 
 #[test]
@@ -240,4 +248,22 @@ fn a_terminal_has_editing_history_and_completion() {
     terminal.press(&["C-d"], "Ctrl-D leaves.\ntoy>");
     assert!(terminal.tmux(&["capture-pane", "-p"]).contains("status 0"));
     terminal.press(&["Up"], "toy> printf(\"no newline\")");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_terminal_loses_no_line_and_keeps_no_stale_input() {
+    let terminal = Terminal(Folder::new());
+    terminal.tmux(&["new-session", "-d", TOYC, "repl"]);
+    terminal.press(&[], "toy>");
+    terminal.press(&["int c = 4\rc++\rc + 37\r"], "\n42\ntoy>");
+    for read in ["c = getchar()", "c = read_int()", "char line[9]; c = read_line(line)", "int pause(); c = pause()"] {
+        terminal.press(&[&format!("puts(\"go\"); {read}"), "Enter"], "\ngo");
+        terminal.press(&["C-c"], "interrupted\ntoy>");
+        terminal.press(&["c", "Enter"], "\n5\ntoy>");
+    }
+    terminal.press(&["puts(\"?\"); read_int()", "Enter"], "\n?");
+    terminal.press(&["abc", "Enter"], "input\ntoy>");
+    terminal.press(&["puts(\"?\"); read_int() + 100", "Enter"], "\n?");
+    terminal.press(&["5", "Enter"], "\n105\ntoy>");
 }

@@ -35,9 +35,10 @@ pub fn run(args: Args) -> Outcome {
 fn for_terminal(markdown: &str) -> String {
     let (mut text, mut is_example) = (String::new(), false);
     for line in markdown.lines() {
-        match line.starts_with("```") {
-            true => is_example = !is_example,
-            false => text.extend([if is_example { "    " } else { "" }, line, "\n"]),
+        if line.starts_with("```") {
+            is_example = !is_example;
+        } else {
+            text.extend([if is_example { "    " } else { "" }, line, "\n"]);
         }
     }
     text

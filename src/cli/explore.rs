@@ -21,7 +21,7 @@ pub struct Args {
     file: PathBuf,
     /// Where to write [default: the file's name with `.html`, in this folder]
     #[arg(short, value_name = "OUT.html")]
-    output: Option<PathBuf>,
+    pub output: Option<PathBuf>,
     #[command(flatten)]
     language: Language,
     #[command(flatten)]

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use super::inputs::{Language, is_standard_input};
 use super::output::{self, Mode};
-use super::{Failure, Outcome, Reporter};
+use super::{Failure, Outcome, Reporter, ignore_closed_pipe};
 use crate::format::{self, Refusal};
 use crate::load::Input;
 
@@ -16,7 +16,7 @@ use crate::load::Input;
 pub struct Args {
     /// The files to format in place; `-` is standard input, to standard output
     #[arg(required = true, value_name = "FILE")]
-    files: Vec<PathBuf>,
+    pub files: Vec<PathBuf>,
     /// Change nothing: name the files that are not formatted, and fail if there are any
     #[arg(long)]
     check: bool,
@@ -29,8 +29,9 @@ pub fn run(args: Args, reporter: &Reporter) -> Outcome {
     let inputs = args.files.iter().map(|path| args.language.read(path)).collect::<Outcome<Vec<_>>>()?;
     let mut status = ExitCode::SUCCESS;
     for (path, input) in args.files.iter().zip(&inputs) {
-        if let Err(failure) = format_one(path, input, args.check, reporter) {
-            status = super::fail(failure);
+        match format_one(path, input, args.check, reporter) {
+            Ok(()) | Err(Failure::ClosedPipe) => {}
+            Err(failure) => status = reporter.fail(failure),
         }
     }
     Ok(status)
@@ -45,8 +46,7 @@ fn format_one(path: &Path, input: &Input, only_check: bool, reporter: &Reporter)
     };
     let is_changed = formatted != input.bytes;
     if only_check && is_changed {
-        // The verdict stands even if nobody is reading.
-        _ = writeln!(io::stdout(), "{name} is not formatted");
+        ignore_closed_pipe(writeln!(io::stdout(), "{name} is not formatted"))?;
         return Err(Failure::Reported);
     }
     if !only_check && (is_changed || is_standard_input(path)) {

@@ -51,9 +51,10 @@ impl Language {
 
     /// Reads a file, or standard input for `-`.
     pub fn read(&self, path: &Path) -> Outcome<Input> {
-        let (name, bytes) = match is_standard_input(path) {
-            true => (Path::new("<stdin>"), load::read_source(io::stdin(), 0)),
-            false => (path, load::read_file(path)),
+        let (name, bytes) = if is_standard_input(path) {
+            (Path::new("<stdin>"), load::read_source(io::stdin(), 0))
+        } else {
+            (path, load::read_file(path))
         };
         Ok(Input {
             path: name.into(),

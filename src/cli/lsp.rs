@@ -2,6 +2,8 @@
 
 use std::process::ExitCode;
 
+use super::{Failure, Outcome};
+use crate::load::describe;
 use crate::lsp::{self, Phase};
 
 /// Serve an editor, by the Language Server Protocol
@@ -13,7 +15,9 @@ pub struct Args {
     stdio: bool,
 }
 
-pub fn run(_args: Args) -> super::Outcome {
+pub fn run(_args: Args) -> Outcome {
+    let phase =
+        lsp::serve().map_err(|error| Failure::Failed(format!("cannot reach the editor: {}", describe(&error))))?;
     // The protocol asks for a failure if the editor leaves without `shutdown`.
-    Ok(if lsp::serve()? == Phase::ShutDown { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if phase == Phase::ShutDown { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -75,18 +75,47 @@ enum Failure {
 
 type Outcome<T = ExitCode> = Result<T, Failure>;
 
+/// A failure to write standard output.
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
         if error.kind() == io::ErrorKind::BrokenPipe {
             Self::ClosedPipe
         } else {
-            Self::Failed(crate::load::describe(&error))
+            Self::Failed(format!("cannot write to standard output: {}", crate::load::describe(&error)))
+        }
+    }
+}
+
+/// For a command whose exit status is a verdict, which stands even if nobody is reading.
+fn ignore_closed_pipe(written: io::Result<()>) -> Outcome<()> {
+    match written.map_err(Failure::from) {
+        Err(Failure::ClosedPipe) => Ok(()),
+        outcome => outcome,
+    }
+}
+
+impl Command {
+    /// Whether standard output carries the command's own product, which diagnostics must stay out of.
+    fn has_own_output(&self) -> bool {
+        match self {
+            Self::Run(_) | Self::Emit(_) | Self::Repl(_) | Self::Lsp(_) => true,
+            Self::Build(args) => args.outputs().any(|path| output::is_standard_output(path)),
+            Self::Explore(args) => args.output.as_deref().is_some_and(output::is_standard_output),
+            Self::Fmt(args) => args.files.iter().any(|path| inputs::is_standard_input(path)),
+            Self::Check(_) | Self::Test(_) | Self::Explain(_) | Self::Completions { .. } => false,
         }
     }
 }
 
 pub fn main() -> ExitCode {
-    let Cli { command, reporter, threads, timings } = Cli::parse();
+    let Cli { command, mut reporter, threads, timings } = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) if usage.use_stderr() => usage.exit(),
+        Err(help) => {
+            return finish(help.print().map(|()| ExitCode::SUCCESS).map_err(Failure::from), &Reporter::default());
+        }
+    };
+    reporter.avoids_stdout = command.has_own_output();
     if timings {
         timings::enable();
     }
@@ -110,7 +139,12 @@ pub fn main() -> ExitCode {
         Command::Completions { shell } => completions(shell),
     };
     print_timings();
-    outcome.unwrap_or_else(fail)
+    finish(outcome, &reporter)
+}
+
+fn finish(outcome: Outcome, reporter: &Reporter) -> ExitCode {
+    let flushed = ignore_closed_pipe(io::stdout().flush());
+    outcome.and_then(|status| flushed.map(|()| status)).unwrap_or_else(|failure| reporter.fail(failure))
 }
 
 fn completions(shell: clap_complete::Shell) -> Outcome {
@@ -124,15 +158,4 @@ fn print_timings() {
     for (phase, spent) in timings::take() {
         _ = writeln!(io::stderr(), "{phase:>10} {:9.2} ms", spent.as_secs_f64() * 1000.0);
     }
-}
-
-fn fail(failure: Failure) -> ExitCode {
-    let (status, message) = match failure {
-        Failure::ClosedPipe => return ExitCode::SUCCESS,
-        Failure::Reported => return ExitCode::FAILURE,
-        Failure::Failed(message) => (1, message),
-        Failure::Usage(message) => (2, message),
-    };
-    _ = writeln!(io::stderr(), "error: {message}");
-    ExitCode::from(status)
 }

@@ -3,7 +3,7 @@
 mod pipe;
 mod terminal;
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::process::ExitCode;
@@ -13,7 +13,7 @@ use super::options::Optimization;
 use super::{Failure, Outcome, Reporter};
 use crate::check::Purpose;
 use crate::codegen::Level;
-use crate::embed::{RuntimeError, RuntimeErrorKind};
+use crate::embed::RuntimeErrorKind;
 use crate::repl::{Command, HELP, Problem, Repl, Report};
 
 /// Evaluate each entry as it is typed, or piped
@@ -27,7 +27,7 @@ pub struct Args {
 }
 
 /// Where entries and commands come from.
-trait Source {
+trait EntryReader {
     /// A whole entry or one command, or `None` at the end.
     fn next(&mut self) -> Outcome<Option<String>>;
 }
@@ -36,30 +36,29 @@ pub fn run(args: Args, reporter: &Reporter) -> Outcome {
     let (options, syntax) = (args.language.options(Purpose::Interact), args.language.syntax_of(Path::new("")));
     let repl =
         RefCell::new(Repl::new(options, syntax, args.optimization.level_or(Level::O2)).map_err(Failure::Failed)?);
-    let session = Session { repl: &repl, language: &args.language, reporter, has_failed: Cell::new(false) };
+    let session = Session { repl: &repl, language: &args.language, reporter };
     if io::stdin().is_terminal() {
+        // A person has seen each failure, so none decides the status.
         session.read_all(terminal::Terminal::new(&repl)?)?;
+        Ok(ExitCode::SUCCESS)
     } else {
-        session.read_all(pipe::Pipe::new(&repl))?;
-        if session.has_failed.get() {
-            return Err(Failure::Reported);
-        }
+        session.read_all(pipe::Pipe::new(&repl)).map(ExitCode::from)
     }
-    Ok(ExitCode::SUCCESS)
 }
 
 struct Session<'a> {
-    /// The source reads it too, to complete names and to know the operators.
+    /// The reader uses it too, to complete names and to know the operators.
     repl: &'a RefCell<Repl>,
     language: &'a Language,
     reporter: &'a Reporter,
-    has_failed: Cell<bool>,
 }
 
 impl Session<'_> {
-    fn read_all(&self, mut source: impl Source) -> Outcome<()> {
+    /// Gives the exit status of the first entry or command that failed, or 0.
+    fn read_all(&self, mut reader: impl EntryReader) -> Outcome<u8> {
+        let mut status = 0;
         let report: Report = &|sources, diagnostics| _ = self.reporter.print(sources, diagnostics);
-        while let Some(text) = source.next()? {
+        while let Some(text) = reader.next()? {
             let answer = match Command::parse(&text) {
                 Some((Command::Quit, _)) => break,
                 Some((Command::Help, _)) => Ok(Some(HELP.into())),
@@ -73,10 +72,15 @@ impl Session<'_> {
             match answer {
                 Ok(Some(answer)) => writeln!(io::stdout(), "{}", answer.trim_end())?,
                 Ok(None) => {}
-                Err(problem) => self.complain(problem),
+                Err(problem) => {
+                    self.complain(&problem);
+                    if status == 0 {
+                        status = exit_status(&problem);
+                    }
+                }
             }
         }
-        Ok(())
+        Ok(status)
     }
 
     fn load(&self, path: &str, report: Report) -> Result<(), Problem> {
@@ -91,18 +95,29 @@ impl Session<'_> {
         self.repl.borrow_mut().load(file, report)
     }
 
-    fn complain(&self, problem: Problem) {
-        self.has_failed.set(self.has_failed.get() || !matches!(problem, Problem::Stopped(_)));
+    fn complain(&self, problem: &Problem) {
         let message = match problem {
             Problem::Invalid => return,
-            Problem::Failed(message) => format!("error: {message}"),
-            Problem::Stopped(RuntimeError { kind: RuntimeErrorKind::Interrupted, .. }) => "interrupted".into(),
-            Problem::Stopped(RuntimeError { kind: RuntimeErrorKind::Exit(status), .. }) => {
-                format!("the entry ended with exit({status}); `:quit` leaves")
-            }
-            Problem::Stopped(error) => error.to_string(),
+            Problem::Failed(message) => return self.reporter.error(message),
+            Problem::Stopped(error) => match error.kind {
+                RuntimeErrorKind::Interrupted => "interrupted".into(),
+                RuntimeErrorKind::Exit(status) => format!("the entry ended with exit({status}); `:quit` leaves"),
+                RuntimeErrorKind::Fault => error.to_string(),
+            },
         };
         _ = writeln!(io::stderr(), "{message}");
+    }
+}
+
+/// What `toyc run` would exit with, as a shell reports it.
+fn exit_status(problem: &Problem) -> u8 {
+    match problem {
+        Problem::Invalid | Problem::Failed(_) => 1,
+        Problem::Stopped(error) => match error.kind {
+            RuntimeErrorKind::Interrupted => 130,
+            RuntimeErrorKind::Exit(status) => status as u8,
+            RuntimeErrorKind::Fault => 101,
+        },
     }
 }
 

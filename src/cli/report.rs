@@ -1,14 +1,15 @@
 //! Printing diagnostics.
 
 use std::io::{self, IsTerminal, Write};
+use std::process::ExitCode;
 
 use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
 
-use super::{Failure, Outcome};
+use super::{Failure, Outcome, ignore_closed_pipe};
 use crate::diagnostic::{Diagnostic, MAX_ERRORS, json, render};
 use crate::source::Sources;
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Reporter {
     /// How to print diagnostics
     #[arg(long, global = true, value_enum, default_value_t)]
@@ -19,24 +20,29 @@ pub struct Reporter {
     /// Fail if there are warnings
     #[arg(long, global = true)]
     deny_warnings: bool,
+    /// Sends JSON to standard error too.
+    #[arg(skip)]
+    pub(super) avoids_stdout: bool,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
 enum Format {
     /// With the lines of source
     #[default]
     Human,
     /// A line each, as gcc prints them
     Short,
-    /// An object to a line in the shape of rustc's, on standard output
+    /// An object to a line in the shape of rustc's, on standard output unless the command prints there
     Json,
 }
 
 impl Reporter {
     /// Prints diagnostics, and fails if they stop the command.
     pub(super) fn report(&self, sources: &Sources, diagnostics: &[Diagnostic]) -> Outcome<()> {
-        // The verdict stands even if nobody is reading.
-        _ = self.print(sources, diagnostics).and_then(|()| self.sum_up(diagnostics));
+        let printed = self.print(sources, diagnostics).and_then(|()| self.sum_up(diagnostics));
+        if self.uses_stdout() {
+            ignore_closed_pipe(printed)?;
+        }
         let fails = diagnostics.iter().any(|diagnostic| diagnostic.is_error() || self.deny_warnings);
         if fails { Err(Failure::Reported) } else { Ok(()) }
     }
@@ -52,15 +58,48 @@ impl Reporter {
                 return render::human(&mut out, sources, diagnostics).and_then(|()| out.flush());
             }
             Format::Short => (BufferedStandardStream::stderr(ColorChoice::Never), render::short),
+            Format::Json if self.avoids_stdout => (BufferedStandardStream::stderr(ColorChoice::Never), json::line),
             Format::Json => (BufferedStandardStream::stdout(ColorChoice::Never), json::line),
         };
         diagnostics.iter().try_for_each(|diagnostic| writeln!(out, "{}", line(sources, diagnostic)))?;
         out.flush()
     }
 
+    /// Says why a command failed, and gives its exit status.
+    pub(super) fn fail(&self, failure: Failure) -> ExitCode {
+        let (status, message) = match failure {
+            Failure::ClosedPipe => return ExitCode::SUCCESS,
+            Failure::Reported => return ExitCode::FAILURE,
+            Failure::Failed(message) => (1, message),
+            Failure::Usage(message) => (2, message),
+        };
+        self.error(&message);
+        ExitCode::from(status)
+    }
+
+    /// Prints an error that has no place in the source.
+    pub(super) fn error(&self, message: &str) {
+        let mut line = format!("error: {message}\n");
+        if self.format == Format::Json {
+            let object = serde_json::json!({
+                "$message_type": "diagnostic", "message": message, "code": null, "level": "error",
+                "spans": [], "children": [], "rendered": line,
+            });
+            line = format!("{object}\n");
+        }
+        // The error may be that standard output cannot be written.
+        if !self.uses_stdout() || io::stdout().write_all(line.as_bytes()).is_err() {
+            _ = io::stderr().write_all(line.as_bytes());
+        }
+    }
+
+    fn uses_stdout(&self) -> bool {
+        self.format == Format::Json && !self.avoids_stdout
+    }
+
     /// Tells a person, and not a script, something that is not a diagnostic.
     pub(super) fn remark(&self, text: &str) {
-        if matches!(self.format, Format::Human) {
+        if self.format == Format::Human {
             _ = writeln!(io::stderr(), "{}", render::printable(text));
         }
     }
@@ -68,7 +107,7 @@ impl Reporter {
     fn sum_up(&self, diagnostics: &[Diagnostic]) -> io::Result<()> {
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
         let warnings = diagnostics.len() - errors;
-        if errors.max(warnings) >= MAX_ERRORS && !matches!(self.format, Format::Json) {
+        if errors.max(warnings) >= MAX_ERRORS && self.format != Format::Json {
             writeln!(io::stderr(), "note: only the first {MAX_ERRORS} are shown, and there may be more")?;
         }
         let counts = [(errors, "error"), (warnings, "warning")].into_iter().filter(|(count, _)| *count > 0);

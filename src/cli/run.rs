@@ -39,7 +39,10 @@ pub fn run(args: Args, reporter: &Reporter) -> Outcome {
         arguments.map(|argument| CString::new(argument.into_vec()).expect("arguments come from C")).collect();
     match jit::run(&compilation, &arguments, super::print_timings) {
         Ok(status) => Ok(ExitCode::from(status as u8)),
-        Err(RunError::Undefined(errors)) => reporter.report(analysis.sources(), &errors).and(Err(Failure::Reported)),
+        Err(RunError::Undefined(errors)) => {
+            reporter.report(analysis.sources(), &errors)?;
+            Err(Failure::Reported)
+        }
         Err(RunError::Failed(message)) => Err(Failure::Failed(message)),
     }
 }

@@ -9,10 +9,10 @@ use rayon::prelude::*;
 
 use super::inputs::unreadable;
 use super::output::{self, Mode};
-use super::{Outcome, Reporter};
+use super::{Outcome, Reporter, ignore_closed_pipe};
 use crate::source::Syntax;
 use crate::testing::program::Program;
-use crate::testing::{self, Blessing, Fault, Runner, Test};
+use crate::testing::{self, Blessing, Mismatch, Runner, Test};
 
 /// Run grammar corpora and programs against their expected results
 #[derive(clap::Args)]
@@ -32,12 +32,13 @@ pub struct Args {
     timeout: u64,
 }
 
-pub fn run(args: Args, _reporter: &Reporter) -> Outcome {
+pub fn run(args: Args, reporter: &Reporter) -> Outcome {
     let tests = select(&args)?;
-    let runner = Runner { toyc: std::env::current_exe()?, time_limit: Duration::from_secs(args.timeout) };
-    let faults: Vec<_> = tests.par_iter().filter_map(|test| Some((test, runner.run(test).err()?))).collect();
+    let toyc = std::env::current_exe().map_err(|error| unreadable("/proc/self/exe".as_ref(), &error))?;
+    let runner = Runner { toyc, time_limit: Duration::from_secs(args.timeout) };
+    let mismatches: Vec<_> = tests.par_iter().filter_map(|test| Some((test, runner.run(test).err()?))).collect();
     let (mut report, mut blessings, mut failed) = (String::new(), Vec::new(), 0);
-    for (test, Fault { message, blessing }) in faults {
+    for (test, Mismatch { message, blessing }) in mismatches {
         if let Some(blessing) = blessing.filter(|_| args.bless) {
             report += &format!("BLESSED {}\n", test.name);
             blessings.push(blessing);
@@ -48,10 +49,9 @@ pub fn run(args: Args, _reporter: &Reporter) -> Outcome {
     }
     bless(blessings)?;
     if tests.is_empty() {
-        _ = writeln!(io::stderr(), "error: found no test to run");
+        reporter.error("found no test to run");
     }
-    // The verdict stands even if nobody is reading.
-    _ = writeln!(io::stdout(), "{report}{} passed, {failed} failed", tests.len() - failed);
+    ignore_closed_pipe(writeln!(io::stdout(), "{report}{} passed, {failed} failed", tests.len() - failed))?;
     Ok(if failed > 0 || tests.is_empty() { ExitCode::FAILURE } else { ExitCode::SUCCESS })
 }
 

@@ -1,11 +1,11 @@
-//! What can go wrong, as plain data that owes nothing to the compiler that found it.
+//! What can go wrong, as plain data that borrows nothing from the compiler.
 
 use std::error::Error;
 use std::fmt;
 use std::ops::Range;
 
 use crate::diagnostic::{self, Severity, render};
-use crate::source::Sources;
+use crate::source::{Sources, Span};
 
 /// A place in the source. Lines and columns count from 1, in characters.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -64,13 +64,21 @@ pub struct RuntimeError {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum RuntimeErrorKind {
-    /// A check failed, the stack ran out, or a host function failed or panicked.
+    /// A check failed, the stack ran out, output was lost, or a host function failed or panicked.
     Fault,
     /// The program called `exit` with this status.
     Exit(i32),
     /// Ctrl-C, in the REPL.
     #[doc(hidden)]
     Interrupted,
+}
+
+impl Location {
+    pub(super) fn of(sources: &Sources, span: Span) -> Self {
+        let file = sources.file_of(span);
+        let position = file.position(span.start);
+        Self { file: file.name().into(), line: position.line, column: position.column }
+    }
 }
 
 impl Diagnostic {
@@ -80,12 +88,11 @@ impl Diagnostic {
 
     fn new(sources: &Sources, diagnostic: &diagnostic::Diagnostic) -> Self {
         let file = sources.file_of(diagnostic.span());
-        let position = file.position(diagnostic.span().start);
         Self {
             severity: diagnostic.code.severity(),
             code: diagnostic.code.text(),
             message: diagnostic.message.clone(),
-            location: Location { file: file.name().into(), line: position.line, column: position.column },
+            location: Location::of(sources, diagnostic.span()),
             range: file.range_of(diagnostic.span()),
             help: diagnostic.help.clone().or_else(|| diagnostic.fix.as_ref().map(|fix| fix.message.clone())),
             rendered: render::plain(sources, diagnostic).trim_end().into(),

@@ -35,8 +35,8 @@ impl Interactive {
         let Some(top_level) = analysis.program().entry else { return Ok(Ok(())) };
         self.link(analysis, top_level)?;
         // SAFETY: It is the top-level code of a checked program.
-        let outcome = unsafe { self.runtime.call_main(self.runtime.stub(top_level)?, &[]) };
-        streams::clear_errors();
+        let outcome = unsafe { self.runtime.call_main(&self.runtime.stub(analysis, top_level)?, &[]) };
+        streams::clear_input_error();
         Ok(outcome.map(drop))
     }
 

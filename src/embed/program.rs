@@ -16,7 +16,7 @@ use crate::analysis::Analysis;
 use crate::codegen::hosting::Hosting;
 use crate::codegen::{ARRAY_HEADER, Plan};
 use crate::jit::RunError;
-use crate::typed::{self, Checks, Contents, ExprKind, Linkage, Origin, Sink, Type, Types};
+use crate::typed::{self, Checks, Contents, ExprKind, Linkage, Origin, Type, Types};
 
 /// A program's code and variables, in this process. Dropping it frees them.
 ///
@@ -42,7 +42,7 @@ pub struct Program {
 /// ```
 pub struct Function<'program, A, R> {
     runtime: &'program Runtime,
-    stub: Stub,
+    stub: &'program Stub,
     signature: PhantomData<fn() -> (A, R)>,
 }
 
@@ -71,7 +71,7 @@ impl Program {
         let mut functions = FxHashMap::default();
         for (id, signature) in public {
             let export = match signature {
-                Some(signature) => Some((signature, runtime.stub(id)?)),
+                Some(signature) => Some((signature, runtime.stub(analysis, id)?)),
                 None => None,
             };
             functions.insert(program[id].name.clone(), export);
@@ -81,7 +81,7 @@ impl Program {
         };
         Ok(Self {
             functions,
-            main: program.entry.map(|id| runtime.stub(id)).transpose()?,
+            main: program.entry.map(|id| runtime.stub(analysis, id)).transpose()?,
             awaits_run: top_level_uses_variables(program),
             arrays: arrays.into_iter().map(array).collect::<Result<_, _>>()?,
             warnings: Diagnostic::all(analysis.sources(), &analysis.diagnostics),
@@ -111,7 +111,7 @@ impl Program {
                 Err(LookupError::Mismatch { name, actual: actual.to_string(), wanted: wanted.to_string() })
             }
             Some(_) if self.awaits_run => Err(LookupError::NotRun { name }),
-            Some(&Some((_, stub))) => Ok(Function { runtime: &self.runtime, stub, signature: PhantomData }),
+            Some(Some((_, stub))) => Ok(Function { runtime: &self.runtime, stub, signature: PhantomData }),
         }
     }
 
@@ -123,8 +123,8 @@ impl Program {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn run(&mut self, arguments: &[&str]) -> Result<i32, RuntimeError> {
-        let Some(main) = self.main else { return Ok(0) };
         self.free_arrays();
+        let Some(main) = &self.main else { return Ok(0) };
         self.awaits_run = false;
         // SAFETY: It is the program's top-level code, and no call can be using the arrays that it makes anew.
         match unsafe { self.runtime.call_main(main, arguments) } {
@@ -205,7 +205,7 @@ fn runtime_for(plan: &Plan, compiler: &Compiler) -> Result<Runtime, RunError> {
     // A `const` one is written only by `run`, which has the program to itself.
     runtime.globals_lock = variables().any(|variable| !variable.is_const).then(Mutex::default);
     runtime.interned_strings = variables().any(|it| holds_string(&program.types, it.ty)).then(Mutex::default);
-    runtime.prints = compiler.allows_c || plan.functions.iter().any(|&id| prints(&program[id]));
+    runtime.prints = plan.may_print;
     Ok(runtime)
 }
 
@@ -219,12 +219,6 @@ fn holds_string(types: &Types, ty: Type) -> bool {
         }
     }
     false
-}
-
-fn prints(function: &typed::Function) -> bool {
-    let mut exprs = function.body.iter().flat_map(|body| body.exprs.values());
-    &*function.name == "putchar"
-        || exprs.any(|expr| matches!(&expr.kind, ExprKind::Print(print) if matches!(print.sink, Sink::Output)))
 }
 
 /// Whether the program's functions could find a variable that top-level code has yet to set.

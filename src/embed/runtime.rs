@@ -11,7 +11,8 @@ use rustc_hash::FxHashSet;
 
 use super::shape::Signature;
 use super::values::{FromToy, HostFunction, Reader, Writer};
-use super::{RuntimeError, thread};
+use super::{Location, RuntimeError, RuntimeErrorKind, thread};
+use crate::analysis::Analysis;
 use crate::codegen::hosting::{CALL_FUNCTION, RESULT_WORDS, THREAD_FUNCTION, entry_point_symbol};
 use crate::codegen::{Level, OnFault, Options, Plan, Product};
 use crate::compile::{Compilation, host_options};
@@ -53,7 +54,20 @@ fn panic_message(payload: &(dyn Any + Send)) -> &str {
 type Strings = FxHashSet<Vec<u8>>;
 
 /// The generated function through which Rust calls a Toy function. It unpacks the arguments and catches errors.
-pub(super) type Stub = unsafe extern "C" fn(words: *mut u64);
+#[derive(Debug)]
+pub(super) struct Stub {
+    code: StubCode,
+    /// Where the Toy function is, for the errors that Rust finds before or after the call.
+    location: Location,
+}
+
+type StubCode = unsafe extern "C" fn(words: *mut u64);
+
+impl Stub {
+    fn fault(&self, message: &str) -> RuntimeError {
+        RuntimeError { kind: RuntimeErrorKind::Fault, message: message.into(), location: self.location.clone() }
+    }
+}
 
 /// Hosted code, and all that it needs when it runs.
 pub(super) struct Runtime {
@@ -89,10 +103,11 @@ impl Runtime {
         Ok(Self { jit, hosts, globals_lock: None, interned_strings: None, prints: false })
     }
 
-    pub fn stub(&self, function: FunctionId) -> Result<Stub, String> {
+    pub fn stub(&self, analysis: &Analysis, function: FunctionId) -> Result<Stub, String> {
         let address = self.jit.lookup(&entry_point_symbol(function))?;
         // SAFETY: Every stub has this signature.
-        Ok(unsafe { std::mem::transmute::<NonNull<c_void>, Stub>(address) })
+        let code = unsafe { std::mem::transmute::<NonNull<c_void>, StubCode>(address) };
+        Ok(Stub { code, location: Location::of(analysis.sources(), analysis.program()[function].span) })
     }
 
     /// Compiles a hosted plan, and adds it.
@@ -107,32 +122,42 @@ impl Runtime {
     /// The stub must be one of this runtime's, and the arguments must suit it.
     pub unsafe fn call<R>(
         &self,
-        stub: Stub,
+        stub: &Stub,
         write: impl FnOnce(&mut Writer),
         read: impl FnOnce(&mut Reader) -> R,
     ) -> Result<R, RuntimeError> {
         // SAFETY: An outer call is still on this thread's stack.
         let call = Call { runtime: self, strings: RefCell::default(), outer: unsafe { innermost() } };
         let _guard = self.globals_lock.as_ref().filter(|_| !call.is_reentrant()).map(lock);
-        let mut writer = Writer { words: Default::default(), call: &call };
+        let mut writer = Writer::new(&call);
         write(&mut writer);
+        if writer.has_oversized_array {
+            return Err(stub.fault("the product of an array's lengths does not fit a `long`"));
+        }
         writer.words.resize(writer.words.len().max(RESULT_WORDS), 0);
         let outer = INNERMOST.replace((&raw const call).cast());
         // SAFETY: The caller vouches for the arguments. A stub always returns, and never unwinds.
         let outcome = unsafe {
-            stub(writer.words.as_mut_ptr());
+            (stub.code)(writer.words.as_mut_ptr());
             thread::outcome()
         };
         INNERMOST.set(outer);
         self.flush();
-        outcome.map(|()| read(&mut Reader(writer.words.as_ptr())))
+        let has_lost_output = self.prints && streams::take_output_error();
+        match outcome {
+            Ok(()) | Err(RuntimeError { kind: RuntimeErrorKind::Exit(_), .. }) if has_lost_output => {
+                Err(stub.fault("cannot write to standard output"))
+            }
+            Ok(()) => Ok(read(&mut Reader(writer.words.as_ptr()))),
+            Err(error) => Err(error),
+        }
     }
 
     /// Runs top-level code and `main`, and gives the exit status.
     ///
     /// # Safety
     /// The stub must be that of a program's top-level code in this runtime.
-    pub unsafe fn call_main(&self, stub: Stub, arguments: &[&str]) -> Result<i32, RuntimeError> {
+    pub unsafe fn call_main(&self, stub: &Stub, arguments: &[&str]) -> Result<i32, RuntimeError> {
         let mut argv = vec![ptr::null()];
         let write = |writer: &mut Writer| {
             argv.extend(arguments.iter().map(|argument| writer.call.intern(argument.as_bytes())));
@@ -184,7 +209,7 @@ unsafe extern "C" fn call_host(index: usize, words: *mut u64) -> c_int {
     // SAFETY: Toy code runs only inside a call.
     let call = unsafe { innermost() }.expect("there is a call");
     call.runtime.flush();
-    let mut writer = Writer { words: Default::default(), call };
+    let mut writer = Writer::new(call);
     let result = call.runtime.hosts[index].run(&mut Reader(words), &mut writer);
     if let Err(complaint) = &result {
         writer.text(complaint.as_bytes());

@@ -15,12 +15,18 @@ use crate::typed::Number;
 pub struct Writer<'a> {
     pub(super) words: SmallVec<[u64; 16]>,
     pub(super) call: &'a Call<'a>,
+    /// Generated code takes lengths and their products to fit a `long`. Rust's may not, if the array takes no memory.
+    pub(super) has_oversized_array: bool,
 }
 
 /// Values on their way from Toy.
 pub struct Reader(pub(super) *const u64);
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    pub(super) fn new(call: &'a Call<'a>) -> Self {
+        Self { words: SmallVec::new(), call, has_oversized_array: false }
+    }
+
     pub(super) fn text(&mut self, text: &[u8]) {
         self.words.extend([self.call.intern(text) as u64, text.len() as u64]);
     }
@@ -35,6 +41,10 @@ impl Writer<'_> {
     fn array<T: Element>(&mut self, start: *const T, length: usize) {
         self.words.extend([start as u64, length as u64]);
         T::write_lengths(self);
+        let lengths = &self.words[self.words.len() - 1 - T::RANK..];
+        let product =
+            lengths.iter().try_fold(1_i64, |product, &length| product.checked_mul(length.max(1).try_into().ok()?));
+        self.has_oversized_array |= product.is_none();
     }
 }
 

@@ -1,7 +1,13 @@
 //! What is linked besides the program.
 
 use std::ffi::{OsStr, OsString};
+use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+
+use object::LittleEndian;
+use object::read::elf::ElfFile64;
+
+use crate::load::identity;
 
 /// The parts of the C library, which never call a program's functions by name.
 const SYSTEM_LIBRARIES: [&str; 5] = ["c", "m", "dl", "pthread", "rt"];
@@ -54,15 +60,54 @@ impl Inputs {
         self.folders.iter().flat_map(|folder| names.iter().map(|name| folder.join(name))).find(|path| path.is_file())
     }
 
-    /// For the C compiler. A result looks for the user's own shared libraries beside itself.
-    pub(super) fn arguments(&self) -> Vec<OsString> {
-        let files = self.files.iter().map(|file| as_name(file).into());
-        let folders =
-            self.folders.iter().map(|folder| [OsStr::new("-L"), as_name(folder).as_os_str()].join("".as_ref()));
-        let libraries = self.libraries.iter().map(|name| format!("-l{name}").into());
-        let is_shared = self.paths().any(|path| FileKind::of(&path) == Some(FileKind::SharedLibrary));
-        files.chain(folders).chain(libraries).chain(is_shared.then(|| "-Wl,-rpath,$ORIGIN".into())).collect()
+    /// The C compiler's arguments for these inputs.
+    pub(super) fn arguments(&self, scratch: &Path) -> Vec<OsString> {
+        let option = |flag: &str, value: &OsStr| [flag.as_ref(), value].join(OsStr::new(""));
+        let mut arguments = Vec::new();
+        for file in &self.files {
+            // A library with no SONAME would be recorded by this path, which is right in only one folder.
+            // If the linker finds it by a search, it records only the name.
+            let name = file.file_name().unwrap_or_default();
+            if lacks_soname(file) && symlink(identity(file), scratch.join(name)).is_ok() {
+                arguments.extend([option("-L", scratch.as_os_str()), option("-l:", name)]);
+            } else {
+                arguments.push(as_name(file).into());
+            }
+        }
+        arguments.extend(self.folders.iter().map(|folder| option("-L", as_name(folder).as_os_str())));
+        arguments.extend(self.libraries.iter().map(|name| option("-l", name.as_ref())));
+        arguments
     }
+
+    /// The arguments that make the result look for the user's shared libraries where they are now, and beside itself.
+    pub(super) fn run_paths(&self, result: &Path) -> Vec<OsString> {
+        let folder_of = |file: &Path| identity(Path::new(".").join(file).parent().unwrap_or(Path::new(".")));
+        let mut paths = Vec::new();
+        for library in self.paths().filter(|path| FileKind::of(path) == Some(FileKind::SharedLibrary)) {
+            let mut folder = folder_of(&library);
+            if library.is_relative() {
+                folder = pathdiff::diff_paths(&folder, folder_of(result)).unwrap_or(folder);
+            }
+            // The loader would split or expand such a name.
+            if !folder.to_string_lossy().contains([':', '$']) {
+                paths.push(Path::new("$ORIGIN").join(folder));
+            }
+            paths.push("$ORIGIN".into());
+        }
+        paths
+            .into_iter()
+            .flat_map(|path| ["-Xlinker".into(), "-rpath".into(), "-Xlinker".into(), path.into()])
+            .collect()
+    }
+}
+
+fn lacks_soname(file: &Path) -> bool {
+    let has_soname = || {
+        let bytes = std::fs::read(file).ok()?;
+        let table = ElfFile64::<LittleEndian>::parse(&*bytes).ok()?.elf_dynamic_table().ok()?;
+        Some(table.iter().any(|dynamic| dynamic.tag == object::elf::DT_SONAME))
+    };
+    FileKind::of(file) == Some(FileKind::SharedLibrary) && has_soname() == Some(false)
 }
 
 /// Keeps a path from being read as an option, a file of options, or a path under the system's root.

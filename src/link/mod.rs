@@ -5,6 +5,7 @@ mod undefined;
 
 use std::ffi::OsString;
 use std::io::{self, Cursor};
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::{env, fs};
@@ -14,8 +15,10 @@ pub use inputs::{FileKind, Inputs};
 use object::{Object, ObjectKind};
 pub use undefined::undefined_in_c;
 
+use crate::compile::merge::qualify_variables;
 use crate::llvm::Architecture;
 use crate::load::describe;
+use crate::temporary;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Image {
@@ -35,15 +38,33 @@ impl From<String> for Error {
     }
 }
 
-/// Links an object with further inputs, and gives the bytes of the result.
-pub fn link(object: &[u8], inputs: &Inputs, image: Image, architecture: Architecture) -> Result<Vec<u8>, Error> {
+/// Links an object with further inputs, and gives the bytes of the result, which is to be stored at `destination`.
+pub fn link(
+    object: &[u8],
+    inputs: &Inputs,
+    image: Image,
+    destination: &Path,
+    architecture: Architecture,
+) -> Result<Vec<u8>, Error> {
     let failed = |error| format!("cannot use a temporary folder: {}", describe(&error));
-    let folder = tempfile::tempdir().map_err(failed)?;
+    let folder = temporary::Folder::new().map_err(failed)?;
     let (input, output) = (folder.path().join("program.o"), folder.path().join("program"));
-    fs::write(&input, object).map_err(failed)?;
     let mut command = driver(architecture, inputs)?;
-    command.args((image == Image::SharedLibrary).then_some("-shared"));
-    command.arg(&input).args(inputs.arguments()).arg("-lm").arg("-o").arg(&output);
+    match image {
+        Image::Executable => fs::write(&input, object).map_err(failed)?,
+        Image::SharedLibrary => {
+            let name = destination.file_name().unwrap_or_default();
+            fs::write(&input, qualify_variables(object, name.as_bytes())).map_err(failed)?;
+            // An undefined name is an error now, and the library's calls of its own functions stay inside it.
+            command.args(["-shared", "-Wl,-z,defs", "-Wl,-Bsymbolic-functions"]);
+            // Under a name such as `-` or `libk.so.tmp`, it is not yet where programs will look for it.
+            if FileKind::of(destination) == Some(FileKind::SharedLibrary) {
+                command.args(["-Xlinker", "-soname", "-Xlinker"]).arg(name);
+            }
+        }
+    }
+    command.arg(&input).args(inputs.arguments(folder.path())).args(inputs.run_paths(destination));
+    command.arg("-lm").arg("-o").arg(&output);
     run(command, folder.path())?;
     Ok(fs::read(output).map_err(|error| format!("the linker wrote nothing: {}", describe(&error)))?)
 }

@@ -40,7 +40,7 @@ struct Checked {
     functions: Vec<FunctionId>,
 }
 
-/// Why an entry or a command came to nothing.
+/// Why an entry or a command failed.
 pub enum Problem {
     /// Its errors have been reported.
     Invalid,
@@ -143,7 +143,7 @@ impl Repl {
         }
     }
 
-    /// Goes back to before the latest entry, when these were the operators.
+    /// Undoes the latest entry. `operators` are those from before it.
     fn forget(&mut self, operators: Operators) {
         self.analysis.loader.parser.operators = operators;
         self.analysis.checker.forget();

@@ -20,7 +20,9 @@ pub fn blessed_files(blessings: Vec<Blessing>) -> BTreeMap<PathBuf, Vec<u8>> {
     let (mut files, mut corpora) = (BTreeMap::new(), BTreeMap::new());
     for blessing in blessings {
         match blessing {
-            Blessing::Output(path, bytes) => _ = files.insert(path, bytes),
+            Blessing::Output(path, bytes) => {
+                files.insert(path, bytes);
+            }
             Blessing::Expectation(file, range, text) => {
                 let (_, edits) = corpora.entry(file.path.clone()).or_insert((file, BTreeMap::new()));
                 edits.insert(range.start, (range, text));

@@ -14,7 +14,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Blessing, Fault};
+use super::{Blessing, Mismatch};
 use crate::analysis::Analysis;
 use crate::check;
 use crate::diagnostic::{Diagnostic, Diagnostics, render};
@@ -158,7 +158,7 @@ impl Case {
         Parsed { loader, file, statements, diagnostics: diagnostics.into_sorted() }
     }
 
-    pub(super) fn run(&self) -> Result<(), Fault> {
+    pub(super) fn run(&self) -> Result<(), Mismatch> {
         let parsed = self.parse();
         let (expected, found) = (&self.file.text[self.expected.clone()], parsed.result(self));
         if unwrapped(expected) == unwrapped(&found) {
@@ -169,7 +169,7 @@ impl Case {
         message.extend(parsed.errors().map(|error| format!("\n{}", render::short(&parsed.loader.sources, error))));
         let replacement = format!("\n{found}").trim_end().into();
         let blessing = Blessing::Expectation(self.file.clone(), self.expected.clone(), replacement);
-        Err(Fault { message, blessing: Some(blessing) })
+        Err(Mismatch { message, blessing: Some(blessing) })
     }
 }
 

@@ -36,13 +36,13 @@ pub enum Subject {
 }
 
 /// Why a test failed.
-pub struct Fault {
+pub struct Mismatch {
     pub message: String,
     /// The change to what is expected that would make the test pass, if there is one.
     pub blessing: Option<Blessing>,
 }
 
-impl From<String> for Fault {
+impl From<String> for Mismatch {
     fn from(message: String) -> Self {
         Self { message, blessing: None }
     }
@@ -55,7 +55,7 @@ pub struct Runner {
 }
 
 impl Runner {
-    pub fn run(&self, test: &Test) -> Result<(), Fault> {
+    pub fn run(&self, test: &Test) -> Result<(), Mismatch> {
         match &test.subject {
             Subject::Grammar(case) => case.run(),
             Subject::Program(program) => program.run(self),

@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::process::{self, Finished};
-use super::{Blessing, Fault, Runner, Subject, Test};
+use super::{Blessing, Mismatch, Runner, Subject, Test};
 use crate::load::describe;
+use crate::temporary;
 
 const RUNTIME_ERROR_STATUS: i32 = 101;
 
@@ -33,14 +34,14 @@ pub struct Program {
 
 /// A program must do the same in each of these.
 #[derive(Clone, Copy)]
-enum Way {
+enum RunMode {
     Run(&'static str),
     Built,
 }
 
-const WAYS: [Way; 3] = [Way::Run("-O0"), Way::Run("-O2"), Way::Built];
+const RUN_MODES: [RunMode; 3] = [RunMode::Run("-O0"), RunMode::Run("-O2"), RunMode::Built];
 
-impl Way {
+impl RunMode {
     fn name(self) -> String {
         match self {
             Self::Run(level) => format!("run {level}"),
@@ -95,25 +96,25 @@ impl Program {
         }
     }
 
-    pub(super) fn run(&self, runner: &Runner) -> Result<(), Fault> {
+    pub(super) fn run(&self, runner: &Runner) -> Result<(), Mismatch> {
         if let Some(errors) = &self.errors {
             self.check(runner, errors).map_err(|problem| format!("check: {problem}"))?;
         }
         if !self.runs {
             return Ok(());
         }
-        let [first, others @ ..] = WAYS;
+        let [first, others @ ..] = RUN_MODES;
         let stdout = self.output(runner, first)?;
-        for way in others {
-            let other = self.output(runner, way)?;
+        for mode in others {
+            let other = self.output(runner, mode)?;
             if other != stdout {
-                let wrong = if self.is_expected(&stdout) { (way, &other) } else { (first, &stdout) };
+                let wrong = if self.is_expected(&stdout) { (mode, &other) } else { (first, &stdout) };
                 return Err(
                     format!("{}\nand the output depends on the way", self.wrong_output(wrong.0, wrong.1)).into()
                 );
             }
         }
-        self.judge_output(first, stdout)
+        self.expect_output(first, stdout)
     }
 
     fn check(&self, runner: &Runner, errors: &Lines) -> Result<(), String> {
@@ -130,17 +131,19 @@ impl Program {
     }
 
     /// What the program prints, once everything else about the run is as expected.
-    fn output(&self, runner: &Runner, way: Way) -> Result<Vec<u8>, String> {
-        let judged = self.execute(runner, way).and_then(|done| self.judge_ending(&done).map(|()| done.stdout));
-        judged.map_err(|problem| format!("{}: {problem}", way.name()))
+    fn output(&self, runner: &Runner, mode: RunMode) -> Result<Vec<u8>, String> {
+        let in_mode = |problem| format!("{}: {problem}", mode.name());
+        let done = self.execute(runner, mode).map_err(in_mode)?;
+        self.expect_ending(&done).map_err(in_mode)?;
+        Ok(done.stdout)
     }
 
-    fn execute(&self, runner: &Runner, way: Way) -> Result<Finished, String> {
+    fn execute(&self, runner: &Runner, mode: RunMode) -> Result<Finished, String> {
         let mut toyc = Command::new(&runner.toyc);
-        if let Way::Run(level) = way {
+        if let RunMode::Run(level) = mode {
             return self.start(toyc.args(["run", level]).args(&self.flags).arg(&self.path).arg("--"), runner);
         }
-        let folder = tempfile::tempdir().map_err(|error| describe(&error))?;
+        let folder = temporary::Folder::new().map_err(|error| describe(&error))?;
         let executable = folder.path().join("program");
         toyc.arg("build").args(&self.flags).arg(&self.path).arg("-o").arg(&executable).stdin(Stdio::null());
         finish(&mut toyc, runner)?.expect_status(0)?;
@@ -153,33 +156,33 @@ impl Program {
         finish(command.args(&self.args).stdin(input.map_or(Stdio::null(), Stdio::from)), runner)
     }
 
-    fn judge_ending(&self, done: &Finished) -> Result<(), String> {
+    fn expect_ending(&self, done: &Finished) -> Result<(), String> {
         done.expect_status(self.status)?;
         if let Some(line) = self.stops_on.filter(|line| !self.lines_with("runtime error", &done.stderr).contains(line))
         {
             return Err(done.problem(&format!("no run-time error on line {line}")));
         }
-        match done.stderr.contains(&self.stderr) {
-            true => Ok(()),
-            false => Err(done.problem(&format!("standard error lacks `{}`", self.stderr))),
+        if !done.stderr.contains(&self.stderr) {
+            return Err(done.problem(&format!("standard error lacks `{}`", self.stderr)));
         }
+        Ok(())
     }
 
-    fn judge_output(&self, way: Way, stdout: Vec<u8>) -> Result<(), Fault> {
+    fn expect_output(&self, mode: RunMode, stdout: Vec<u8>) -> Result<(), Mismatch> {
         if self.is_expected(&stdout) {
             return Ok(());
         }
-        let message = self.wrong_output(way, &stdout);
-        Err(Fault { message, blessing: Some(Blessing::Output(self.path.with_extension("out"), stdout)) })
+        let message = self.wrong_output(mode, &stdout);
+        Err(Mismatch { message, blessing: Some(Blessing::Output(self.path.with_extension("out"), stdout)) })
     }
 
     fn is_expected(&self, stdout: &[u8]) -> bool {
         self.stdout.as_deref() == Some(stdout)
     }
 
-    fn wrong_output(&self, way: Way, stdout: &[u8]) -> String {
+    fn wrong_output(&self, mode: RunMode, stdout: &[u8]) -> String {
         let expected = self.stdout.as_deref().unwrap_or_default();
-        format!("{}: wrong output\n{}", way.name(), super::diff(&escaped(expected), &escaped(stdout)))
+        format!("{}: wrong output\n{}", mode.name(), super::diff(&escaped(expected), &escaped(stdout)))
     }
 
     /// The line numbers of the messages such as `FILE:LINE:COLUMN: error` that are about this file.
@@ -216,7 +219,7 @@ fn finish(command: &mut Command, runner: &Runner) -> Result<Finished, String> {
     })
 }
 
-/// Output as text in which any two different outputs still differ.
+/// Escapes invalid UTF-8 and byte-order marks, which a diff would otherwise not show.
 fn escaped(bytes: &[u8]) -> String {
     let chunk = |chunk: std::str::Utf8Chunk| format!("{}{}", chunk.valid(), chunk.invalid().escape_ascii());
     bytes.utf8_chunks().map(chunk).collect::<String>().replace('\u{feff}', "\\u{feff}")

@@ -64,7 +64,9 @@ fn the_header_and_libraries_suit_aarch64() {
     let folder = Folder::copy_of("tests/linking/programs");
     for (kind, library) in [("static", "libawkward.a"), ("shared", "libawkward.so")] {
         folder.run(&format!("toyc build --lib {kind} {AARCH64} awkward.toy --header awkward.h"));
-        folder.run(&format!("aarch64-linux-gnu-gcc -Wall -Wextra -pedantic -Werror awkward.c ./{library} -o main"));
+        folder.run(&format!(
+            "aarch64-linux-gnu-gcc -Wall -Wextra -pedantic -Werror awkward.c {library} -Wl,-rpath,. -o main"
+        ));
         assert_eq!(folder.run(&format!("{QEMU} ./main")), "fine\n");
     }
 }

@@ -61,7 +61,7 @@ fn libraries_link_with_c_and_with_toy() {
     ]);
     for (kind, library) in [("static", "libroot.a"), ("shared", "libroot.so")] {
         folder.run(&format!("cc -c -fPIC half.c && toyc build --lib {kind} root.toy half.o"));
-        folder.run(&format!("cc main.c ./{library} -lm && ./a.out"));
+        folder.run(&format!("cc main.c ./{library} -lm && LD_LIBRARY_PATH=. ./a.out"));
         assert_eq!(folder.run(&format!("toyc build user.toy {library} && ./user")), "2.000000\n");
     }
 }
@@ -155,7 +155,7 @@ fn the_dependency_file_lists_imports_with_escapes() {
         ("a;b.toy", ""),
     ]);
     folder.run("toyc build -c a.toy -o 'a b.o' --depfile a.d");
-    let expected = "a\\ b.o: a.toy my\\ lib/\\#1\\ $$5%.toy my\\ lib/c\\:d.ks\n\nmy\\ lib/\\#1\\ $$5\\%.toy:\n\nmy\\ lib/c\\:d.ks:\n";
+    let expected = "a\\ b.o: a.toy my\\ lib/\\#1\\ $$5%.toy my\\ lib/c\\:d.ks\n\nmy\\ lib/\\#1\\ $$5%.toy: ;\n\nmy\\ lib/c\\:d.ks:\n";
     assert_eq!(folder.text("a.d"), expected);
     folder.fails("toyc build -c 'a;b.toy' --depfile a.d", 1, "make would misread it");
 }
@@ -173,5 +173,17 @@ fn make_reads_the_escapes() {
         folder.run("touch -d 2001-01-01 ./*.toy && make && touch -d 2002-01-01 a.o && make -q");
         folder.fails(&format!("touch '{name}.toy' && make -q"), 1, "");
         folder.run(&format!("rm '{name}.toy' && echo > a.toy && make"));
+    }
+}
+
+#[test]
+#[ignore = "needs ninja"]
+fn ninja_reads_the_escapes() {
+    for name in ["two words", "#1", "$x", "a%20b", "a:b"] {
+        let rules = "rule toy\n  command = toyc build -c a.toy --depfile a.d\n  depfile = a.d\nbuild a.o: toy a.toy\n";
+        let import = format!("import \"{name}.toy\"");
+        let folder = Folder::with(&[("a.toy", &import), (&format!("{name}.toy"), ""), ("build.ninja", rules)]);
+        assert!(folder.run("ninja && ninja").contains("no work to do"), "{name}");
+        assert!(folder.run(&format!("touch -d tomorrow '{name}.toy' && ninja")).contains("toyc build"), "{name}");
     }
 }

@@ -9,6 +9,7 @@ mod examples;
 mod header;
 mod objects;
 mod recover;
+mod shared;
 mod signatures;
 
 /// A function `name` that gives its argument plus 600, by way of enough code to be split into units.

@@ -18,7 +18,8 @@ fn a_c_host_survives_and_reads_the_message() {
     let folder = Folder::with(&[("my-kernel.toy", KERNEL), ("host.c", HOST)]);
     for (kind, output) in [("-c", "k.o"), ("--lib static", "k.a"), ("--lib shared -g", "k.so")] {
         folder.run(&format!("toyc build {kind} --recover my-kernel.toy -o {output} --header api.h"));
-        let printed = folder.run(&format!("cc -Wall -Wextra -Werror host.c ./{output} -pthread && ./a.out"));
+        let printed =
+            folder.run(&format!("cc -Wall -Wextra -Werror host.c ./{output} -pthread && LD_LIBRARY_PATH=. ./a.out"));
         assert_eq!(printed, "0 my-kernel.toy:1:43: runtime error: index 2 is out of bounds for length 2\n8 1\n");
     }
 }

@@ -47,7 +47,7 @@ impl Artifact {
     }
 
     /// Refuses an input that would be left out. `-l` and `-L` pass, since makefiles give them to every command.
-    pub fn require_takes(self, linked: &Inputs) -> Outcome<()> {
+    pub fn refuse_unused(self, linked: &Inputs) -> Outcome<()> {
         let (unused, reason) = match self {
             Self::Object => (linked.files.first(), "`-c` does not link"),
             Self::Library(Library::Static) => (
@@ -59,9 +59,15 @@ impl Artifact {
         unused.map_or(Ok(()), |file| Err(Failure::Usage(format!("{reason}, so it cannot use `{}`", file.display()))))
     }
 
-    pub fn make(self, compilation: &Compilation, linked: &Inputs, reporter: &Reporter) -> Outcome<Vec<u8>> {
+    pub fn make(
+        self,
+        compilation: &Compilation,
+        linked: &Inputs,
+        path: &Path,
+        reporter: &Reporter,
+    ) -> Outcome<Vec<u8>> {
         let plan = &compilation.plan;
-        self.require_suits(plan, linked, reporter)?;
+        self.check_program(plan, linked, reporter)?;
         let object = compilation.object()?;
         let image = match self {
             Self::Object => return Ok(object),
@@ -69,20 +75,20 @@ impl Artifact {
             Self::Library(Library::Shared) => Image::SharedLibrary,
             Self::Executable => Image::Executable,
         };
-        timings::measure("link", || link::link(&object, linked, image, plan.options.architecture))
+        timings::measure("link", || link::link(&object, linked, image, path, plan.options.architecture))
             .map_err(|error| explain(error, plan, reporter))
     }
 
-    fn require_suits(self, plan: &Plan, linked: &Inputs, reporter: &Reporter) -> Outcome<()> {
+    fn check_program(self, plan: &Plan, linked: &Inputs, reporter: &Reporter) -> Outcome<()> {
         let mut errors = match self {
             Self::Executable if plan.program.entry.is_none() && !linked.has_foreign_code() => {
                 return Err(nothing_to_run());
             }
-            // It keeps a reserved name to itself.
+            // A reserved name is no error here, as an executable simply does not export it.
             Self::Executable => return Ok(()),
             _ => reserved_exports(plan),
         };
-        errors.extend(entry_in_library(plan).filter(|_| self != Self::Object));
+        errors.extend(main_in_library(plan).filter(|_| self != Self::Object));
         if errors.is_empty() { Ok(()) } else { reporter.report(plan.sources, &errors) }
     }
 }
@@ -91,7 +97,7 @@ fn nothing_to_run() -> Failure {
     Failure::Failed("there is nothing to run: the program has no `main` and no top-level statement".into())
 }
 
-fn entry_in_library(plan: &Plan) -> Option<Diagnostic> {
+fn main_in_library(plan: &Plan) -> Option<Diagnostic> {
     let span = plan.program[plan.program.entry?].span;
     Some(if plan.sources.slice(span) == "main" {
         Diagnostic::new(Code::BadMain, span, "a library cannot have a `main`")
@@ -114,7 +120,7 @@ fn archive(object: Vec<u8>, linked: &Inputs, architecture: Architecture) -> Outc
         }
         members.push((name, bytes));
     }
-    Ok(link::archive(members)?)
+    link::archive(members).map_err(|error| Failure::Failed(format!("cannot make the archive: {error}")))
 }
 
 /// The linker's own words are shown unless the source explains all of them.
@@ -123,8 +129,11 @@ fn explain(error: link::Error, plan: &Plan, reporter: &Reporter) -> Failure {
         return nothing_to_run();
     }
     let errors = link::undefined_in_c(plan, &error.undefined);
-    match (!errors.is_empty()).then(|| reporter.report(plan.sources, &errors)) {
-        Some(Err(reported)) if errors.len() >= error.undefined.len() => reported,
-        _ => Failure::Failed(error.message),
+    if !errors.is_empty()
+        && let Err(reported) = reporter.report(plan.sources, &errors)
+        && errors.len() >= error.undefined.len()
+    {
+        return reported;
     }
+    Failure::Failed(error.message)
 }

@@ -65,7 +65,7 @@ pub struct Args {
 pub fn run(args: Args, reporter: &Reporter) -> Outcome {
     let artifact = Artifact::new(args.object_only, args.lib);
     let (sources, linked) = args.inputs()?;
-    artifact.require_takes(&linked)?;
+    artifact.refuse_unused(&linked)?;
     let analysis = args.analysis(&sources, reporter)?;
     let path = args.output.clone().unwrap_or_else(|| artifact.default_path(&sources[0]));
     let read: Vec<_> = source_paths(analysis).chain(linked.paths()).collect();
@@ -74,6 +74,8 @@ pub fn run(args: Args, reporter: &Reporter) -> Outcome {
 
     let is_called_from_c = artifact != Artifact::Executable || linked.has_foreign_code();
     let compilation = args.machine.compilation(analysis, args.options(&sources[0], is_called_from_c))?;
+    // Nothing is staged during the slow part, where Ctrl-C would leave it behind.
+    let product = artifact.make(&compilation, &linked, &path, reporter)?;
     let mut staged = Vec::new();
     if let Some(header) = &args.header {
         staged.push(stage_header(header, analysis, &compilation.plan)?);
@@ -81,12 +83,17 @@ pub fn run(args: Args, reporter: &Reporter) -> Outcome {
     if let Some(depfile) = &args.depfile {
         staged.push(output::stage(depfile, &depfile::contents(&path, &read, &imports(analysis))?, Mode::Data)?);
     }
-    staged.push(output::stage(&path, &artifact.make(&compilation, &linked, reporter)?, artifact.mode())?);
+    staged.push(output::stage(&path, &product, artifact.mode())?);
     staged.into_iter().try_for_each(Staged::commit)?;
     Ok(ExitCode::SUCCESS)
 }
 
 impl Args {
+    /// The outputs that are named.
+    pub fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
+        [&self.output, &self.header, &self.depfile].into_iter().flatten()
+    }
+
     /// The source files, of which there is at least one, and what goes to the linker.
     fn inputs(&self) -> Outcome<(Vec<PathBuf>, link::Inputs)> {
         let (sources, files): (Vec<_>, Vec<_>) =
@@ -102,9 +109,10 @@ impl Args {
 
     fn options(&self, first_source: &Path, is_called_from_c: bool) -> Options {
         let product = if is_called_from_c || self.header.is_some() { Product::Object } else { Product::Executable };
-        let on_fault = match self.recover && is_called_from_c {
-            true => OnFault::ReturnToC { library: identifier(first_source).into() },
-            false => OnFault::Exit,
+        let on_fault = if self.recover && is_called_from_c {
+            OnFault::ReturnToC { library: identifier(first_source).into() }
+        } else {
+            OnFault::Exit
         };
         Options { on_fault, ..self.optimization.options(product, Level::O2, &self.machine) }
     }

@@ -3,14 +3,15 @@
 use std::cell::RefCell;
 use std::time::Duration;
 
-use super::{Outcome, Source, looks_like_command};
+use super::{EntryReader, Outcome, looks_like_command};
+use crate::cli::inputs::unreadable;
 use crate::jit::streams::SharedInput;
 use crate::repl::{Command, Repl};
 use crate::source::Syntax;
 use crate::syntax::unfinished::{Draft, Progress};
 
 /// How long a complete entry waits for a line that might continue it. The writer may be waiting for its answer.
-const PATIENCE: Duration = Duration::from_millis(20);
+const CONTINUATION_TIMEOUT: Duration = Duration::from_millis(20);
 
 pub struct Pipe<'a> {
     repl: &'a RefCell<Repl>,
@@ -23,24 +24,24 @@ impl<'a> Pipe<'a> {
     }
 
     /// Adds the lines that continue a complete entry, and tells whether it is then ready to run.
-    fn finish(&self, draft: &mut Draft, repl: &Repl) -> bool {
+    fn finish(&self, draft: &mut Draft, repl: &Repl) -> Outcome<bool> {
         while !draft.needs_more(repl.operators()) {
             if draft.is_blank() {
                 *draft = Draft::new(repl.syntax);
                 break;
             }
-            if !self.extend(draft, repl) {
-                return draft.progress(repl.operators()) != Progress::Unfinished;
+            if !self.extend(draft, repl)? {
+                return Ok(draft.progress(repl.operators()) != Progress::Unfinished);
             }
         }
-        false
+        Ok(false)
     }
 
     /// Adds the next line of code, if that continues the entry. Otherwise the line is left to be read again.
-    fn extend(&self, draft: &mut Draft, repl: &Repl) -> bool {
+    fn extend(&self, draft: &mut Draft, repl: &Repl) -> Outcome<bool> {
         let (mut next, mut read) = (Draft::new(repl.syntax), Vec::new());
-        while next.is_blank() && self.input.is_ready(PATIENCE) {
-            let Some(line) = self.line() else { break };
+        while next.is_blank() && self.input.is_ready(CONTINUATION_TIMEOUT) {
+            let Some(line) = self.line()? else { break };
             next.push(&decode(&line));
             read.extend(line);
         }
@@ -50,19 +51,19 @@ impl<'a> Pipe<'a> {
         if !continues {
             self.input.unread(&read);
         }
-        continues
+        Ok(continues)
     }
 
-    fn line(&self) -> Option<Vec<u8>> {
-        Some(self.input.read_line()).filter(|line| !line.is_empty())
+    fn line(&self) -> Outcome<Option<Vec<u8>>> {
+        self.input.read_line().map_err(|error| unreadable("<stdin>".as_ref(), &error))
     }
 }
 
-impl Source for Pipe<'_> {
+impl EntryReader for Pipe<'_> {
     fn next(&mut self) -> Outcome<Option<String>> {
         let repl = self.repl.borrow();
         let mut draft = Draft::new(repl.syntax);
-        while let Some(line) = self.line() {
+        while let Some(line) = self.line()? {
             let text = decode(&line);
             if draft.text.is_empty() && looks_like_command(&text) {
                 return Ok(Some(text));
@@ -72,7 +73,7 @@ impl Source for Pipe<'_> {
                 break;
             }
             draft.push(&text);
-            if self.finish(&mut draft, &repl) {
+            if self.finish(&mut draft, &repl)? {
                 break;
             }
         }

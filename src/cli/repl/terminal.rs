@@ -9,7 +9,8 @@ use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
 use rustyline::{CompletionType, Config, Context, Editor};
 
-use super::{Failure, Outcome, Source, looks_like_command};
+use super::{EntryReader, Failure, Outcome, looks_like_command};
+use crate::jit::streams;
 use crate::repl::{Command, Repl};
 use crate::source::Syntax;
 use crate::syntax::unfinished::{Draft, Progress};
@@ -35,19 +36,25 @@ impl<'a> Terminal<'a> {
         editor.set_helper(Some(Names(repl)));
         let history = std::env::home_dir().map(|home| home.join(history));
         // The first session has no history, and one that cannot be saved is no reason to stop.
-        history.iter().for_each(|path| _ = editor.load_history(path));
+        if let Some(path) = &history {
+            _ = editor.load_history(path);
+        }
         writeln!(io::stdout(), "toyc {}. `:help` lists the commands, and Ctrl-D leaves.", env!("CARGO_PKG_VERSION"))?;
         Ok(Self { repl, editor, history, prompt })
     }
 
     fn remember(&mut self, entry: &str) {
         _ = self.editor.add_history_entry(entry);
-        self.history.iter().for_each(|path| _ = self.editor.append_history(path));
+        if let Some(path) = &self.history {
+            _ = self.editor.append_history(path);
+        }
     }
 }
 
-impl Source for Terminal<'_> {
+impl EntryReader for Terminal<'_> {
     fn next(&mut self) -> Outcome<Option<String>> {
+        // What was typed for the last entry to read is not meant for the next.
+        streams::discard_input();
         let repl = self.repl.borrow();
         let mut draft = Draft::new(repl.syntax);
         loop {
@@ -58,11 +65,14 @@ impl Source for Terminal<'_> {
                 Err(ReadlineError::Eof) => break,
                 Err(error) => return Err(error.into()),
             }
-            match draft.progress(repl.operators()) {
-                _ if looks_like_command(&draft.text) => break,
-                Progress::Unfinished => {}
-                _ if draft.is_blank() => draft = Draft::new(repl.syntax),
-                _ => break,
+            if looks_like_command(&draft.text) {
+                break;
+            }
+            if draft.progress(repl.operators()) != Progress::Unfinished {
+                if !draft.is_blank() {
+                    break;
+                }
+                draft = Draft::new(repl.syntax);
             }
         }
         self.remember(&draft.text);

@@ -267,3 +267,21 @@ fn a_terminal_loses_no_line_and_keeps_no_stale_input() {
     terminal.press(&["puts(\"?\"); read_int() + 100", "Enter"], "\n?");
     terminal.press(&["5", "Enter"], "\n105\ntoy>");
 }
+
+#[test]
+fn a_definition_keeps_what_its_prototype_promised_to_callers() {
+    let start = "void f(const int a[]);\nconst int x[2] = {1, 2}\nvoid g() { f(x) }\n";
+    let finish = "void f(const int a[]) { printf(a[0]) }\ng()\n";
+    for wrong in ["void f(int a[]) { a[0] = 5 }", "void f(long n) {}"] {
+        check("toy", &format!("{start}{wrong}\n{finish}"), "1\n", &["differs from the prototype"], 1);
+    }
+    // A definition with an error leaves the prototype as it was.
+    let input = format!("{start}void f(Unknown a) {{}}\nvoid f(int a[]) {{}}\n{finish}");
+    check("toy", &input, "1\n", &["no type `Unknown`", "differs from the prototype"], 1);
+}
+
+#[test]
+fn a_caller_that_is_replaced_too_gets_no_warning() {
+    prints("int a() { 1 }\nint b() { a() }\nint a() { 2 }; int b() { a() }\nb()\n", "2\n");
+    prints("int a() { 1 }\nint b() { a() }\nint b() { 3 }\nint a() { 2 }\n", "");
+}

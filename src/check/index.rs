@@ -1,10 +1,9 @@
 //! Where each name is defined and used, for editors.
 
-use super::frame::Owner;
-use super::scopes::Meaning;
-use super::{Checker, Purpose};
+use super::scopes::Resolution;
+use super::{Context, Purpose};
 use crate::source::Span;
-use crate::typed::{Constant, FunctionId, GlobalId, LocalId, StructId, Type};
+use crate::typed::{Constant, FunctionId, GlobalId, StructId, Type};
 
 #[derive(Debug, Default)]
 pub struct NameIndex {
@@ -42,39 +41,32 @@ pub struct Use {
     pub definition: Span,
 }
 
-impl Checker<'_> {
-    pub(super) fn note_use(&mut self, span: Span, definition: Span) {
+impl Context<'_> {
+    pub fn record_use(&mut self, span: Span, definition: Span) {
         if self.purpose == Purpose::Edit {
             self.index.uses.push(Use { span, definition });
         }
     }
 
-    pub(super) fn note_definition(&mut self, span: Span, kind: DefinitionKind, ty: Type, scope: Option<Span>) {
+    pub fn record_definition(&mut self, span: Span, kind: DefinitionKind, ty: Type, scope: Option<Span>) {
         if self.purpose == Purpose::Edit {
             self.index.definitions.push(Definition { span, kind, ty, scope });
         }
     }
 
-    pub(super) fn note_meaning(&mut self, span: Span, meaning: Meaning, scope: Option<Span>) {
-        let (kind, ty) = match meaning {
-            Meaning::Local(local, _) => (self.kind_of_local(local), self.frame.body[local].ty),
-            Meaning::Global(global) => (DefinitionKind::Global(global), self.program[global].ty),
-            Meaning::Enumerator(value, number) => {
+    pub fn record_resolution(&mut self, span: Span, resolution: Resolution, scope: Option<Span>) {
+        let (kind, ty) = match resolution {
+            Resolution::Local(local) => (DefinitionKind::Local, local.ty),
+            Resolution::Global(global) => (DefinitionKind::Global(global), self.program[global].ty),
+            Resolution::Enumerator(value, number) => {
                 (DefinitionKind::Enumerator(Constant::Integer(value)), Type::Number(number))
             }
-            Meaning::Function(function) => {
+            Resolution::Function(function) => {
                 (DefinitionKind::Function(function), self.program[function].signature.result)
             }
-            Meaning::Type(ty) => (DefinitionKind::Type, ty),
-            Meaning::Invalid | Meaning::Builtin(_) | Meaning::Item(_) => return,
+            Resolution::Type(ty) => (DefinitionKind::Type, ty),
+            Resolution::Invalid | Resolution::Builtin(_) | Resolution::Item(_) => return,
         };
-        self.note_definition(span, kind, ty, scope);
-    }
-
-    /// A function's first locals are its parameters.
-    fn kind_of_local(&self, local: LocalId) -> DefinitionKind {
-        let Owner::Function(function) = self.frame.owner else { return DefinitionKind::Local };
-        let is_parameter = (local.into_raw().into_u32() as usize) < self.program[function].signature.parameters.len();
-        if is_parameter { DefinitionKind::Parameter } else { DefinitionKind::Local }
+        self.record_definition(span, kind, ty, scope);
     }
 }

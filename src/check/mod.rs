@@ -1,47 +1,31 @@
 //! From the syntax tree to the typed program: names, types, constants, control flow and warnings.
 //!
+//! `items` is the table of declarations, each resolved when first needed. `body` checks the code of
+//! one function, signature or initialiser. `lints` looks for likely mistakes in a finished body.
+//!
 //! Checking never stops at an error. What is wrong gets `Type::Error`, which suits every use, so
 //! that one mistake is reported once.
 
+mod body;
 mod builtins;
-mod calls;
-mod constants;
-mod conversions;
-mod entries;
-mod expressions;
-mod flow;
-mod format;
-mod frame;
-mod functions;
-mod hints;
+mod context;
 mod index;
-mod initializers;
 mod items;
-mod kaleidoscope;
-mod names;
-mod operators;
-mod places;
+mod lints;
 mod scopes;
-mod statements;
-mod top_level;
-mod types;
-mod variables;
 
 pub use builtins::Builtin;
-pub use entries::Echo;
-use frame::{Evaluation, Frame, Owner};
+use context::{Context, UnknownNames};
 pub use index::{Definition, DefinitionKind, NameIndex, Use};
+pub use items::Echo;
 use items::Items;
-use rustc_hash::FxHashSet;
 use scopes::Scopes;
 
-use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::diagnostic::Diagnostics;
 use crate::load::ParsedFile;
-use crate::source::{FileId, Sources, Span, Syntax};
-use crate::stack::with_room;
-use crate::syntax::ast::{self, Ast};
-use crate::syntax::{MAX_NESTING, too_deep};
-use crate::typed::{Checks, ExprId, ExprKind, Program, Type};
+use crate::source::Sources;
+use crate::syntax::ast::Ast;
+use crate::typed::{Checks, Program};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
@@ -87,7 +71,7 @@ impl Session {
     pub fn check(&mut self, sources: &Sources, ast: &mut Ast, files: &[ParsedFile], diagnostics: &mut Diagnostics) {
         let Some(first) = files.first() else { return };
         self.items.start_batch(ast, files, &mut self.program);
-        let mut checker = Checker {
+        let mut cx = Context {
             sources,
             ast,
             diagnostics,
@@ -97,93 +81,15 @@ impl Session {
             items: &mut self.items,
             scopes: &mut self.scopes,
             file: first.id,
-            frame: Frame::new(Owner::TopLevel, 0),
-            suspended: Vec::new(),
-            evaluation: Evaluation::AtRunTime,
-            depth: 0,
-            unknown_names: FxHashSet::default(),
-            lost_names: ast.lost_names,
+            unknown_names: &mut UnknownNames { reported: Default::default(), excuses: ast.lost_names },
+            level: 0,
+            outermost_function: None,
         };
-        checker.files(files);
+        cx.check_files(files);
     }
 
-    /// Makes the latest batch's names visible to later ones, in place of any earlier meanings.
+    /// Makes the latest batch's names visible to later ones, in place of any earlier ones.
     pub fn keep(&mut self) {
         self.items.keep_batch();
-    }
-}
-
-struct Checker<'a> {
-    sources: &'a Sources,
-    ast: &'a Ast,
-    diagnostics: &'a mut Diagnostics,
-    program: &'a mut Program,
-    index: &'a mut NameIndex,
-    purpose: Purpose,
-    items: &'a mut Items,
-    scopes: &'a mut Scopes,
-    file: FileId,
-    /// The function being checked, and those that wait for it.
-    frame: Frame,
-    suspended: Vec<Frame>,
-    evaluation: Evaluation,
-    /// Nesting without brackets, as in `- - -x`. The lexers limit brackets.
-    depth: usize,
-    /// The unknown names that have had their error: a variable once in each function, any other once.
-    unknown_names: FxHashSet<(ast::Symbol, Option<Owner>)>,
-    /// How many more unknown names to put down to declarations that lack their name.
-    lost_names: usize,
-}
-
-impl<'a> Checker<'a> {
-    fn report(&mut self, diagnostic: Diagnostic) {
-        self.diagnostics.report(diagnostic);
-    }
-
-    fn error(&mut self, code: Code, span: Span, message: impl Into<String>) {
-        self.report(Diagnostic::new(code, span, message));
-    }
-
-    /// Reports an error, and gives an expression to stand in.
-    fn refuse(&mut self, diagnostic: Diagnostic) -> ExprId {
-        let span = diagnostic.span();
-        self.report(diagnostic);
-        self.invalid(span)
-    }
-
-    /// An expression to stand in for one whose error is already reported.
-    fn invalid(&mut self, span: Span) -> ExprId {
-        self.frame.is_damaged = true;
-        self.add(ExprKind::Error, Type::Error, span)
-    }
-
-    fn text(&self, symbol: ast::Symbol) -> &'a str {
-        self.ast.text(symbol)
-    }
-
-    fn type_name(&self, ty: Type) -> String {
-        self.program.types.name(ty)
-    }
-
-    fn syntax(&self) -> Syntax {
-        self.sources[self.file].syntax
-    }
-
-    fn is_in_prelude(&self) -> bool {
-        self.file == FileId::PRELUDE
-    }
-
-    /// Checks something one level deeper, or reports the limit and gives `None`.
-    fn nested<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> Option<T> {
-        if self.depth >= MAX_NESTING {
-            if !std::mem::replace(&mut self.frame.is_too_deep, true) {
-                self.refuse(too_deep(span));
-            }
-            return None;
-        }
-        self.depth += 1;
-        let result = with_room(|| check(self));
-        self.depth -= 1;
-        Some(result)
     }
 }

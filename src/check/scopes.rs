@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
 use string_interner::Symbol as _;
 
 use super::Builtin;
@@ -19,28 +20,40 @@ pub enum Namespace {
 
 pub type Key = (Namespace, Symbol);
 
+/// A variable of one of the bodies being checked. The bodies inside that one know only this much of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Meaning {
+pub struct LocalVariable {
+    pub id: LocalId,
+    /// The `Context::level` of its body.
+    pub level: u32,
+    pub ty: Type,
+    pub is_reference: bool,
+}
+
+/// What a name refers to.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Resolution {
     /// Its error is already reported.
     Invalid,
-    /// A variable of the frame at some level.
-    Local(LocalId, u32),
+    Local(LocalVariable),
     Global(GlobalId),
     Enumerator(i64, Number),
     Function(FunctionId),
     Type(Type),
     Builtin(Builtin),
-    /// One of the above, to be worked out when first needed.
+    /// A declaration, which resolves to one of the above when first needed.
     Item(ItemId),
 }
 
 #[derive(Clone, Copy)]
 pub struct Binding {
     pub key: Key,
-    pub meaning: Meaning,
+    pub resolution: Resolution,
     pub span: Span,
-    /// The binding of the same name that this one hides.
-    hides: Option<u32>,
+    /// The latest binding of the same name before this one.
+    previous: Option<u32>,
+    /// The one that was visible, which differs while scopes are hidden.
+    shadows: Option<u32>,
 }
 
 struct Scope {
@@ -54,8 +67,10 @@ pub struct Scopes {
     bindings: Vec<Binding>,
     latest: Vec<Option<u32>>,
     open: Vec<Scope>,
-    /// Bindings that lookups pass over while something declared further out is worked out.
+    /// Bindings that lookups pass over while something declared further out is resolved.
     hidden: Vec<Range<usize>>,
+    /// The variables that an inner body has named, by where they are declared.
+    pub named_from_inside: FxHashSet<Span>,
 }
 
 fn slot((namespace, symbol): Key) -> usize {
@@ -70,7 +85,7 @@ impl Scopes {
     pub fn leave(&mut self) {
         let scope = self.open.pop().expect("a scope is open");
         for binding in self.bindings.drain(scope.first_binding..).rev() {
-            self.latest[slot(binding.key)] = binding.hides;
+            self.latest[slot(binding.key)] = binding.previous;
         }
     }
 
@@ -83,18 +98,21 @@ impl Scopes {
         Some(self.open.get(depth.checked_sub(1)?)?.span)
     }
 
-    pub fn bind(&mut self, key: Key, meaning: Meaning, span: Span) {
+    pub fn bind(&mut self, key: Key, resolution: Resolution, span: Span) {
         if self.latest.len() <= slot(key) {
             self.latest.resize(slot(key) + 1, None);
         }
-        let hides = self.latest[slot(key)].replace(self.bindings.len() as u32);
-        self.bindings.push(Binding { key, meaning, span, hides });
+        let shadows = self.position(key).map(|index| index as u32);
+        let previous = self.latest[slot(key)].replace(self.bindings.len() as u32);
+        self.bindings.push(Binding { key, resolution, span, previous, shadows });
     }
 
     fn position(&self, key: Key) -> Option<usize> {
-        let candidates =
-            std::iter::successors(*self.latest.get(slot(key))?, |&index| self.bindings[index as usize].hides);
-        candidates.map(|index| index as usize).find(|index| !self.hidden.iter().any(|range| range.contains(index)))
+        let mut index = (*self.latest.get(slot(key))?)? as usize;
+        while self.hidden.iter().rev().take_while(|range| range.end > index).any(|range| range.start <= index) {
+            index = self.bindings[index].shadows? as usize;
+        }
+        Some(index)
     }
 
     pub fn find(&self, key: Key) -> Option<&Binding> {

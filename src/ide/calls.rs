@@ -85,7 +85,7 @@ impl View {
     /// Built-ins have none worth showing: everyone knows what `sqrt` takes.
     fn parameter_names(&self, callee: Span) -> Option<Vec<Span>> {
         let program = self.analysis.program();
-        let callee = self.names.meaning(callee).filter(|callee| !self.is_built_in(callee.span))?;
+        let callee = self.names.resolve(callee).filter(|callee| !self.is_built_in(callee.span))?;
         match (callee.kind, callee.ty) {
             (DefinitionKind::Function(function), _) => {
                 let spans = program[function].signature.parameters.iter().map(|parameter| parameter.span);
@@ -100,13 +100,13 @@ impl View {
 
     fn length_hint(&self, variable: &ast::Variable) -> Option<(Span, String, HintKind)> {
         let name = variable.name.filter(|_| variable.dimensions.first() == Some(&None))?.span;
-        let length = self.analysis.program().types.as_array(self.names.meaning(name)?.ty)?.length?;
+        let length = self.analysis.program().types.as_array(self.names.resolve(name)?.ty)?.length?;
         let bracket = self.lexemes.code.get(self.lexemes.count_before(name.end)).filter(|_| self.is_in_file(name))?;
         Some((bracket.span.after(), length.to_string(), HintKind::Length))
     }
 
     fn value_hint(&self, enumerator: &ast::Enumerator) -> Option<(Span, String, HintKind)> {
-        let definition = self.names.meaning(enumerator.name.span).filter(|_| enumerator.value.is_none())?;
+        let definition = self.names.resolve(enumerator.name.span).filter(|_| enumerator.value.is_none())?;
         let DefinitionKind::Enumerator(value) = definition.kind else { return None };
         Some((definition.span.after(), format!("= {}", self.value(value, definition.ty)), HintKind::Value))
     }

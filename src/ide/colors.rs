@@ -39,7 +39,7 @@ impl View {
     fn colored(&self, index: usize) -> Option<Colored> {
         let lexeme = &self.lexemes.code[index];
         let word = |kind, is_built_in| Colored { is_built_in, ..self.plainly(lexeme, Color::Word(kind)) };
-        if let Some(definition) = self.names.meaning(lexeme.span).filter(|_| lexeme.class == Class::Name) {
+        if let Some(definition) = self.names.resolve(lexeme.span).filter(|_| lexeme.class == Class::Name) {
             let is_declaration = self.names.nodes.contains_key(&lexeme.span);
             return Some(Colored { is_declaration, ..word(self.kind(definition), self.is_built_in(definition.span)) });
         }

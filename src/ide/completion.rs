@@ -28,7 +28,7 @@ impl View {
         if self.is_in_prose_or_number(cursor) {
             Vec::new()
         } else if self.lexemes.class_before(word) == Some(Class::Dot) {
-            let fields = self.fields_after(word - 1).iter().filter_map(|field| self.names.meaning(field.span));
+            let fields = self.fields_after(word - 1).iter().filter_map(|field| self.names.resolve(field.span));
             fields.map(|field| self.completion(field)).collect()
         } else {
             self.words_in_scope(cursor)

@@ -21,11 +21,11 @@ pub enum Node {
 pub struct Names {
     /// In order. Each `scope` is where the viewed file can name it, if it can.
     pub definitions: Vec<Definition>,
-    /// Every name whose meaning is known, in order. A definition mentions itself.
+    /// Every name that is resolved, in order. A definition mentions itself.
     pub mentions: Vec<Use>,
     /// By the span of the name.
     pub nodes: FxHashMap<Span, Node>,
-    /// The names in the viewed file whose meaning an error hides.
+    /// The names in the viewed file that an error kept the checker from resolving.
     pub lost: Vec<Span>,
 }
 
@@ -69,17 +69,17 @@ impl Names {
     }
 
     /// The definition of the name that starts a span.
-    pub fn meaning(&self, name: Span) -> Option<&Definition> {
-        Some(&self.definitions[self.index_of_meaning(name)?])
+    pub fn resolve(&self, name: Span) -> Option<&Definition> {
+        Some(&self.definitions[self.index_of_definition(name)?])
     }
 
-    fn index_of_meaning(&self, name: Span) -> Option<usize> {
+    fn index_of_definition(&self, name: Span) -> Option<usize> {
         let mention = self.mention_at(name.start).filter(|mention| mention.span.start == name.start)?;
         self.definitions.binary_search_by_key(&mention.definition, |definition| definition.span).ok()
     }
 
-    /// The checker's index stops at a prototype or an `extern` in a block. That stands for a top-level
-    /// definition, or else is the only one there is.
+    /// The checker resolves a name only as far as a prototype or an `extern` in a block. This goes on to
+    /// the top-level definition, or makes that declaration the definition if there is none.
     fn follow_declarations_in_blocks(&mut self, analysis: &Analysis) {
         let program = analysis.program();
         let functions =
@@ -97,12 +97,12 @@ impl Names {
         }
     }
 
-    /// The checker has no use for a prototype's parameters, nor for the name in an `extern sin(x)`.
+    /// Adds what the checker does not record: a prototype's parameters, and the name in `extern sin(x)`.
     fn add_prototypes(&mut self, analysis: &Analysis) {
         let (ast, program) = (analysis.ast(), analysis.program());
         let (mut definitions, mut mentions) = (Vec::new(), Vec::new());
         for prototype in ast.functions.values().filter(|function| function.body.is_none()) {
-            let function = match self.meaning(prototype.name.span).map(|definition| definition.kind) {
+            let function = match self.resolve(prototype.name.span).map(|definition| definition.kind) {
                 Some(DefinitionKind::Function(function)) => Some(function),
                 _ => program.runtime.get(ast.text(prototype.name.symbol)).copied(),
             };
@@ -138,15 +138,15 @@ impl Names {
         let declared = own.map(|function| (function.name.span, function.header.to(file.span())));
         let printers = ["putchard", "printd"].map(|name| (program[program.runtime[name]].span, file.span()));
         for (name, scope) in printers.into_iter().chain(declared) {
-            if let Some(index) = self.index_of_meaning(name) {
+            if let Some(index) = self.index_of_definition(name) {
                 self.definitions[index].scope.get_or_insert(scope);
             }
         }
     }
 
-    /// An error can keep names from the checker. Each gets the meaning that its spelling has in that place.
+    /// An error can keep names from the checker. Each is then resolved by its spelling and its place.
     fn guess_the_rest(&mut self, analysis: &Analysis, file: &SourceFile, lexemes: &Lexemes) {
-        let is_unknown = |name| self.meaning(name).is_none() && !self.nodes.contains_key(&name);
+        let is_unknown = |name| self.resolve(name).is_none() && !self.nodes.contains_key(&name);
         let unknown: Vec<_> = (0..lexemes.code.len())
             .filter(|&index| lexemes.class(index) == Some(Class::Name) && is_unknown(lexemes.code[index].span))
             .collect();

@@ -43,7 +43,7 @@ impl View {
         targets.map(|target| self.last_name(target)).collect()
     }
 
-    /// `cells` in `grid.cells[i]`.
+    /// The name that ends a place, such as `cells` in `grid.cells[i]`.
     fn last_name(&self, mut place: ExprId) -> Span {
         let ast = self.analysis.ast();
         while let ExprKind::Index(inner, _) | ExprKind::Parenthesized(inner) = ast[place].kind {
@@ -64,7 +64,7 @@ impl Workspace {
         Some(mentions)
     }
 
-    /// Each program that has the thing at a cursor, with its definition there. One is in memory at a time.
+    /// Each program that includes the definition at a cursor, with that definition. They are checked one at a time.
     pub(super) fn programs_with(&self, path: &Path, offset: usize) -> Option<impl Iterator<Item = (View, Span)>> {
         let view = self.view(path)?;
         let definition = view.definition_at(offset)?;

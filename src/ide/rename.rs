@@ -40,16 +40,16 @@ impl View {
         }
     }
 
-    /// A field after a `.` in code with an error may be the one to rename, or another.
+    /// In code with an error, nothing tells whether a field after a `.` is the one to rename.
     fn refuse_if_lost(&self, definition: Span) -> Result<(), Refusal> {
-        let is_field = self.names.meaning(definition).is_some_and(|it| matches!(it.kind, DefinitionKind::Field(_)));
+        let is_field = self.names.resolve(definition).is_some_and(|it| matches!(it.kind, DefinitionKind::Field(_)));
         match self.names.lost.iter().find(|&&name| is_field && self.slice(name) == self.slice(definition)) {
             Some(&name) => Err(format!("fix the error at {} first: it may hide a use", self.whereabouts(name))),
             None => Ok(()),
         }
     }
 
-    /// For each name in order, the position in that order of its definition. Spelling has no part in it.
+    /// Numbers the names in order, and gives for each the number of its definition. A sound rename keeps this.
     fn bindings(&self) -> Vec<Option<usize>> {
         let mentions = &self.names.mentions;
         mentions.iter().map(|it| mentions.binary_search_by_key(&it.definition, |other| other.span).ok()).collect()

@@ -83,25 +83,25 @@ impl View {
     pub(super) fn target_at(&self, offset: usize) -> Option<(Span, Target<'_>)> {
         let cursor = self.cursor(offset);
         if let Some(mention) = self.names.mention_at(cursor) {
-            return Some((mention.span, Target::Defined(self.names.meaning(mention.span)?)));
+            return Some((mention.span, Target::Defined(self.names.resolve(mention.span)?)));
         }
         let word = self.lexemes.word_at(cursor)?;
         Some((self.lexemes.code[word].span, Target::Builtin(self.builtin(word)?)))
     }
 
     pub(super) fn definition_at(&self, offset: usize) -> Option<&Definition> {
-        self.names.meaning(self.names.mention_at(self.cursor(offset))?.span)
+        self.names.resolve(self.names.mention_at(self.cursor(offset))?.span)
     }
 
-    /// What a lexeme refers to, or most likely would if the checker had come to it.
+    /// What a lexeme refers to. If the checker never reached it, this is a guess from its spelling.
     pub(super) fn target_of(&self, lexeme: usize) -> Option<Target<'_>> {
         let name = self.lexemes.code.get(lexeme).filter(|lexeme| lexeme.class == Class::Name)?.span;
         let namesakes = self.names.definitions.iter().filter(|it| self.slice(it.span) == self.slice(name));
         let guess = || names::best_guess(namesakes, self.file(), &self.lexemes, lexeme);
-        self.names.meaning(name).or_else(guess).map(Target::Defined).or(self.builtin(lexeme).map(Target::Builtin))
+        self.names.resolve(name).or_else(guess).map(Target::Defined).or(self.builtin(lexeme).map(Target::Builtin))
     }
 
-    /// The built-in function that a lexeme names, if it has no other meaning.
+    /// The built-in function that a lexeme names, unless the program declares that name.
     pub(super) fn builtin(&self, lexeme: usize) -> Option<Builtin> {
         let can_be = self.file().syntax == Syntax::Toy && self.lexemes.class_before(lexeme) != Some(Class::Dot);
         Builtin::ALL.into_iter().find(|builtin| can_be && builtin.name() == self.spelling(lexeme))
@@ -149,6 +149,6 @@ impl View {
 
     pub fn function_at(&self, offset: usize) -> Option<FunctionId> {
         let name = self.function_around(self.cursor(offset))?.name.span;
-        if let DefinitionKind::Function(function) = self.names.meaning(name)?.kind { Some(function) } else { None }
+        if let DefinitionKind::Function(function) = self.names.resolve(name)?.kind { Some(function) } else { None }
     }
 }

@@ -47,7 +47,7 @@ impl Workspace {
         self.buffers.remove(path);
     }
 
-    /// Drops what was worked out, because some file has changed.
+    /// Drops the cached results, because some file has changed.
     pub fn forget(&mut self) {
         self.latest.take();
     }

@@ -52,7 +52,7 @@ impl Server {
     }
 
     pub(super) fn rename(&mut self, params: lsp::RenameParams) -> Reply<lsp::WorkspaceEdit> {
-        // Edits worked out from a file that has since changed on disk would damage it.
+        // Edits computed from a file that has since changed on disk would damage it.
         self.workspace.forget();
         let (path, offset, _) = self.cursor(&params.text_document_position_params).ok_or_else(unreadable)?;
         let mentions = self.workspace.rename(&path, offset, &params.new_name).map_err(refused)?;
@@ -110,7 +110,7 @@ fn show_ir_action(function: &str, at: At) -> lsp::CodeAction {
     lsp::CodeAction { title, kind: Some(SHOW_IR_KIND), command: Some(command), ..Default::default() }
 }
 
-/// Asking for `source` asks for `source.showIr` too.
+/// Kinds of action nest, so a request for `source` includes `source.showIr`.
 fn is_asked_for(action: &lsp::CodeAction, context: &lsp::CodeActionContext) -> bool {
     let kind = action.kind.as_ref().map(ToString::to_string).unwrap_or_default();
     context.only.as_ref().is_none_or(|only| only.iter().any(|wanted| kind.starts_with(&wanted.to_string())))

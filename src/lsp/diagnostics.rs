@@ -14,16 +14,17 @@ impl Server {
         self.documents.iter().find(|(_, document)| document.report.is_none()).map(|(path, _)| path.clone())
     }
 
-    pub(super) fn publish(&mut self, path: &Path) -> Option<()> {
+    pub(super) fn publish(&mut self, path: &Path) {
         // If checking panics, it must not be tried again until the next edit.
-        self.documents.get_mut(path)?.report = Some(Report::default());
-        let (report, positions) = (self.workspace.report(path)?, self.positions(path)?);
+        let Some(document) = self.documents.get_mut(path) else { return };
+        document.report = Some(Report::default());
+        let Some(report) = self.workspace.report(path) else { return };
+        let Some(positions) = self.positions(path) else { return };
         let diagnostics = report.problems.iter().map(|problem| self.diagnostic(problem, &positions)).collect();
-        let document = self.documents.get_mut(path)?;
+        let Some(document) = self.documents.get_mut(path) else { return };
         document.report = Some(report);
         let params = lsp::PublishDiagnosticsParams::new(document.uri.clone(), Some(document.version), diagnostics);
         self.notify::<lsp::PublishDiagnosticsNotification>(params);
-        Some(())
     }
 
     pub(super) fn diagnostic(&self, problem: &Problem, positions: &Positions) -> lsp::Diagnostic {

@@ -41,15 +41,19 @@ impl Server {
         let path = path_of(&params.text_document.text_document_identifier.uri);
         if let Some((document, text)) = self.documents.get_mut(&path).zip(self.workspace.edit(&path)) {
             (document.version, document.report) = (params.text_document.version, None);
-            params.content_changes.into_iter().for_each(|change| apply(change, text, self.client.encoding));
+            for change in params.content_changes {
+                apply(change, text, self.client.encoding);
+            }
             self.touch(&path);
         }
     }
 
-    /// An editor that does not watch files tells nothing of other programs' changes, so this is when to look.
+    /// Checks every file again, since an editor that does not watch files never reports changes on disk.
     pub(super) fn save(&mut self, _: lsp::DidSaveTextDocumentParams) {
         self.workspace.forget();
-        self.documents.values_mut().for_each(|document| document.report = None);
+        for document in self.documents.values_mut() {
+            document.report = None;
+        }
     }
 
     pub(super) fn close(&mut self, params: lsp::DidCloseTextDocumentParams) {
@@ -63,7 +67,9 @@ impl Server {
 
     pub(super) fn change_files(&mut self, params: lsp::DidChangeWatchedFilesParams) {
         self.workspace.forget();
-        params.changes.iter().for_each(|change| self.touch(&path_of(&change.uri)));
+        for change in &params.changes {
+            self.touch(&path_of(&change.uri));
+        }
     }
 
     pub(super) fn change_folders(&mut self, params: lsp::DidChangeWorkspaceFoldersParams) {

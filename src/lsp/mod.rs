@@ -65,9 +65,14 @@ pub fn serve() -> io::Result<Phase> {
 impl Server {
     /// Does one piece of work, waiting for one if need be. Tells whether to go on.
     fn step(&mut self, incoming: &Receiver<Incoming>) -> bool {
-        incoming.try_iter().for_each(|message| self.accept(message));
+        for message in incoming.try_iter() {
+            self.accept(message);
+        }
         if let Some(path) = self.stale_document().filter(|_| !self.is_edit_waiting()) {
-            _ = guarded(|| Ok(self.publish(&path)));
+            _ = guarded(|| {
+                self.publish(&path);
+                Ok(())
+            });
             return true;
         }
         match self.inbox.pop_front() {
@@ -84,14 +89,16 @@ impl Server {
     fn accept(&mut self, incoming: Incoming) {
         match incoming {
             Ok(Message::Notification(note)) if note.method == lsp::CancelNotification::METHOD.as_str() => {
-                _ = parse(note.params["id"].clone()).map(|id| self.cancel(id));
+                if let Ok(id) = parse(note.params["id"].clone()) {
+                    self.cancel(id);
+                }
             }
             Ok(message) => self.inbox.push_back(message),
             Err(complaint) => self.outbox.push(complaint),
         }
     }
 
-    /// A request that is no longer waiting has had its answer.
+    /// Drops a request that is still in the queue. Any other has been answered already.
     fn cancel(&mut self, id: RequestId) {
         let is_cancelled = |message: &Message| matches!(message, Message::Request(request) if request.id == id);
         if let Some(index) = self.inbox.iter().rposition(is_cancelled) {
@@ -178,7 +185,7 @@ impl Server {
         self.send(Notification::new(N::METHOD.into(), params));
     }
 
-    /// Nothing that the server asks for needs the answer.
+    /// Sends a request to the editor, whose response is ignored.
     fn ask<R: lsp::Request>(&mut self, params: R::Params) {
         self.requests_sent += 1;
         self.send(Request::new(self.requests_sent.into(), R::METHOD.into(), params));

@@ -194,6 +194,45 @@ impl ExprKind {
             }
         }
     }
+
+    /// The same, for a visitor that replaces them.
+    pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut ExprId)) {
+        use ExprKind::*;
+        match self {
+            Error | Constant(_) | Local(_) | Global(_) | Site | ProgramArguments => {}
+            Field(only, _) | Convert(only) | Unary(_, only) | Length(only) | SizeOf(only) | Assert(only, _) => {
+                visit(only)
+            }
+            Index(left, right)
+            | Comma(left, right)
+            | Assign(left, right)
+            | Swap(left, right)
+            | Arithmetic(_, left, right)
+            | Compare(_, left, right)
+            | Logical(_, left, right)
+            | Extreme(_, left, right)
+            | Update(self::Update { place: left, value: right, .. })
+            | Let { value: left, body: right, .. } => [left, right].into_iter().for_each(visit),
+            Slice { array, from, to } => [array].into_iter().chain(from).chain(to).for_each(visit),
+            Conditional { test, then, otherwise } => [test, then, otherwise].into_iter().for_each(visit),
+            Repeat { start, body, step, test, .. } => [start, body, step, test].into_iter().for_each(visit),
+            Aggregate(parts) => parts.iter_mut().for_each(|part| visit(&mut part.value)),
+            Call(_, arguments) => arguments.iter_mut().for_each(visit),
+            Print(print) => {
+                if let Sink::Buffer { array, size } = &mut print.sink {
+                    [array, size].into_iter().for_each(&mut visit);
+                }
+                for argument in &mut print.arguments {
+                    match argument {
+                        PrintArgument::Value(value) => visit(value),
+                        PrintArgument::Characters { precision, array } => {
+                            [precision, array].into_iter().for_each(&mut visit)
+                        }
+                    }
+                }
+            }
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

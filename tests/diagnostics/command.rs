@@ -151,3 +151,13 @@ fn fix_changes_only_the_files_that_are_named() {
     assert_eq!(folder.bytes("b.toy"), b"#define N 1\n");
     assert_eq!(folder.toyc("check --fix -").finish().status, 2);
 }
+
+#[test]
+fn a_format_is_fixed_only_in_its_width() {
+    assert_eq!(fixed("printf(\"%*x\", 3, 1L)\n"), ("printf(\"%*lx\", 3, 1L)\n".into(), 0));
+    for text in
+        ["printf(\"%.2f\", 7 / 2)\n", "printf(\"%s\", 1)\n", "printf(\"%d %d\", 1L)\n", "printf(\"%d\", 1L, 2)\n"]
+    {
+        assert_eq!(fixed(text), (text.into(), 1));
+    }
+}

@@ -1,4 +1,4 @@
-//! What only the REPL needs: printing the value of each expression, and questions about earlier entries.
+//! Printing the value of each top-level expression in the REPL.
 //!
 //! A struct or an array is printed by a function that is made for its type, as if the program had:
 //!
@@ -6,82 +6,25 @@
 //! void show(const Point& value) { printf("{x = "); show(value.x); printf(", y = "); show(value.y); printf("}") }
 //! ```
 
-use super::frame::Owner;
-use super::scopes::{Meaning, Namespace};
-use super::{Checker, Session};
+use super::{BodyChecker, Owner};
+use crate::check::Echo;
 use crate::operator::{Arithmetic, Comparison};
 use crate::source::Span;
 use crate::stack::with_room;
-use crate::syntax::ast::Symbol;
 use crate::typed::*;
 
 /// The most elements that are printed in each dimension.
 const MOST_ELEMENTS: i64 = 100;
 
-/// Whether the value of each top-level expression is printed.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Echo {
-    #[default]
-    Values,
-    Nothing,
-}
-
-impl Session {
-    pub fn set_echo(&mut self, echo: Echo) {
-        self.items.echo = echo;
-    }
-
-    /// Keeps a batch that was stopped while it ran. Its variables may not be set, so they replace nothing.
-    pub fn keep_unfinished(&mut self) {
-        self.items.drop_replacing_variables();
-        self.keep();
-    }
-
-    /// Undoes what a batch that is not kept has done to earlier ones.
-    pub fn forget(&mut self) {
-        self.items.forget_batch(&mut self.program);
-    }
-
-    /// The type of the latest batch's last top-level expression.
-    pub fn shown_type(&self) -> Option<Type> {
-        self.items.batch.shown_type
-    }
-
-    /// The functions that the latest batch defines at top level, in the order of the source.
-    pub fn defined_functions(&self) -> Vec<FunctionId> {
-        let meanings = self.items.batch.own.values().map(|&item| self.items.settled(Meaning::Item(item)));
-        let mut functions: Vec<_> =
-            meanings.filter_map(as_function).filter(|&id| self.program[id].body.is_some()).collect();
-        functions.sort_by_key(|&id| self.program[id].span);
-        functions
-    }
-
-    /// The function that a name means in the next entry.
-    pub fn kept_function(&self, name: Symbol) -> Option<FunctionId> {
-        as_function(self.items.settled(*self.items.earlier.get(&(Namespace::Value, name))?))
-    }
-
-    /// Whether the prelude or an earlier entry has declared a value with this name.
-    pub fn keeps(&self, name: Symbol) -> bool {
-        self.items.earlier.contains_key(&(Namespace::Value, name))
-    }
-
-    /// Every name that the next entry can use, some of them twice.
-    pub fn kept_names(&self) -> impl Iterator<Item = Symbol> {
-        self.items.earlier.keys().map(|&(_, symbol)| symbol).chain(self.items.builtins.keys().copied())
-    }
-}
-
-fn as_function(meaning: Meaning) -> Option<FunctionId> {
-    if let Meaning::Function(function) = meaning { Some(function) } else { None }
-}
-
-impl Checker<'_> {
-    /// Works out a top-level expression, and prints its value on a line.
-    pub(super) fn shown(&mut self, value: ExprId, span: Span) -> StmtKind {
+impl BodyChecker<'_> {
+    /// Evaluates a top-level expression, and prints its value on a line.
+    pub(super) fn echo(&mut self, value: ExprId, span: Span) -> StmtKind {
         let ty = self.type_of(value);
-        self.items.batch.shown_type = Some(ty);
-        if self.items.echo == Echo::Nothing || self.only_prints(value) || matches!(ty, Type::Void | Type::Error) {
+        self.cx.items.shown_type = Some(ty);
+        if self.cx.items.echo == Echo::Nothing
+            || self.cx.only_prints(&self.body[value])
+            || matches!(ty, Type::Void | Type::Error)
+        {
             return StmtKind::Evaluate(value);
         }
         match self.print_value(Sink::Output, value, "\n", span) {
@@ -93,17 +36,21 @@ impl Checker<'_> {
     /// Prints part of a value and then `ending`. Here text is in quotes, and a `char` is a number.
     fn show(&mut self, value: ExprId, ending: &str, span: Span) -> Vec<StmtId> {
         let ty = self.type_of(value);
-        let is_text = ty == Type::String || self.program.types.is_char_array(ty);
+        let is_text = ty == Type::String || self.cx.program.types.is_char_array(ty);
         let quote = if is_text { "\"" } else { "" };
         let value = if ty == Type::CHAR { self.convert(value, Type::INT) } else { value };
         let printed = self.print_value(Sink::Output, value, quote, span).unwrap_or_else(|| {
             let printer = with_room(|| self.printer(ty, span));
             self.add(ExprKind::Call(printer, [value].into()), Type::Void, span)
         });
-        vec![self.say(quote, span), self.add_stmt(StmtKind::Evaluate(printed), span), self.say(ending, span)]
+        vec![
+            self.print_text(quote, span),
+            self.add_stmt(StmtKind::Evaluate(printed), span),
+            self.print_text(ending, span),
+        ]
     }
 
-    fn say(&mut self, text: &str, span: Span) -> StmtId {
+    fn print_text(&mut self, text: &str, span: Span) -> StmtId {
         if text.is_empty() {
             return self.add_stmt(StmtKind::Block(Box::default()), span);
         }
@@ -114,38 +61,37 @@ impl Checker<'_> {
 
     /// The function that prints a struct, or an array with any lengths.
     fn printer(&mut self, ty: Type, span: Span) -> FunctionId {
-        let types = &mut self.program.types;
+        let types = &mut self.cx.program.types;
         let rank = types.dimensions(ty).count();
         let ty = (0..rank).fold(types.innermost(ty), |element, _| types.array(element, None));
-        if let Some(&printer) = self.items.printers.get(&ty) {
+        if let Some(&printer) = self.cx.items.printers.get(&ty) {
             return printer;
         }
         let local = || Local { span, ty, is_const: true, is_reference: true, changes: Changes::Never };
-        let (code, frame) = self.in_new_frame(Owner::Signature, |checker| {
-            let value = checker.add_local(local());
-            let parts =
-                if ty.is_array() { checker.show_elements(value, span) } else { checker.show_fields(value, span) };
-            [vec![checker.say("{", span)], parts, vec![checker.say("}", span)]].concat()
-        });
+        let mut checker = BodyChecker::new(&mut self.cx, Owner::Generated);
+        let value = checker.add_local(local());
+        let parts = if ty.is_array() { checker.show_elements(value, span) } else { checker.show_fields(value, span) };
+        let statements = [vec![checker.print_text("{", span)], parts, vec![checker.print_text("}", span)]].concat();
+        let body = Some(Body { statements, end: span, ..checker.body });
         let dimensions = vec![Dimension::Open; rank].into();
         let parameter = Parameter { span, ty, is_const: true, is_reference: rank == 0, dimensions, default: None };
         let lengths = Box::new(Body { locals: [local()].into_iter().collect(), ..Body::default() });
         let signature = Signature { parameters: vec![parameter], result: Type::Void, is_variadic: false, lengths };
-        let (name, body) = ("show".into(), Some(Body { statements: code, end: span, ..frame.body }));
+        let name = "show".into();
         let function = Function { name, span, linkage: Linkage::Private, origin: Origin::Toy, signature, body };
-        *self.items.printers.entry(ty).or_insert(self.program.functions.alloc(function))
+        *self.cx.items.printers.entry(ty).or_insert(self.cx.program.functions.alloc(function))
     }
 
     fn mention(&mut self, local: LocalId, span: Span) -> ExprId {
-        self.add(ExprKind::Local(local), self.frame.body[local].ty, span)
+        self.add(ExprKind::Local(local), self.body[local].ty, span)
     }
 
     fn show_fields(&mut self, value: LocalId, span: Span) -> Vec<StmtId> {
-        let Type::Struct(id) = self.frame.body[value].ty else { return Vec::new() };
-        let (count, mut code) = (self.program.types[id].fields.len(), Vec::new());
+        let Type::Struct(id) = self.body[value].ty else { return Vec::new() };
+        let (count, mut code) = (self.cx.program.types[id].fields.len(), Vec::new());
         for index in 0..count {
-            let Field { ref name, ty, .. } = self.program.types[id].fields[index];
-            code.push(self.say(&format!("{name} = "), span));
+            let Field { ref name, ty, .. } = self.cx.program.types[id].fields[index];
+            code.push(self.print_text(&format!("{name} = "), span));
             let whole = self.mention(value, span);
             let field = self.add(ExprKind::Field(whole, index as u32), ty, span);
             code.extend(self.show(field, if index + 1 < count { ", " } else { "" }, span));
@@ -161,29 +107,25 @@ impl Checker<'_> {
     /// }
     /// ```
     fn show_elements(&mut self, value: LocalId, span: Span) -> Vec<StmtId> {
-        let counter = self.add_local(Local {
-            span,
-            ty: Type::LONG,
-            is_const: false,
-            is_reference: false,
-            changes: Changes::Freely,
-        });
-        let (declaration, first) = (self.add_stmt(StmtKind::Declare(counter, None), span), self.frame.body.exprs.len());
+        let counter = self.add_variable(span, Type::LONG, false);
+        self.body[counter].changes = Changes::Freely;
+        let (declaration, first) = (self.add_stmt(StmtKind::Declare(counter, None), span), self.body.exprs.len());
         let [index, array] = [counter, value].map(|local| self.mention(local, span));
         let length = self.add(ExprKind::Length(array), Type::LONG, span);
         let test = Some(self.compare(Comparison::Less, index, length, span));
         let body = self.show_element(value, counter, span);
         let (place, one) = (self.mention(counter, span), self.constant(Constant::Integer(1), Type::LONG, span));
         let update = Update { place, op: Arithmetic::Add, value: one, operation: Number::Long, gives: Gives::NewValue };
-        let (step, exprs) =
-            (Some(self.add(ExprKind::Update(update), Type::LONG, span)), self.frame.body.exprs_since(first));
+        let (step, exprs) = (Some(self.add(ExprKind::Update(update), Type::LONG, span)), self.body.exprs_since(first));
         let repeated = Loop { tests_first: true, test, body, step, counters: Vec::new(), exprs };
         vec![declaration, self.add_stmt(StmtKind::Loop(Box::new(repeated)), span)]
     }
 
     fn show_element(&mut self, value: LocalId, counter: LocalId, span: Span) -> StmtId {
-        let (comma, rest) =
-            (vec![self.say(", ", span)], vec![self.say("...", span), self.add_stmt(StmtKind::Break, span)]);
+        let (comma, rest) = (
+            vec![self.print_text(", ", span)],
+            vec![self.print_text("...", span), self.add_stmt(StmtKind::Break, span)],
+        );
         let mut code = Vec::new();
         for (comparison, bound, then) in [(Comparison::Greater, 0, comma), (Comparison::Equal, MOST_ELEMENTS, rest)] {
             let (index, bound) =
@@ -193,7 +135,7 @@ impl Checker<'_> {
             code.push(self.add_stmt(StmtKind::If { test, then, otherwise: None }, span));
         }
         let [index, array] = [counter, value].map(|local| self.mention(local, span));
-        let ty = self.program.types.as_array(self.type_of(array)).expect("it is an array").element;
+        let ty = self.cx.program.types.as_array(self.type_of(array)).expect("it is an array").element;
         let element = self.add(ExprKind::Index(array, index), ty, span);
         code.extend(self.show(element, "", span));
         self.add_stmt(StmtKind::Block(code.into()), span)

@@ -1,20 +1,19 @@
-//! What is known when compiling: the values of constants, and faults that are certain.
+//! What is known when compiling: the values of constants.
 
-use super::flow::Reach;
-use super::{Checker, Evaluation};
+use super::{BodyChecker, Evaluation};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::stack::with_room;
 use crate::syntax::ast;
 use crate::typed::*;
 
-impl Checker<'_> {
+impl BodyChecker<'_> {
     pub(super) fn constant(&mut self, value: Constant, ty: Type, span: Span) -> ExprId {
         self.add(ExprKind::Constant(value), ty, span)
     }
 
     pub(super) fn add_text(&mut self, text: &[u8]) -> TextId {
-        self.program.texts.alloc(text.into())
+        self.cx.program.texts.alloc(text.into())
     }
 
     pub(super) fn string(&mut self, text: &[u8], span: Span) -> ExprId {
@@ -40,39 +39,31 @@ impl Checker<'_> {
     ) -> ExprId {
         match outcome {
             Some(Ok(value)) => self.constant(value, ty, span),
-            Some(Err(fault)) if self.certain_fault(fault.message(), span) => self.invalid(span),
+            Some(Err(fault)) if self.evaluation == Evaluation::Now => self.refuse_fault(fault.message(), span),
             _ => self.add(operation, ty, span),
         }
     }
 
-    /// Reports a fault that happens whenever this code runs, and tells whether that is an error.
-    pub(super) fn certain_fault(&mut self, fault: &str, span: Span) -> bool {
-        match self.evaluation {
-            Evaluation::Now => self.error(Code::NotConstant, span, format!("this constant has no value: {fault}")),
-            Evaluation::AtRunTime if self.frame.reach == Reach::Live => {
-                self.report(Diagnostic::new(Code::CertainFault, span, fault).label("this fails whenever it runs"));
-            }
-            _ => {}
-        }
-        self.evaluation == Evaluation::Now
+    /// Reports a fault in an expression that must be a constant. Elsewhere a lint finds it.
+    pub(super) fn refuse_fault(&mut self, fault: &str, span: Span) -> ExprId {
+        self.refuse(Diagnostic::new(Code::NotConstant, span, format!("this constant has no value: {fault}")))
     }
 
-    pub(super) fn integer_constant(&mut self, written: ast::ExprId, what: &str) -> Option<i128> {
-        let expr = self.evaluated(Evaluation::Now, |checker| checker.integer(written, what));
-        let value = self.frame.body.integer(expr);
+    pub fn check_integer_constant(&mut self, written: ast::ExprId, what: &str) -> Option<i128> {
+        let expr = self.evaluated(Evaluation::Now, |checker| checker.check_integer(written, what));
+        let value = self.body.integer(expr);
         if value.is_none() && self.type_of(expr) != Type::Error {
             let error =
                 Diagnostic::new(Code::NotConstant, self.ast[written].span, format!("{what} must be a constant"));
-            self.report(
-                error.help("a constant is made of literals, enumerators, and `const` variables with constant values"),
-            );
+            let help = "a constant is made of literals, enumerators, and `const` variables with constant values";
+            self.cx.report(error.help(help));
         }
         value
     }
 
     /// Reads a place. If it is a number or string inside a constant, it becomes that value.
     pub(super) fn read(&mut self, expr: ExprId) -> ExprId {
-        let Expr { ref kind, ty, span } = self.frame.body[expr];
+        let Expr { ref kind, ty, span } = self.body[expr];
         if !matches!(kind, ExprKind::Global(_) | ExprKind::Field(..) | ExprKind::Index(..))
             || ty.is_aggregate()
             || ty == Type::Error
@@ -83,13 +74,13 @@ impl Checker<'_> {
         let before = data[..data.partition_point(|datum| datum.offset <= offset)].last();
         let value = match (before, ty.number()) {
             (Some(&Datum { offset: start, ty: Type::Array(_), value: Constant::Text(text) }), Some(number)) => {
-                let byte = self.program[text].get((offset - start) as usize);
+                let byte = self.cx.program[text].get((offset - start) as usize);
                 byte.map(|&byte| Constant::wrapping(number, byte.into()))
             }
             _ => before.filter(|datum| datum.offset == offset).map(|datum| datum.value),
         };
         match value {
-            Some(value) => self.frame.body[expr].kind = ExprKind::Constant(value),
+            Some(value) => self.body[expr].kind = ExprKind::Constant(value),
             None => return self.zero(ty, span),
         }
         expr
@@ -97,25 +88,23 @@ impl Checker<'_> {
 
     /// The constant that a place lies in, and where.
     fn constant_place(&self, expr: ExprId) -> Option<(&[Datum], u64)> {
-        let (body, types) = (&self.frame.body, &self.program.types);
+        let (body, types) = (&self.body, &self.cx.program.types);
         let ExprKind::Global(global) = body[body.root(expr)].kind else { return None };
-        let Contents::Constant(data) = &self.program[global].contents else { return None };
+        let Contents::Constant(data) = &self.cx.program[global].contents else { return None };
         let (mut part, mut offset) = (expr, 0);
         loop {
-            (part, offset) = match (&body[part].kind, offset) {
-                (ExprKind::Global(_), _) => return Some((data, offset)),
-                (&ExprKind::Field(whole, index), _) => {
+            (part, offset) = match body[part].kind {
+                ExprKind::Global(_) => return Some((data, offset)),
+                ExprKind::Field(whole, index) => {
                     let Type::Struct(id) = body[whole].ty else { return None };
                     (whole, offset + types[id].fields[index as usize].offset)
                 }
-                (&ExprKind::Index(whole, index), _) => {
+                ExprKind::Index(whole, index) => {
                     let (array, index) = (types.as_array(body[whole].ty)?, u64::try_from(body.integer(index)?).ok()?);
-                    (
-                        whole,
-                        offset
-                            + Some(index).filter(|index| Some(*index) < array.length)?
-                                * types.layout(array.element).size,
-                    )
+                    if index >= array.length? {
+                        return None;
+                    }
+                    (whole, offset + index * types.layout(array.element).size)
                 }
                 _ => return None,
             };
@@ -126,29 +115,22 @@ impl Checker<'_> {
     pub(super) fn constant_data(&self, expr: ExprId) -> Option<Vec<Datum>> {
         let mut data = Vec::new();
         self.flatten(expr, 0, &mut data)?;
-        // The sort is stable, so of two values for one field the later is the one kept.
         data.sort_by_key(|datum| datum.offset);
-        data.dedup_by(|later, earlier| {
-            later.offset == earlier.offset && {
-                *earlier = *later;
-                true
-            }
-        });
         Some(data)
     }
 
     fn flatten(&self, expr: ExprId, offset: u64, data: &mut Vec<Datum>) -> Option<()> {
-        let Expr { ref kind, ty, .. } = self.frame.body[expr];
+        let Expr { ref kind, ty, .. } = self.body[expr];
         match *kind {
             ExprKind::Error => {}
-            ExprKind::Constant(_) if self.program.types.layout(ty).size == 0 => {}
+            ExprKind::Constant(_) if self.cx.program.types.layout(ty).size == 0 => {}
             ExprKind::Constant(value) => data.push(Datum { offset, ty, value }),
             ExprKind::Aggregate(ref parts) => {
                 with_room(|| parts.iter().try_for_each(|part| self.flatten(part.value, offset + part.offset, data)))?;
             }
             _ => {
                 let (source, start) = self.constant_place(expr)?;
-                let end = start + self.program.types.layout(ty).size;
+                let end = start + self.cx.program.types.layout(ty).size;
                 let inside = source.partition_point(|datum| datum.offset < start)
                     ..source.partition_point(|datum| datum.offset < end);
                 data.extend(

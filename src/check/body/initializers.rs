@@ -1,10 +1,10 @@
 //! Initialisers: braces, left-out braces, designators, and `Point(3, 4)`.
 
-use super::Checker;
+use super::BodyChecker;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::stack::with_room;
-use crate::syntax::ast::{self, ListItem, Name};
+use crate::syntax::ast::{self, ListItem};
 use crate::typed::*;
 
 /// A struct or array being filled. Left-out braces make a stack of these.
@@ -15,48 +15,49 @@ struct Level {
     next: u64,
 }
 
-impl Checker<'_> {
+impl BodyChecker<'_> {
     /// The value that initialises a variable of type `ty`. Its own type has any open length filled in.
-    pub(super) fn initializer(&mut self, written: ast::ExprId, ty: Type) -> ExprId {
+    pub(super) fn check_initializer(&mut self, written: ast::ExprId, ty: Type) -> ExprId {
         let span = self.ast[written].span;
         let ast::ExprKind::List(items) = &self.ast[written].kind else {
-            let value = self.value(written);
+            let value = self.check_value(written);
             return self.whole_value(value, ty, span);
         };
         let is_text = |item: &ListItem| matches!(self.ast[item.value].kind, ast::ExprKind::String(_));
         match &items[..] {
             _ if ty == Type::Error => {
-                items.iter().for_each(|item| _ = with_room(|| self.initializer(item.value, ty)));
+                for item in items {
+                    with_room(|| self.check_initializer(item.value, ty));
+                }
                 self.invalid(span)
             }
             [only]
                 if only.designators.is_empty()
-                    && (!ty.is_aggregate() || (self.program.types.is_char_array(ty) && is_text(only))) =>
+                    && (!ty.is_aggregate() || (self.cx.program.types.is_char_array(ty) && is_text(only))) =>
             {
-                with_room(|| self.initializer(only.value, ty))
+                with_room(|| self.check_initializer(only.value, ty))
             }
             [] if !ty.is_aggregate() => self.zero(ty, span),
-            _ if !ty.is_aggregate() => self.refuse(Diagnostic::new(
-                Code::BadInitializer,
-                span,
-                format!("`{}` holds just one value", self.type_name(ty)),
-            )),
-            _ => with_room(|| self.list(items, ty, span)),
+            _ if !ty.is_aggregate() => {
+                let message = format!("`{}` holds just one value", self.cx.type_name(ty));
+                self.refuse(Diagnostic::new(Code::BadInitializer, span, message))
+            }
+            _ => with_room(|| self.check_list(items, ty, span)),
         }
     }
 
     /// An initialiser that is not in braces.
     pub(super) fn whole_value(&mut self, value: ExprId, ty: Type, span: Span) -> ExprId {
-        let Some(array) = self.program.types.as_array(ty) else { return self.coerce(value, ty, span) };
-        match self.frame.body.constant(value) {
+        let Some(array) = self.cx.program.types.as_array(ty) else { return self.coerce(value, ty, span) };
+        match self.body.constant(value) {
             Some(text @ Constant::Text(id)) if is_byte(array.element) => {
-                let needed = self.program[id].len() as u64;
+                let needed = self.cx.program[id].len() as u64;
                 let length = array.length.unwrap_or(needed + 1);
                 if needed > length {
                     let message = format!("this text has {needed} bytes, and the array only {length}");
                     return self.refuse(Diagnostic::new(Code::BadInitializer, span, message));
                 }
-                let ty = self.program.types.array(array.element, Some(length));
+                let ty = self.cx.program.types.array(array.element, Some(length));
                 self.add(ExprKind::Constant(text), ty, span)
             }
             _ if self.type_of(value) == Type::Error => value,
@@ -67,40 +68,39 @@ impl Checker<'_> {
         }
     }
 
-    fn list(&mut self, items: &[ListItem], ty: Type, span: Span) -> ExprId {
+    fn check_list(&mut self, items: &[ListItem], ty: Type, span: Span) -> ExprId {
         let mut levels = vec![Level { ty, offset: 0, next: 0 }];
         let mut parts: Vec<Part> = Vec::new();
-        let mut is_ordered = true;
         for item in items {
-            let Some(part) = self.list_item(item, &mut levels) else { return self.invalid(span) };
-            is_ordered &= parts.last().is_none_or(|last| last.offset < part.offset) && item.designators.len() < 2;
-            if !is_ordered {
-                // As in C, a later value for the same field wins.
-                let replaced = part.offset..part.offset + self.program.types.layout(self.type_of(part.value)).size;
-                parts.retain(|earlier| !replaced.contains(&earlier.offset) || self.covers_more(*earlier, part));
-            }
+            let Some(part) = self.check_list_item(item, &mut levels) else { return self.invalid(span) };
             parts.push(part);
         }
-        let ty = match self.program.types.as_array(ty) {
-            Some(Array { element, length: None }) => self.array_type(element, &[Some(levels[0].next)], span),
+        if items.iter().any(|item| !item.designators.is_empty()) {
+            parts = self.apply_overrides(parts);
+        }
+        let ty = match self.cx.program.types.as_array(ty) {
+            Some(Array { element, length: None }) => self.cx.array_type(element, &[Some(levels[0].next)], span),
             _ => ty,
         };
         self.add(ExprKind::Aggregate(parts.into()), ty, span)
     }
 
-    fn covers_more(&self, part: Part, other: Part) -> bool {
-        let size = |part: Part| self.program.types.layout(self.type_of(part.value)).size;
-        size(part) > size(other)
-    }
-
-    fn list_item(&mut self, item: &ListItem, levels: &mut Vec<Level>) -> Option<Part> {
+    fn check_list_item(&mut self, item: &ListItem, levels: &mut Vec<Level>) -> Option<Part> {
         let span = self.ast[item.value].span;
-        self.designate(&item.designators, levels)?;
+        for (depth, &name) in item.designators.iter().enumerate() {
+            if depth == 0 {
+                levels.truncate(1);
+            } else {
+                let (ty, offset) = self.next_member(levels, name.span)?;
+                levels.push(Level { ty, offset, next: 0 });
+            }
+            levels[depth].next = self.field_index(levels[depth].ty, name)?.into();
+        }
         let (mut ty, mut offset) = self.next_member(levels, span)?;
         if let ast::ExprKind::List(_) = self.ast[item.value].kind {
-            return Some(Part { offset, value: self.initializer(item.value, ty) });
+            return Some(Part { offset, value: self.check_initializer(item.value, ty) });
         }
-        let value = self.value(item.value);
+        let value = self.check_value(item.value);
         if self.type_of(value) == Type::Error {
             return None;
         }
@@ -113,31 +113,17 @@ impl Checker<'_> {
     }
 
     fn fills(&self, value: ExprId, ty: Type) -> bool {
-        match self.program.types.as_array(ty) {
+        match self.cx.program.types.as_array(ty) {
             Some(array) => is_byte(array.element) && self.type_of(value) == Type::String,
             None => self.type_of(value) == ty,
         }
-    }
-
-    /// Moves to the field that `.outer.inner =` names.
-    fn designate(&mut self, designators: &[Name], levels: &mut Vec<Level>) -> Option<()> {
-        for (depth, &name) in designators.iter().enumerate() {
-            if depth == 0 {
-                levels.truncate(1);
-            } else {
-                let (ty, offset) = self.next_member(levels, name.span)?;
-                levels.push(Level { ty, offset, next: 0 });
-            }
-            levels[depth].next = self.field_index(levels[depth].ty, name)?.into();
-        }
-        Some(())
     }
 
     /// The type and offset of the next member with room, which is then taken.
     fn next_member(&mut self, levels: &mut Vec<Level>, span: Span) -> Option<(Type, u64)> {
         let whole = levels[0].ty;
         while let Some(level) = levels.last_mut() {
-            if let Some((ty, offset)) = member(&self.program.types, level.ty, level.next) {
+            if let Some((ty, offset)) = member(&self.cx.program.types, level.ty, level.next) {
                 level.next += 1;
                 return Some((ty, level.offset + offset));
             }
@@ -146,27 +132,23 @@ impl Checker<'_> {
                 break;
             }
         }
-        self.error(Code::BadInitializer, span, format!("there are too many values for `{}`", self.type_name(whole)));
+        let message = format!("there are too many values for `{}`", self.cx.type_name(whole));
+        self.cx.error(Code::BadInitializer, span, message);
         None
     }
 
     /// `Point(3, 4)`.
-    pub(super) fn construct(&mut self, id: StructId, arguments: &[ast::ExprId], span: Span) -> ExprId {
-        let definition = &self.program.types[id];
+    pub(super) fn check_constructor(&mut self, id: StructId, arguments: &[ast::ExprId], span: Span) -> ExprId {
+        let definition = &self.cx.program.types[id];
         let (wanted, declared) = (definition.fields.len(), definition.span);
         if arguments.len() != wanted {
-            return self.wrong_count(
-                &self.type_name(Type::Struct(id)),
-                wanted..=wanted,
-                arguments,
-                span,
-                Some(declared),
-            );
+            let name = self.cx.type_name(Type::Struct(id));
+            return self.wrong_count(&name, wanted..=wanted, arguments, span, Some(declared));
         }
         let mut parts = Vec::new();
         for (index, &argument) in arguments.iter().enumerate() {
-            let Field { ty, offset, .. } = self.program.types[id].fields[index];
-            parts.push(Part { offset, value: self.initializer(argument, ty) });
+            let Field { ty, offset, .. } = self.cx.program.types[id].fields[index];
+            parts.push(Part { offset, value: self.check_initializer(argument, ty) });
         }
         self.add(ExprKind::Aggregate(parts.into()), Type::Struct(id), span)
     }
@@ -176,7 +158,8 @@ fn is_byte(ty: Type) -> bool {
     matches!(ty, Type::Number(Number::Char | Number::UnsignedChar))
 }
 
-fn member(types: &Types, ty: Type, index: u64) -> Option<(Type, u64)> {
+/// The type and offset of a field or an element, if there are that many.
+pub fn member(types: &Types, ty: Type, index: u64) -> Option<(Type, u64)> {
     match ty {
         Type::Struct(id) => types[id].fields.get(index as usize).map(|field| (field.ty, field.offset)),
         Type::Array(id) => {

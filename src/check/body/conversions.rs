@@ -1,20 +1,21 @@
 //! Getting a value of the type that its use needs.
 
-use super::Checker;
+use super::BodyChecker;
+use crate::check::lints;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Span, Syntax};
 use crate::syntax::ast;
 use crate::typed::*;
 
-/// The functions of `<math.h>` whose results have no fraction to drop.
-const WHOLE_RESULTS: [&str; 6] = ["floor", "ceil", "round", "trunc", "rint", "nearbyint"];
-
-impl Checker<'_> {
+impl BodyChecker<'_> {
     /// Converts a number to another number type. Anything with an error stays as it is.
     pub(super) fn convert(&mut self, value: ExprId, to: Type) -> ExprId {
-        let Expr { ty: from, span, .. } = self.frame.body[value];
-        let (true, Some(source), Some(target)) = (from != to, from.number(), to.number()) else { return value };
-        let outcome = self.frame.body.constant(value).map(|constant| constant.convert(source, target));
+        let Expr { ty: from, span, .. } = self.body[value];
+        let (Some(source), Some(target)) = (from.number(), to.number()) else { return value };
+        if from == to {
+            return value;
+        }
+        let outcome = self.body.constant(value).map(|constant| constant.convert(source, target));
         self.fold(outcome, ExprKind::Convert(value), to, span)
     }
 
@@ -37,14 +38,14 @@ impl Checker<'_> {
     }
 
     fn mismatch(&self, found: Type, wanted: Type, span: Span) -> Diagnostic {
-        let (found_name, wanted_name) = (self.type_name(found), self.type_name(wanted));
+        let (found_name, wanted_name) = (self.cx.type_name(found), self.cx.type_name(wanted));
         let error =
             Diagnostic::new(Code::TypeMismatch, span, format!("expected `{wanted_name}`, found `{found_name}`"));
         match (found, wanted) {
             (Type::Void, _) => error.label("this gives no value"),
             (Type::String, Type::CHAR) => error.help("a character is written in single quotes, as in 'a'"),
             (Type::String, Type::Number(_)) => error.help("`atoi`, `atol` and `atof` read a number from text"),
-            (_, Type::String) if self.program.types.is_char_array(found) => {
+            (_, Type::String) if self.cx.program.types.is_char_array(found) => {
                 error.help("a `char` array never becomes a `string`; a `const char[]` parameter takes both")
             }
             _ => error,
@@ -52,90 +53,76 @@ impl Checker<'_> {
     }
 
     pub(super) fn warn_if_fraction_is_dropped(&mut self, value: ExprId, to: Number, span: Span) {
-        let Expr { ref kind, ty, .. } = self.frame.body[value];
-        if !ty.number().is_some_and(|from| from.truncates_to(to)) {
-            return;
-        }
-        let is_whole = match *kind {
-            ExprKind::Constant(Constant::Floating(value)) => value.fract() == 0.0 || !value.is_finite(),
-            ExprKind::Call(function, _) => WHOLE_RESULTS.contains(&self.program[function].name.trim_end_matches('f')),
-            _ => false,
-        };
-        if !is_whole {
-            let message = format!("converting `{}` to `{}` drops the fraction", self.type_name(ty), to.name());
-            let help = format!("if that is meant, write a cast: `({})`", to.name());
-            self.report(Diagnostic::new(Code::DroppedFraction, span, message).help(help));
+        if let Some(warning) = lints::dropped_fraction(self.cx.program, &self.body[value], to, span) {
+            self.cx.report(warning);
         }
     }
 
-    pub(super) fn cast(&mut self, written_type: ast::VariableId, written: ast::ExprId, span: Span) -> ExprId {
+    pub(super) fn check_cast(&mut self, written_type: ast::VariableId, written: ast::ExprId, span: Span) -> ExprId {
         let target = &self.ast[written_type];
         let to = if target.dimensions.is_empty() {
-            self.base_type(target.specifiers.ty)
+            self.check_base_type(target.specifiers.ty)
         } else {
-            self.variable_type(target).0
+            self.check_variable_type(target).0
         };
-        let value = self.operand(written);
+        let value = self.check_operand(written);
         let from = self.type_of(value);
         match to {
             _ if from == Type::Error || to == Type::Error => self.invalid(span),
             Type::Void => self.add(ExprKind::Convert(value), to, span),
             _ if from.number().is_some() && to.number().is_some() => {
-                let outcome = self.frame.body.constant(value).zip(from.number()).zip(to.number());
+                let outcome = self.body.constant(value).zip(from.number()).zip(to.number());
                 let outcome = outcome.map(|((constant, from), to)| constant.convert(from, to));
                 self.fold(outcome, ExprKind::Convert(value), to, span)
             }
             _ => {
-                let message = format!("cannot cast `{}` to `{}`", self.type_name(from), self.type_name(to));
+                let message = format!("cannot cast `{}` to `{}`", self.cx.type_name(from), self.cx.type_name(to));
                 self.refuse(Diagnostic::new(Code::TypeMismatch, span, message).help("casts are between numbers"))
             }
         }
     }
 
     /// A value that must be an integer. `what` names its use.
-    pub(super) fn integer(&mut self, written: ast::ExprId, what: &str) -> ExprId {
-        let value = self.value(written);
+    pub(super) fn check_integer(&mut self, written: ast::ExprId, what: &str) -> ExprId {
+        let value = self.check_value(written);
         match self.type_of(value) {
             ty if ty == Type::Error || ty.integer().is_some() => value,
             ty => {
                 let error =
                     Diagnostic::new(Code::TypeMismatch, self.ast[written].span, format!("{what} must be an integer"));
-                self.refuse(error.label(format!("this is `{}`", self.type_name(ty))))
+                self.refuse(error.label(format!("this is `{}`", self.cx.type_name(ty))))
             }
         }
     }
 
     /// The test of an `if`, a loop or `?:`.
-    pub(super) fn condition(&mut self, written: ast::ExprId) -> ExprId {
+    pub(super) fn check_condition(&mut self, written: ast::ExprId) -> ExprId {
         if let ast::ExprKind::Binary(operator @ ast::Operator { kind: ast::BinaryOp::Assign, .. }, ..) =
             self.ast[written].kind
-            && self.syntax() == Syntax::Toy
+            && self.cx.syntax() == Syntax::Toy
         {
             let span = operator.span(self.ast);
             let warning =
                 Diagnostic::new(Code::AssignmentAsCondition, span, "this condition assigns, and does not compare");
-            self.report(warning.suggest("to compare, write `==`; to assign, add parentheses around it", span, "=="));
+            self.cx.report(warning.suggest("to compare, write `==`; to assign, add parentheses around it", span, "=="));
         }
-        self.truth(written)
+        self.check_truth(written)
     }
 
     /// Whether a number is not zero, as a `bool`.
-    pub(super) fn truth(&mut self, written: ast::ExprId) -> ExprId {
-        let (value, span) = (self.value(written), self.ast[written].span);
+    pub(super) fn check_truth(&mut self, written: ast::ExprId) -> ExprId {
+        let (value, span) = (self.check_value(written), self.ast[written].span);
         match self.type_of(value) {
             Type::Error | Type::BOOL => value,
-            _ if self.syntax() == Syntax::Kaleidoscope => self.kaleidoscope_truth(value, span),
+            _ if self.cx.syntax() == Syntax::Kaleidoscope => self.kaleidoscope_truth(value, span),
             ty if ty.number().is_some() => self.convert(value, Type::BOOL),
             // As in C's `assert(n > 0 && "why")`.
             _ if matches!(self.ast[self.ast.unparenthesized(written)].kind, ast::ExprKind::String(_)) => {
                 self.constant(Constant::Integer(1), Type::BOOL, span)
             }
             ty => {
-                let error = Diagnostic::new(
-                    Code::TypeMismatch,
-                    span,
-                    format!("`{}` is neither true nor false", self.type_name(ty)),
-                );
+                let message = format!("`{}` is neither true nor false", self.cx.type_name(ty));
+                let error = Diagnostic::new(Code::TypeMismatch, span, message);
                 let hint = "to test for empty text, compare it with \"\"";
                 self.refuse(if ty == Type::String { error.help(hint) } else { error })
             }
@@ -144,12 +131,12 @@ impl Checker<'_> {
 
     /// A string or a `char` array, as a `char` array. A string's includes its final 0.
     pub(super) fn characters(&mut self, value: ExprId) -> Option<ExprId> {
-        match self.frame.body[value] {
+        match self.body[value] {
             Expr { ty: Type::String, span, .. } => {
-                let ty = self.program.types.array(Type::CHAR, None);
+                let ty = self.cx.program.types.array(Type::CHAR, None);
                 Some(self.add(ExprKind::Convert(value), ty, span))
             }
-            Expr { ty, .. } => self.program.types.is_char_array(ty).then_some(value),
+            Expr { ty, .. } => self.cx.program.types.is_char_array(ty).then_some(value),
         }
     }
 }

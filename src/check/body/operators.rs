@@ -1,7 +1,9 @@
 //! Unary and binary operators, `?:` and assignments.
 
-use super::scopes::{Meaning, Namespace};
-use super::{Checker, Evaluation};
+use la_arena::IdxRange;
+
+use super::{BodyChecker, Evaluation};
+use crate::check::scopes::{Namespace, Resolution};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::operator::{Arithmetic, Comparison, Logical};
 use crate::source::Span;
@@ -9,19 +11,19 @@ use crate::syntax::ast::{self, BinaryOp, Fixity, Name};
 use crate::syntax::toy::refusal;
 use crate::typed::*;
 
-impl Checker<'_> {
-    pub(super) fn unary(&mut self, written_op: ast::UnaryOp, written: ast::ExprId, span: Span) -> ExprId {
+impl BodyChecker<'_> {
+    pub(super) fn check_unary(&mut self, written_op: ast::UnaryOp, written: ast::ExprId, span: Span) -> ExprId {
         let op = match written_op {
-            ast::UnaryOp::Defined(symbol) => return self.prefix_operator(symbol, written, span),
+            ast::UnaryOp::Defined(symbol) => return self.check_prefix_operator(symbol, written, span),
             ast::UnaryOp::Not => {
-                let value = self.nested_expr(written, Self::truth);
+                let value = self.check_nested(written, Self::check_truth);
                 return self.apply_unary(UnaryOp::Not, value, span);
             }
             ast::UnaryOp::Plus => None,
             ast::UnaryOp::Negate => Some(UnaryOp::Negate),
             ast::UnaryOp::Complement => Some(UnaryOp::Complement),
         };
-        let value = self.operand(written);
+        let value = self.check_operand(written);
         let ty = self.type_of(value);
         let Some(number) = (if op == Some(UnaryOp::Complement) { ty.integer() } else { ty.number() }) else {
             return self.bad_operands(written_op.text(self.ast), &[value], span);
@@ -35,42 +37,42 @@ impl Checker<'_> {
 
     pub(super) fn apply_unary(&mut self, op: UnaryOp, value: ExprId, span: Span) -> ExprId {
         let Some(number) = self.type_of(value).number() else { return value };
-        let outcome = self.frame.body.constant(value).map(|constant| constant.unary(op, number, self.program.checks));
+        let outcome = self.body.constant(value).map(|constant| constant.unary(op, number, self.cx.program.checks));
         let ty = if op == UnaryOp::IsOrderedNonZero { Type::BOOL } else { Type::Number(number) };
         self.fold(outcome, ExprKind::Unary(op, value), ty, span)
     }
 
     /// `+x` and `true ? x : y` have the value of `x`, but cannot be assigned to.
     fn not_a_place(&mut self, value: ExprId) -> ExprId {
-        match self.frame.body[value] {
+        match self.body[value] {
             Expr { kind: ExprKind::Constant(_), .. } => value,
             Expr { ty, span, .. } => self.add(ExprKind::Convert(value), ty, span),
         }
     }
 
-    pub(super) fn binary(&mut self, operator: ast::Operator, left: ast::ExprId, right: ast::ExprId) -> ExprId {
+    pub(super) fn check_binary(&mut self, operator: ast::Operator, left: ast::ExprId, right: ast::ExprId) -> ExprId {
         let span = operator.span(self.ast);
         match operator.kind {
             BinaryOp::Arithmetic(op) => {
-                let (left, right) = (self.value(left), self.value(right));
+                let (left, right) = (self.check_value(left), self.check_value(right));
                 self.arithmetic(op, left, right, span)
             }
             BinaryOp::Compare(op) => {
-                let (left, right) = (self.value(left), self.value(right));
+                let (left, right) = (self.check_value(left), self.check_value(right));
                 self.compare(op, left, right, span)
             }
-            BinaryOp::Logical(op) => self.logical(op, left, right, span),
-            BinaryOp::Assign => self.assign(left, right, span),
+            BinaryOp::Logical(op) => self.check_logical(op, left, right, span),
+            BinaryOp::Assign => self.check_assign(left, right, span),
             BinaryOp::Update(op) => {
-                let (place, value) = (self.writable(left), self.operand(right));
+                let (place, value) = (self.check_writable(left), self.check_operand(right));
                 self.update(place, op, value, Gives::NewValue, span)
             }
             BinaryOp::Comma => {
-                let (left, right) = (self.effect(left), self.value(right));
+                let (left, right) = (self.check_effect(left), self.check_value(right));
                 self.add(ExprKind::Comma(left, right), self.type_of(right), span)
             }
-            BinaryOp::Unordered(op) => self.unordered(op, left, right, span),
-            BinaryOp::Defined(symbol) => self.kaleidoscope_call(Name { symbol, span }, &[left, right], span),
+            BinaryOp::Unordered(op) => self.check_unordered(op, left, right, span),
+            BinaryOp::Defined(symbol) => self.check_kaleidoscope_call(Name { symbol, span }, &[left, right], span),
         }
     }
 
@@ -79,8 +81,8 @@ impl Checker<'_> {
             return self.bad_operands(op.text(), &[left, right], span);
         };
         let (left, right) = (self.convert(left, Type::Number(number)), self.convert(right, Type::Number(right_number)));
-        let outcome = self.frame.body.constant(right).and_then(|right| match self.frame.body.constant(left) {
-            Some(left) => Some(left.arithmetic(op, right, number, self.program.checks)),
+        let outcome = self.body.constant(right).and_then(|right| match self.body.constant(left) {
+            Some(left) => Some(left.arithmetic(op, right, number, self.cx.program.checks)),
             None => right.fault_as_right_operand(op, number).map(Err),
         });
         self.fold(outcome, ExprKind::Arithmetic(op, left, right), Type::Number(number), span)
@@ -100,7 +102,7 @@ impl Checker<'_> {
         let Some((left, right, number)) = self.balance(left, right) else {
             return self.compare_text(op, left, right, span);
         };
-        let constants = self.frame.body.constant(left).zip(self.frame.body.constant(right));
+        let constants = self.body.constant(left).zip(self.body.constant(right));
         let outcome = constants.map(|(left, right)| Ok(Constant::Integer(left.compare(op, right, number).into())));
         self.fold(outcome, ExprKind::Compare(op, left, right), Type::BOOL, span)
     }
@@ -113,7 +115,7 @@ impl Checker<'_> {
             Some((Some(first), Some(second))) => ("strcmp", [first, second]),
             _ => return self.bad_operands(op.text(), &[left, right], span),
         };
-        let order = self.add(ExprKind::Call(self.program.runtime[function], operands.into()), Type::INT, span);
+        let order = self.add(ExprKind::Call(self.cx.program.runtime[function], operands.into()), Type::INT, span);
         let zero = self.zero(Type::INT, span);
         self.compare(op, order, zero, span)
     }
@@ -123,9 +125,9 @@ impl Checker<'_> {
         if types.contains(&Type::Error) {
             return self.invalid(span);
         }
-        let names: Vec<_> = types.iter().map(|&ty| format!("`{}`", self.type_name(ty))).collect();
+        let names: Vec<_> = types.iter().map(|&ty| format!("`{}`", self.cx.type_name(ty))).collect();
         let error = Diagnostic::new(Code::BadOperand, span, format!("`{op}` does not take {}", names.join(" and ")));
-        let is_text = |ty: &Type| *ty == Type::String || self.program.types.is_char_array(*ty);
+        let is_text = |ty: &Type| *ty == Type::String || self.cx.program.types.is_char_array(*ty);
         self.refuse(match op {
             "%" if types.iter().all(|ty| ty.number().is_some()) => error.help("for floating values, use `fmod`"),
             "^" if types.iter().all(|ty| ty.number().is_some()) => {
@@ -139,57 +141,63 @@ impl Checker<'_> {
         })
     }
 
-    /// Checks code that a constant test may rule out.
-    fn unless_skipped(&mut self, is_skipped: bool, check: impl FnOnce(&mut Self) -> ExprId) -> ExprId {
-        let reach = self.frame.reach;
+    /// Checks code that a constant test may rule out, and also gives all the expressions in it.
+    fn unless_skipped(
+        &mut self,
+        is_skipped: bool,
+        check: impl FnOnce(&mut Self) -> ExprId,
+    ) -> (ExprId, IdxRange<Expr>) {
+        let first = self.body.exprs.len();
         let expr = self.evaluated(if is_skipped { Evaluation::Never } else { self.evaluation }, check);
-        self.frame.reach = reach;
-        expr
+        (expr, self.body.exprs_since(first))
     }
 
-    pub(super) fn known_truth(&self, test: ExprId) -> Option<bool> {
-        self.frame.body.constant(test).map(Constant::is_true)
-    }
-
-    fn logical(&mut self, op: Logical, left: ast::ExprId, right: ast::ExprId, span: Span) -> ExprId {
-        let left = self.truth(left);
-        let is_settled = self.known_truth(left).map(|truth| truth == op.settled_by());
-        let right = self.unless_skipped(is_settled == Some(true), |checker| checker.truth(right));
+    fn check_logical(&mut self, op: Logical, left: ast::ExprId, right: ast::ExprId, span: Span) -> ExprId {
+        let left = self.check_truth(left);
+        let is_settled = self.body.constant(left).map(Constant::is_true).map(|truth| truth == op.settled_by());
+        let (right, right_exprs) = self.unless_skipped(is_settled == Some(true), |checker| checker.check_truth(right));
         match is_settled {
             _ if self.type_of(left) == Type::Error || self.type_of(right) == Type::Error => self.invalid(span),
-            Some(true) => left,
+            Some(true) => {
+                self.discard(right_exprs);
+                left
+            }
             Some(false) => self.not_a_place(right),
             None => self.add(ExprKind::Logical(op, left, right), Type::BOOL, span),
         }
     }
 
-    pub(super) fn conditional(
+    pub(super) fn check_conditional(
         &mut self,
         test: ast::ExprId,
         then: ast::ExprId,
         otherwise: ast::ExprId,
         span: Span,
     ) -> ExprId {
-        let test = self.condition(test);
-        let known = self.known_truth(test);
-        let then = self.unless_skipped(known == Some(false), |checker| checker.operand(then));
-        let otherwise = self.unless_skipped(known == Some(true), |checker| checker.value(otherwise));
+        let test = self.check_condition(test);
+        let known = self.body.constant(test).map(Constant::is_true);
+        let (then, then_exprs) = self.unless_skipped(known == Some(false), |checker| checker.check_operand(then));
+        let (otherwise, otherwise_exprs) =
+            self.unless_skipped(known == Some(true), |checker| checker.check_value(otherwise));
         let Some((then, otherwise)) = self.unify(then, otherwise) else {
             let types = [then, otherwise].map(|branch| self.type_of(branch));
             if types.contains(&Type::Error) {
                 return self.invalid(span);
             }
-            let [first, second] = types.map(|ty| self.type_name(ty));
-            return self.refuse(Diagnostic::new(
-                Code::TypeMismatch,
-                span,
-                format!("`?:` cannot choose between `{first}` and `{second}`"),
-            ));
+            let [first, second] = types.map(|ty| self.cx.type_name(ty));
+            let message = format!("`?:` cannot choose between `{first}` and `{second}`");
+            return self.refuse(Diagnostic::new(Code::TypeMismatch, span, message));
         };
         let ty = self.type_of(then);
         match known.map(|truth| if truth { then } else { otherwise }) {
             _ if self.type_of(test) == Type::Error || self.type_of(otherwise) != ty => self.invalid(span),
-            Some(chosen) if self.frame.body.constant(chosen).is_some() => chosen,
+            Some(chosen) if self.body.constant(chosen).is_some() => {
+                // Inside skipped code, the outermost operator discards it all at once.
+                if self.evaluation != Evaluation::Never {
+                    self.discard(if chosen == then { otherwise_exprs } else { then_exprs });
+                }
+                chosen
+            }
             _ => self.add(ExprKind::Conditional { test, then, otherwise }, ty, span),
         }
     }
@@ -209,31 +217,34 @@ impl Checker<'_> {
 
     /// The whole of an array that outlasts its branch, with its length left to run time.
     fn lasting_array(&mut self, value: ExprId) -> Option<ExprId> {
-        let body = &self.frame.body;
+        let body = &self.body;
         if body[value].ty == Type::String {
             return self.characters(value);
         }
-        let (array, span) = (self.program.types.as_array(body[value].ty)?, body[value].span);
+        let (array, span) = (self.cx.program.types.as_array(body[value].ty)?, body[value].span);
         if matches!(body[body.root(value)], Expr { ty: Type::Struct(_), ref kind, .. } if !matches!(kind, ExprKind::Local(_) | ExprKind::Global(_)))
         {
             return None;
         }
-        let ty = self.program.types.array(array.element, None);
+        let ty = self.cx.program.types.array(array.element, None);
         Some(self.add(ExprKind::Slice { array: value, from: None, to: None }, ty, span))
     }
 
-    fn assign(&mut self, target: ast::ExprId, written: ast::ExprId, span: Span) -> ExprId {
-        let (place, value) = (self.writable(target), self.operand(written));
-        if let ExprKind::Local(local) = self.frame.body[place].kind {
-            self.frame.usage[local].overwrites += 1;
-        }
+    fn check_assign(&mut self, target: ast::ExprId, written: ast::ExprId, span: Span) -> ExprId {
+        let (place, value) = (self.check_writable(target), self.check_operand(written));
         let ty = self.type_of(place);
         let value = self.coerce(value, ty, self.ast[written].span);
         self.add(ExprKind::Assign(place, value), ty, span)
     }
 
-    pub(super) fn increment(&mut self, op: Arithmetic, fixity: Fixity, target: ast::ExprId, span: Span) -> ExprId {
-        let place = self.nested_expr(target, Self::writable);
+    pub(super) fn check_increment(
+        &mut self,
+        op: Arithmetic,
+        fixity: Fixity,
+        target: ast::ExprId,
+        span: Span,
+    ) -> ExprId {
+        let place = self.check_nested(target, Self::check_writable);
         if self.type_of(place).number().is_none() {
             return self.bad_operands(&op.text().repeat(2), &[place], span);
         }
@@ -250,13 +261,9 @@ impl Checker<'_> {
         };
         self.warn_if_fraction_is_dropped(value, target, span);
         let value = self.convert(value, Type::Number(right));
-        let fault = self.frame.body.constant(value).and_then(|value| value.fault_as_right_operand(op, operation));
-        self.fold(
-            fault.map(Err),
-            ExprKind::Update(Update { place, op, value, operation, gives }),
-            self.type_of(place),
-            span,
-        )
+        let fault = self.body.constant(value).and_then(|value| value.fault_as_right_operand(op, operation));
+        let update = Update { place, op, value, operation, gives };
+        self.fold(fault.map(Err), ExprKind::Update(update), self.type_of(place), span)
     }
 
     /// `Point *p` and `Point& p` parse as arithmetic. Reports such a statement, if this is one.
@@ -276,8 +283,8 @@ impl Checker<'_> {
             _ => return false,
         };
         self.refuse(error);
-        if self.scopes.depth() > 0 {
-            self.scopes.bind((Namespace::Value, *symbol), Meaning::Invalid, self.ast[right].span);
+        if self.cx.scopes.depth() > 0 {
+            self.cx.scopes.bind((Namespace::Value, *symbol), Resolution::Invalid, self.ast[right].span);
         }
         true
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::Checker;
+use super::BodyChecker;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::syntax::ast;
@@ -67,12 +67,8 @@ fn conversions(format: &[u8]) -> Vec<Conversion> {
         let modifier = if format.get(dot) == Some(&b'.') { skip_count(dot + 1) } else { dot };
         next = (skip(modifier, b"hlzjtL") + 1).min(format.len());
         if &format[start..next] != b"%%" {
-            found.push(Conversion {
-                start,
-                has_star_width: format.get(width) == Some(&b'*'),
-                precision: dot..modifier,
-                kind: modifier..next,
-            });
+            let has_star_width = format.get(width) == Some(&b'*');
+            found.push(Conversion { start, has_star_width, precision: dot..modifier, kind: modifier..next });
         }
     }
     found
@@ -91,10 +87,15 @@ fn kind_for(ty: Type) -> &'static str {
     }
 }
 
+/// An error after which the rest of a format cannot be matched.
+struct Reported;
+
 /// A format being matched with its arguments.
 struct Matching<'a> {
     format: &'a [u8],
     literal: Span,
+    /// Whether there are as many arguments as the format takes.
+    has_right_count: bool,
     remaining: std::slice::Iter<'a, ast::ExprId>,
     /// The format for C, as far as `copied`.
     rewritten: Vec<u8>,
@@ -102,13 +103,12 @@ struct Matching<'a> {
     arguments: Vec<PrintArgument>,
 }
 
-impl Checker<'_> {
-    pub(super) fn print(&mut self, sink: Sink, first: ast::ExprId, rest: &[ast::ExprId], span: Span) -> ExprId {
+impl BodyChecker<'_> {
+    pub(super) fn check_print(&mut self, sink: Sink, first: ast::ExprId, rest: &[ast::ExprId], span: Span) -> ExprId {
         if !rest.is_empty() || matches!(self.ast[self.ast.unparenthesized(first)].kind, ast::ExprKind::String(_)) {
-            return self.print_format(sink, first, rest, span);
+            return self.check_print_format(sink, first, rest, span);
         }
-        let argument = self.argument(first);
-        let value = self.read(argument);
+        let value = self.check_argument_value(first);
         self.print_value(sink, value, "\n", span).unwrap_or_else(|| self.bad_operands("printf", &[value], span))
     }
 
@@ -119,22 +119,18 @@ impl Checker<'_> {
             value = self.add(ExprKind::Conditional { test: value, then, otherwise }, Type::String, span);
         }
         let ty = self.type_of(value);
-        Wants::of_type(ty, &self.program.types)?;
-        let (precision, argument) = match ty.is_array() {
-            true => (
-                ".*",
-                PrintArgument::Characters {
-                    precision: self.constant(Constant::Integer(-1), Type::INT, span),
-                    array: value,
-                },
-            ),
-            false => ("", PrintArgument::Value(self.promote(value))),
+        Wants::of_type(ty, &self.cx.program.types)?;
+        let (precision, argument) = if ty.is_array() {
+            let precision = self.constant(Constant::Integer(-1), Type::INT, span);
+            (".*", PrintArgument::Characters { precision, array: value })
+        } else {
+            ("", PrintArgument::Value(self.promote(value)))
         };
         let format = self.add_text(format!("%{precision}{}{ending}", kind_for(ty)).as_bytes());
         Some(self.add(ExprKind::Print(Box::new(Print { sink, format, arguments: vec![argument] })), Type::INT, span))
     }
 
-    pub(super) fn print_format(
+    pub(super) fn check_print_format(
         &mut self,
         sink: Sink,
         written: ast::ExprId,
@@ -144,16 +140,19 @@ impl Checker<'_> {
         let ast::Expr { kind: ast::ExprKind::String(text), span: literal } =
             &self.ast[self.ast.unparenthesized(written)]
         else {
-            let format = self.value(written);
+            let format = self.check_value(written);
             if self.type_of(format) != Type::Error {
                 let error =
                     Diagnostic::new(Code::BadFormat, self.ast[written].span, "a format must be a string literal");
-                self.report(error.help("that is how it can be checked; to print text as it is, use \"%s\""));
+                self.cx.report(error.help("that is how it can be checked; to print text as it is, use \"%s\""));
             }
             return self.skip_arguments(rest, span);
         };
         let format = text.split(|&byte| byte == 0).next().unwrap_or_default();
+        let conversions = conversions(format);
+        let stars = conversions.iter().flat_map(|it| &format[it.start..it.kind.start]).filter(|&&byte| byte == b'*');
         let mut matching = Matching {
+            has_right_count: conversions.len() + stars.count() == rest.len(),
             format,
             literal: *literal,
             remaining: rest.iter(),
@@ -161,44 +160,44 @@ impl Checker<'_> {
             copied: 0,
             arguments: Vec::new(),
         };
-        let matched = conversions(format).iter().try_for_each(|conversion| self.conversion(conversion, &mut matching));
+        let is_matched = conversions.iter().all(|conversion| self.check_conversion(conversion, &mut matching).is_ok());
         let spare = matching.remaining.as_slice();
-        if let (Some(()), Some(&first)) = (matched, spare.first()) {
+        if is_matched && let Some(&first) = spare.first() {
             let error =
                 Diagnostic::new(Code::BadFormat, self.ast[first].span, "the format has no place for this argument");
-            self.report(error.also(*literal, "the format"));
+            self.cx.report(error.also(*literal, "the format"));
         }
-        if matched.is_none() || !spare.is_empty() {
+        if !is_matched || !spare.is_empty() {
             return self.skip_arguments(spare, span);
         }
         let format = self.add_text(&[&matching.rewritten, &format[matching.copied..]].concat());
         self.add(ExprKind::Print(Box::new(Print { sink, format, arguments: matching.arguments })), Type::INT, span)
     }
 
-    fn conversion(&mut self, conversion: &Conversion, matching: &mut Matching) -> Option<()> {
+    fn check_conversion(&mut self, conversion: &Conversion, matching: &mut Matching) -> Result<(), Reported> {
         let Conversion { start, has_star_width, precision, kind } = conversion;
         let text = String::from_utf8_lossy(&matching.format[*start..kind.end]).into_owned();
         let Some(wants) = Wants::of_kind(&matching.format[kind.clone()]) else {
             let place = self.span_in_literal(matching, *start..kind.end).unwrap_or(matching.literal);
-            let error = Diagnostic::new(
-                Code::BadFormat,
-                place,
-                format!("`{}` is not a conversion that Toy has", text.trim_end()),
-            );
-            self.report(error.help("the usual ones are `%d`, `%ld`, `%f`, `%c` and `%s`; a percent sign is `%%`"));
-            return None;
+            let message = format!("`{}` is not a conversion that Toy has", text.trim_end());
+            let error = Diagnostic::new(Code::BadFormat, place, message);
+            self.cx.report(error.help("the usual ones are `%d`, `%ld`, `%f`, `%c` and `%s`; a percent sign is `%%`"));
+            return Err(Reported);
         };
         if *has_star_width {
-            let width = self.format_argument(Wants::Int, "*", conversion, matching)?;
+            let width = self.check_format_argument(Wants::Int, "*", conversion, matching)?;
             matching.arguments.push(PrintArgument::Value(width));
         }
         let digits = &matching.format[precision.clone()];
-        let star_precision =
-            if digits == b".*" { Some(self.format_argument(Wants::Int, "*", conversion, matching)?) } else { None };
-        let value = self.format_argument(wants, &text, conversion, matching)?;
+        let star_precision = if digits == b".*" {
+            Some(self.check_format_argument(Wants::Int, "*", conversion, matching)?)
+        } else {
+            None
+        };
+        let value = self.check_format_argument(wants, &text, conversion, matching)?;
         if !self.type_of(value).is_array() {
             matching.arguments.extend(star_precision.into_iter().chain([value]).map(PrintArgument::Value));
-            return Some(());
+            return Ok(());
         }
         // An array need not hold a 0, so `%s` becomes `%.*s`. A negative precision counts as none.
         let written = digits
@@ -209,55 +208,61 @@ impl Checker<'_> {
         matching.rewritten.extend([&matching.format[matching.copied..precision.start], b".*"].concat());
         matching.copied = precision.end;
         matching.arguments.push(PrintArgument::Characters { precision: limit, array: value });
-        Some(())
+        Ok(())
     }
 
-    fn format_argument(
+    fn check_format_argument(
         &mut self,
         wants: Wants,
         text: &str,
         conversion: &Conversion,
         matching: &mut Matching,
-    ) -> Option<ExprId> {
+    ) -> Result<ExprId, Reported> {
         let place = |checker: &Self, matching: &Matching| {
             checker.span_in_literal(matching, conversion.start..conversion.kind.end).unwrap_or(matching.literal)
         };
         let Some(&written) = matching.remaining.next() else {
-            self.error(Code::BadFormat, place(self, matching), format!("there is no argument for `{text}`"));
-            return None;
+            self.cx.error(Code::BadFormat, place(self, matching), format!("there is no argument for `{text}`"));
+            return Err(Reported);
         };
-        let argument = self.argument(written);
-        let value = self.read(argument);
-        let (ty, suits) = (self.type_of(value), Wants::of_type(self.type_of(value), &self.program.types));
-        if suits != Some(wants) && ty != Type::Error {
-            let message = format!("`{text}` takes {}, but this is `{}`", wants.description(), self.type_name(ty));
-            let error = Diagnostic::new(Code::BadFormat, self.ast[written].span, message)
+        let value = self.check_argument_value(written);
+        let (ty, suits) = (self.type_of(value), Wants::of_type(self.type_of(value), &self.cx.program.types));
+        if suits != Some(wants) && ty != Type::Error && !self.cx.diagnostics.is_full() {
+            let message = format!("`{text}` takes {}, but this is `{}`", wants.description(), self.cx.type_name(ty));
+            let mut error = Diagnostic::new(Code::BadFormat, self.ast[written].span, message)
                 .also(place(self, matching), "the conversion");
             let kind = self.span_in_literal(matching, conversion.kind.clone()).filter(|_| text != "*");
-            self.report(match suits.zip(kind) {
-                Some((suits, kind)) => self.with_format_fix(error, kind, wants, suits, ty),
-                None => error,
-            });
+            if let Some((suits, kind)) = suits.zip(kind) {
+                let (replacement, is_width_alone) = self.suitable_kind(kind, wants, suits, ty);
+                let message = format!("use `%{replacement}`");
+                // Otherwise the format may well be right, and the arguments wrong.
+                let is_certain = is_width_alone && matching.has_right_count;
+                error = if is_certain {
+                    error.fix(message, kind, replacement)
+                } else {
+                    error.suggest(message, kind, replacement)
+                };
+            }
+            self.cx.report(error);
         }
-        Some(self.promote(value))
+        Ok(self.promote(value))
     }
 
-    /// Between sizes of integer the letter stays, so that `%x` becomes `%lx`.
-    fn with_format_fix(&self, error: Diagnostic, kind: Span, wants: Wants, suits: Wants, ty: Type) -> Diagnostic {
-        let letter = self.sources.slice(kind).trim_start_matches(['h', 'l', 'z', 'j', 't']);
-        let replacement = match (wants, suits) {
-            (Wants::Int, Wants::Long) if letter != "c" => format!("l{letter}"),
-            (Wants::Long, Wants::Int) => letter.into(),
-            _ => kind_for(ty).into(),
-        };
-        error.fix(format!("use `%{replacement}`"), kind, replacement)
+    /// The edit that makes a conversion suit its argument, and whether it changes only the width, as `%x` to `%lx` does.
+    fn suitable_kind(&self, kind: Span, wants: Wants, suits: Wants, ty: Type) -> (String, bool) {
+        let letter = self.cx.sources.slice(kind).trim_start_matches(['h', 'l', 'z', 'j', 't']);
+        match (wants, suits) {
+            (Wants::Int, Wants::Long) if letter != "c" => (format!("l{letter}"), true),
+            (Wants::Long, Wants::Int) => (letter.into(), true),
+            _ => (kind_for(ty).into(), false),
+        }
     }
 
     /// Where part of a conversion was written. Escapes and joins shift it, so this goes by counting `%` signs.
     fn span_in_literal(&self, matching: &Matching, part: Range<usize>) -> Option<Span> {
         let percent = matching.format[..=part.start].iter().rposition(|&byte| byte == b'%')?;
         let earlier = matching.format[..percent].iter().filter(|&&byte| byte == b'%').count();
-        let source = self.sources.slice(matching.literal);
+        let source = self.cx.sources.slice(matching.literal);
         let (found, _) = source.match_indices('%').nth(earlier)?;
         let start = matching.literal.start + (found + part.start - percent) as u32;
         let is_as_written = source.as_bytes()[found..].starts_with(&matching.format[percent..part.end]);

@@ -1,0 +1,120 @@
+//! Declaring names in blocks, and reporting those that are not declared.
+
+use super::{BodyChecker, Owner, hints};
+use crate::check::scopes::{LocalVariable, Namespace, Resolution};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::{Span, Syntax};
+use crate::syntax::ast::{Name, Symbol};
+use crate::syntax::repair::{is_slip_for, paragraph_around};
+use crate::syntax::vocabulary;
+use crate::typed::{Local, LocalId};
+
+impl<'a> BodyChecker<'a> {
+    pub(super) fn scoped<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> T {
+        self.cx.scopes.enter(span);
+        let result = check(self);
+        self.cx.scopes.leave();
+        result
+    }
+
+    /// Declares a name in the innermost scope, where it must be new.
+    pub(super) fn bind(&mut self, namespace: Namespace, name: Name, resolution: Resolution) {
+        let is_new = self.cx.bind(namespace, name, resolution);
+        self.is_damaged |= !is_new;
+    }
+
+    pub(super) fn resolution_of(&self, id: LocalId) -> Resolution {
+        let Local { ty, is_reference, .. } = self.body[id];
+        Resolution::Local(LocalVariable { id, level: self.cx.level, ty, is_reference })
+    }
+
+    /// A variable is visible from its name to the end of the innermost scope.
+    pub(super) fn scope_from(&self, name: Name) -> Option<Span> {
+        self.cx.scopes.span_at(self.cx.scopes.depth()).map(|scope| name.span.to(scope))
+    }
+
+    /// Reports a name that is not declared. `kind` says what was wanted: "function", "type", "variable".
+    pub(super) fn refuse_unknown(&mut self, name: Name, kind: &str) {
+        if self.should_report_unknown(name, kind == "variable") {
+            self.report_unknown(name, kind);
+        }
+    }
+
+    pub(super) fn report_unknown(&mut self, name: Name, kind: &str) {
+        let text = self.cx.text(name.symbol);
+        let error =
+            Diagnostic::new(Code::UnknownName, name.span, format!("there is no {kind} `{text}`")).label("not declared");
+        let hinted = match (self.out_of_reach(name), self.cx.syntax()) {
+            (Some((span, why)), _) => Ok(error.also(span, why)),
+            (None, Syntax::Toy) => hints::for_toy(error, text),
+            (None, Syntax::Kaleidoscope) => hints::for_kaleidoscope(error, text),
+        };
+        self.report_in_item(hinted.unwrap_or_else(|error| self.with_nearest_word(*error, text, kind)));
+        if text == "def" {
+            self.cx.diagnostics.mute(paragraph_around(&self.cx.sources[self.cx.file], name.span));
+        }
+    }
+
+    /// A declaration of a name that cannot be seen from here, and why not.
+    fn out_of_reach(&self, name: Name) -> Option<(Span, &'static str)> {
+        let mut locals = self.body.locals.values().rev().map(|local| local.span);
+        let ended = locals.find(|&span| self.cx.sources.slice(span) == self.cx.text(name.symbol));
+        let public = self.cx.items.public_declaration(name.symbol).filter(|_| self.cx.syntax() == Syntax::Toy);
+        let unimported = public.map(|span| (span, "declared here, in a file that this one does not import"));
+        ended.map(|span| (span, "declared here, but its scope has ended")).or(unimported)
+    }
+
+    fn with_nearest_word(&self, error: Diagnostic, written: &str, kind: &str) -> Diagnostic {
+        let error = suggest(error, written, self.names_in_scope(kind).into_iter().map(|symbol| self.cx.text(symbol)));
+        let span = error.span();
+        let mut keywords = vocabulary::keywords(self.cx.syntax());
+        match keywords.find(|keyword| error.fix.is_none() && is_slip_for(written, keyword)) {
+            Some(keyword) => error.suggest(format!("did you mean `{keyword}`?"), span, keyword),
+            None => error,
+        }
+    }
+
+    /// Records an unknown name, and tells whether to report it: it is new, and no earlier error explains it.
+    pub(super) fn should_report_unknown(&mut self, name: Name, is_variable: bool) -> bool {
+        self.is_damaged = true;
+        let is_excused = self.ast.damaged_names.contains(&name.symbol) || self.cx.items.lacks_import();
+        if is_excused || self.cx.diagnostics.is_full() || self.cx.unknown_names.reported.contains(&(name.symbol, None))
+        {
+            return false;
+        }
+        let unknown = &mut *self.cx.unknown_names;
+        if unknown.excuses > 0 {
+            unknown.excuses -= 1;
+            unknown.reported.insert((name.symbol, None));
+            return false;
+        }
+        let is_per_function = is_variable && matches!(self.owner, Owner::Function(_));
+        unknown.reported.insert((name.symbol, is_per_function.then_some(self.owner)))
+    }
+
+    /// The names that a misspelt one might have been.
+    fn names_in_scope(&self, kind: &str) -> Vec<Symbol> {
+        let in_blocks = self.cx.scopes.keys().map(|(_, symbol)| symbol);
+        if self.cx.syntax() == Syntax::Kaleidoscope {
+            return if kind == "function" { self.cx.callable_names() } else { in_blocks.collect() };
+        }
+        in_blocks.chain(self.cx.items.names_visible_in(self.cx.file)).collect()
+    }
+}
+
+/// Adds "did you mean" if some candidate is a slip of the fingers away from what was written.
+pub fn suggest<'a>(error: Diagnostic, written: &str, candidates: impl Iterator<Item = &'a str>) -> Diagnostic {
+    const LONGEST_COMPARED: usize = 100;
+    let tolerance = written.len().min(8) / 3;
+    let near = candidates
+        .filter(|name| {
+            *name != written && name.len().abs_diff(written.len()) <= tolerance && name.len() <= LONGEST_COMPARED
+        })
+        .map(|name| (strsim::osa_distance(&name.to_lowercase(), &written.to_lowercase()), name))
+        .filter(|(distance, _)| *distance <= tolerance);
+    let span = error.span();
+    match near.min_by_key(|(distance, _)| *distance) {
+        Some((_, name)) => error.suggest(format!("did you mean `{name}`?"), span, name),
+        None => error,
+    }
+}

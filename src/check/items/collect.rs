@@ -1,0 +1,151 @@
+//! Making an item of each declaration, before any is resolved.
+
+use super::{Declaration, Item, ItemId, Node, State};
+use crate::check::Context;
+use crate::check::scopes::{Key, Namespace, Resolution};
+use crate::stack::with_room;
+use crate::syntax::ast::{self, Declarator, Name, StmtKind, Storage, TypeName};
+use crate::typed::Linkage;
+
+impl Context<'_> {
+    /// Makes items of what a top-level statement declares.
+    pub(super) fn collect(&mut self, statement: ast::StmtId) {
+        match &self.ast[statement].kind {
+            StmtKind::Function(function) => self.collect_node(Node::Function(*function)),
+            StmtKind::Declaration(declaration) => {
+                self.collect_types(declaration.specifiers.ty);
+                for &declarator in &declaration.declarators {
+                    self.collect_node(match declarator {
+                        Declarator::Variable(variable) => Node::Variable(variable),
+                        Declarator::Prototype(function) => Node::Function(function),
+                    });
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Makes items of a struct or enum definition. As in C, those inside it belong to the scope around it.
+    pub fn collect_types(&mut self, ty: TypeName) {
+        match ty {
+            TypeName::Struct(id) if !self.items.batch.by_node.contains_key(&Node::Struct(id)) => {
+                self.collect_node(Node::Struct(id));
+                for &field in &self.ast[id].fields {
+                    if let StmtKind::Declaration(declaration) = &self.ast[field].kind {
+                        with_room(|| self.collect_types(declaration.specifiers.ty));
+                    }
+                }
+            }
+            TypeName::Enum(id) if !self.items.batch.by_node.contains_key(&Node::Enum(id)) => {
+                for index in 0..self.ast[id].enumerators.len() {
+                    self.collect_node(Node::Enumerator(id, index));
+                }
+                self.collect_node(Node::Enum(id));
+            }
+            _ => {}
+        }
+    }
+
+    /// Makes an item, and gives it its name in the current scope.
+    pub fn collect_node(&mut self, node: Node) {
+        if let Node::Function(function) = node {
+            self.collect_types(self.ast[function].specifiers.ty);
+        }
+        let (namespace, Some(name)) = self.name_of(node) else {
+            self.new_item(node, Linkage::Private);
+            return;
+        };
+        if self.scopes.depth() == 0 {
+            return self.declare_in_file(node, (namespace, name.symbol));
+        }
+        let item = self.new_item(node, Linkage::Private);
+        self.bind(namespace, name, Resolution::Item(item));
+    }
+
+    pub(super) fn new_item(&mut self, node: Node, linkage: Linkage) -> ItemId {
+        let item = Item {
+            primary: self.declaration(node),
+            others: Vec::new(),
+            linkage,
+            depth: self.scopes.depth(),
+            state: State::Waiting,
+        };
+        let id = self.items.all.alloc(item);
+        self.items.batch.by_node.insert(node, id);
+        id
+    }
+
+    fn declaration(&self, node: Node) -> Declaration {
+        let span = match (self.name_of(node).1, node) {
+            (Some(name), _) => name.span,
+            (None, Node::Struct(id)) => self.ast[id].span,
+            (None, Node::Enum(id)) => self.ast[id].span,
+            (None, _) => unreachable!("only types may lack a name"),
+        };
+        Declaration { node, file: self.file, span }
+    }
+
+    pub(super) fn name_of(&self, node: Node) -> (Namespace, Option<Name>) {
+        match node {
+            Node::Function(id) => (Namespace::Value, Some(self.ast[id].name)),
+            Node::Variable(id) => (Namespace::Value, self.ast[id].name),
+            Node::Enumerator(id, index) => (Namespace::Value, Some(self.ast[id].enumerators[index].name)),
+            Node::Struct(id) => (Namespace::Tag, self.ast[id].name),
+            Node::Enum(id) => (Namespace::Tag, self.ast[id].name),
+        }
+    }
+
+    fn storage_of(&self, node: Node) -> Option<Storage> {
+        match node {
+            Node::Function(id) => self.ast[id].specifiers.storage,
+            Node::Variable(id) => self.ast[id].specifiers.storage,
+            _ => None,
+        }
+    }
+
+    pub(super) fn is_definition(&self, node: Node) -> bool {
+        match node {
+            Node::Function(id) => self.ast[id].body.is_some(),
+            Node::Variable(id) => self.storage_of(node) != Some(Storage::Extern) || self.ast[id].initializer.is_some(),
+            _ => true,
+        }
+    }
+
+    fn declare_in_file(&mut self, node: Node, key: Key) {
+        let is_for_prelude_only =
+            self.is_in_prelude() && (key.0 == Namespace::Tag || self.storage_of(node) == Some(Storage::Extern));
+        let is_private = self.storage_of(node) == Some(Storage::Static) || is_for_prelude_only;
+        let linkage = if is_private { Linkage::Private } else { Linkage::Public };
+        let batch = &self.items.batch;
+        let same = batch.own.get(&(self.file, key)).or(batch.public.get(&key).filter(|_| linkage == Linkage::Public));
+        let item = match same {
+            Some(&item) => self.redeclare(item, node),
+            None => self.new_item(node, linkage),
+        };
+        self.items.batch.own.entry((self.file, key)).or_insert(item);
+        if self.items.all[item].linkage == Linkage::Public {
+            self.items.batch.public.entry(key).or_insert(item);
+        }
+    }
+
+    fn redeclare(&mut self, item: ItemId, node: Node) -> ItemId {
+        let (first, mut primary) = (self.items.all[item].primary, self.declaration(node));
+        let is_same_kind = matches!(
+            (first.node, node),
+            (Node::Function(_), Node::Function(_)) | (Node::Variable(_), Node::Variable(_))
+        );
+        if !is_same_kind || (self.is_definition(first.node) && self.is_definition(node)) {
+            self.report_defined_twice(primary.span, first.span);
+            return self.new_item(node, Linkage::Private);
+        }
+        if self.storage_of(node) == Some(Storage::Static) && self.items.all[item].linkage == Linkage::Public {
+            self.report_late_static(primary.span, first.span);
+        }
+        if self.is_definition(node) {
+            std::mem::swap(&mut self.items.all[item].primary, &mut primary);
+        }
+        self.items.all[item].others.push(primary);
+        self.items.batch.by_node.insert(node, item);
+        item
+    }
+}

@@ -1,0 +1,96 @@
+//! Whole files, in order, and the start function, which runs their top-level code and then `main`.
+
+use crate::check::body::{BodyChecker, Owner};
+use crate::check::scopes::{Namespace, Resolution};
+use crate::check::{Context, Purpose};
+use crate::diagnostic::{Code, Diagnostic};
+use crate::load::{ParsedFile, Role};
+use crate::source::Syntax;
+use crate::typed::*;
+
+impl Context<'_> {
+    pub fn check_files(&mut self, files: &[ParsedFile]) {
+        let (toy, kaleidoscope): (Vec<_>, Vec<_>) =
+            files.iter().partition(|file| self.sources[file.id].syntax == Syntax::Toy);
+        for file in &toy {
+            for &statement in &file.statements {
+                self.in_file(file.id).collect(statement);
+            }
+        }
+        // Kaleidoscope inputs are read as one text, and each imported file alone.
+        let texts = kaleidoscope.chunk_by(|first, second| first.role == Role::Input && second.role == Role::Input);
+        let texts: Vec<_> = texts.map(|text| (text, self.collect_definitions(text))).collect();
+        let main = self.find_main();
+        let mut start = Body::default();
+        for (text, first) in texts.iter().rev() {
+            self.items.batch.callable.clear();
+            let code = BodyChecker::new(self, Owner::TopLevel).check_kaleidoscope_text(text, first);
+            self.choose_start(&mut start, code, text[0].role);
+        }
+        for file in toy {
+            let code = BodyChecker::new(self, Owner::TopLevel).check_toy_file(file, main.is_none());
+            self.choose_start(&mut start, code, file.role);
+        }
+        // Kaleidoscope's `main` is an ordinary function if there is anything else to run.
+        let main =
+            main.filter(|&main| self.program[main].origin != Origin::Kaleidoscope || start.statements.is_empty());
+        self.program.entry = self.add_start_function(start, main);
+    }
+
+    /// Makes a file's top-level code the start of the program, if it has any and is allowed to.
+    fn choose_start(&mut self, start: &mut Body, code: Body, role: Role) {
+        let Some(span) = code.statements.first().map(|&first| code[first].span) else { return };
+        let error = |message| {
+            Diagnostic::new(Code::MisplacedTopLevelCode, span, message).label("this would run when the program starts")
+        };
+        if role == Role::Imported {
+            let help = "an imported file has only declarations, with constant initialisers: move this into a function";
+            self.report(error("an imported file cannot have top-level code").help(help));
+        } else if let Some(&first) = start.statements.first() {
+            self.report(
+                error("only one file may have top-level code").also(start[first].span, "another file has some"),
+            );
+        } else {
+            *start = code;
+        }
+    }
+
+    fn find_main(&mut self) -> Option<FunctionId> {
+        let symbol = self.ast.symbols.get("main").filter(|_| self.purpose != Purpose::Interact)?;
+        let batch = &self.items.batch;
+        let key = (Namespace::Value, symbol);
+        let private = || batch.sees.keys().filter_map(|&file| batch.own.get(&(file, key))).min();
+        let item = *batch.public.get(&key).or_else(private)?;
+        let primary = self.items.all[item].primary;
+        let (true, Resolution::Function(main)) = (self.is_definition(primary.node), self.resolve(item, primary.span))
+        else {
+            return None;
+        };
+        let Function { signature: Signature { ref parameters, result, .. }, origin, linkage, .. } = self.program[main];
+        if origin == Origin::Kaleidoscope {
+            return parameters.is_empty().then_some(main);
+        }
+        let takes_arguments = match &parameters[..] {
+            [only] => *only.dimensions == [Dimension::Open] && self.program.types.innermost(only.ty) == Type::String,
+            _ => parameters.is_empty(),
+        };
+        let is_damaged = result == Type::Error || parameters.iter().any(|parameter| parameter.ty == Type::Error);
+        let is_proper = takes_arguments && matches!(result, Type::INT | Type::Void) && linkage == Linkage::Public;
+        if !is_proper && !is_damaged {
+            let error =
+                Diagnostic::new(Code::BadMain, primary.span, "`main` is not declared as a program's `main` must be");
+            self.report(error.help("write `int main()` or `int main(string args[])`; `void` will do for `int`"));
+        }
+        Some(main)
+    }
+
+    fn add_start_function(&mut self, body: Body, main: Option<FunctionId>) -> Option<FunctionId> {
+        let span =
+            body.statements.first().map(|&first| body[first].span).or(main.map(|main| self.program[main].span))?;
+        let body = Some(BodyChecker::new(self, Owner::Generated).finish_start(body, main));
+        let signature =
+            Signature { parameters: Vec::new(), result: Type::INT, is_variadic: false, lengths: Box::default() };
+        let (name, linkage) = ("main".into(), Linkage::Private);
+        Some(self.program.functions.alloc(Function { name, span, linkage, origin: Origin::TopLevel, signature, body }))
+    }
+}

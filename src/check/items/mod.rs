@@ -1,0 +1,211 @@
+//! The table of items: the functions, variables and types that can be used before they are reached.
+//!
+//! They are all collected first. Each is then resolved when something first needs it, so their
+//! order does not matter, and one that needs itself is found out.
+
+mod collect;
+mod entries;
+mod files;
+mod functions;
+mod kaleidoscope;
+mod linkage;
+mod resolve;
+mod types;
+mod variables;
+
+use la_arena::{Arena, Idx};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use self::entries::Echo;
+pub use self::kaleidoscope::FirstDefinitions;
+use super::Builtin;
+use super::body::Initialization;
+use super::scopes::{Key, Namespace, Resolution};
+use crate::load::{ParsedFile, Role};
+use crate::source::{FileId, Span};
+use crate::syntax::ast::{self, Ast, Symbol};
+use crate::typed::{Function, FunctionId, Linkage, Program, StructId, Type};
+
+pub type ItemId = Idx<Item>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Node {
+    Function(ast::FunctionId),
+    Variable(ast::VariableId),
+    Struct(ast::StructId),
+    Enum(ast::EnumId),
+    Enumerator(ast::EnumId, usize),
+}
+
+/// One place where an item is declared.
+#[derive(Clone, Copy, Debug)]
+struct Declaration {
+    node: Node,
+    file: FileId,
+    /// The name, if there is one.
+    span: Span,
+}
+
+#[derive(Debug)]
+pub struct Item {
+    /// The definition, or else the first declaration.
+    primary: Declaration,
+    /// Prototypes and `extern` declarations of the same thing.
+    others: Vec<Declaration>,
+    linkage: Linkage,
+    /// How many blocks are around it.
+    depth: usize,
+    state: State,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum State {
+    Waiting,
+    InProgress,
+    Done(Resolution),
+}
+
+#[derive(Default)]
+pub struct Items {
+    all: Arena<Item>,
+    /// What earlier batches left: the prelude's names, and those of earlier entries.
+    earlier: FxHashMap<Key, Resolution>,
+    /// The type names and functions that are not written in any language.
+    builtins: FxHashMap<Symbol, Resolution>,
+    /// The position of each field in its struct.
+    fields: FxHashMap<(StructId, Symbol), u32>,
+    /// A `const` field of each struct that has one, at any depth.
+    const_fields: FxHashMap<StructId, Span>,
+    /// The callers, in earlier batches, of each function that a later definition could replace.
+    callers: FxHashMap<FunctionId, Vec<FunctionId>>,
+    /// The function that prints each type in the REPL.
+    pub printers: FxHashMap<Type, FunctionId>,
+    pub echo: Echo,
+    /// The type of the latest batch's last top-level expression, in the REPL.
+    pub shown_type: Option<Type>,
+    batch: Batch,
+}
+
+/// What is known about the files being checked.
+#[derive(Default)]
+struct Batch {
+    by_node: FxHashMap<Node, ItemId>,
+    /// Every top-level name that a file itself declares.
+    own: FxHashMap<(FileId, Key), ItemId>,
+    public: FxHashMap<Key, ItemId>,
+    /// The files whose public names each file sees.
+    sees: FxHashMap<FileId, FxHashSet<FileId>>,
+    lacks_import: bool,
+    /// The code that top-level variables need to run, until their declarations are reached.
+    initializations: FxHashMap<ast::VariableId, Initialization>,
+    /// The functions that Kaleidoscope code can call so far.
+    callable: FxHashMap<Symbol, FunctionId>,
+    /// Functions that an earlier entry declared and this one defines, each with its prototype.
+    completed: FxHashMap<FunctionId, Function>,
+    global_bytes: u64,
+    /// The C functions and variables that are declared in blocks or by Kaleidoscope, and have no item.
+    externals: FxHashMap<Symbol, Resolution>,
+    callers: FxHashMap<FunctionId, Vec<FunctionId>>,
+}
+
+impl Items {
+    pub fn start_batch(&mut self, ast: &mut Ast, files: &[ParsedFile], program: &mut Program) {
+        if self.builtins.is_empty() {
+            let functions = Builtin::ALL.iter().map(|&builtin| (builtin.name(), Resolution::Builtin(builtin)));
+            let named = functions.chain([("string", Resolution::Type(Type::String))]);
+            self.builtins = named.map(|(name, resolution)| (ast.symbols.get_or_intern(name), resolution)).collect();
+        }
+        self.forget_batch(program);
+        let sees = files.iter().map(|file| (file.id, visible_from(file, files))).collect();
+        self.batch = Batch { sees, lacks_import: files.iter().any(|file| file.lacks_import), ..Batch::default() };
+    }
+
+    fn forget_batch(&mut self, program: &mut Program) {
+        self.shown_type = None;
+        for (function, prototype) in std::mem::take(&mut self.batch).completed {
+            program[function] = prototype;
+        }
+    }
+
+    /// Takes from the batch each variable that has the name of something earlier.
+    fn drop_replacing_variables(&mut self) {
+        let stays = |key: &Key, item: ItemId| {
+            !matches!(self.all[item].primary.node, Node::Variable(_)) || !self.earlier.contains_key(key)
+        };
+        self.batch.own.retain(|(_, key), item| stays(key, *item));
+        self.batch.public.retain(|key, item| stays(key, *item));
+    }
+
+    /// Replaces an item that has been resolved by what it resolved to.
+    fn resolved(&self, resolution: Resolution) -> Resolution {
+        let Resolution::Item(item) = resolution else { return resolution };
+        if let State::Done(resolved) = self.all[item].state { resolved } else { resolution }
+    }
+
+    pub fn keep_batch(&mut self) {
+        let batch = std::mem::take(&mut self.batch);
+        // The prelude's `static` names are for itself. An entry's are for later entries too.
+        let own =
+            batch.own.into_iter().filter(|((file, _), _)| *file != FileId::PRELUDE).map(|((_, key), item)| (key, item));
+        let callable = batch
+            .callable
+            .into_iter()
+            .map(|(name, function)| ((Namespace::Value, name), Resolution::Function(function)));
+        for (callee, callers) in batch.callers {
+            self.callers.entry(callee).or_default().extend(callers);
+        }
+        self.earlier.extend(callable);
+        self.earlier.extend(own.chain(batch.public).map(|(key, item)| (key, Resolution::Item(item))));
+    }
+
+    /// What a name refers to at the top level of some file.
+    fn find(&self, file: FileId, key: Key) -> Option<Resolution> {
+        let is_visible = |item: &&ItemId| {
+            let Item { primary, others, .. } = &self.all[**item];
+            [primary].into_iter().chain(others).any(|primary| self.batch.sees[&file].contains(&primary.file))
+        };
+        let item = self.batch.own.get(&(file, key)).or_else(|| self.batch.public.get(&key).filter(is_visible));
+        item.map(|&item| Resolution::Item(item)).or_else(|| self.earlier.get(&key).copied())
+    }
+
+    /// The top-level and built-in names that a file can use.
+    pub fn names_visible_in(&self, file: FileId) -> impl Iterator<Item = Symbol> {
+        let keys = self.batch.own.keys().map(|(_, key)| key).chain(self.earlier.keys());
+        let visible = keys.filter(move |&&key| self.find(file, key).is_some());
+        visible.map(|&(_, symbol)| symbol).chain(self.builtins.keys().copied())
+    }
+
+    /// Where any file of the batch declares a public function or variable.
+    pub fn public_declaration(&self, name: Symbol) -> Option<Span> {
+        Some(self.all[*self.batch.public.get(&(Namespace::Value, name))?].primary.span)
+    }
+
+    /// Whether an import failed, so that any name might have come from there.
+    pub fn lacks_import(&self) -> bool {
+        self.batch.lacks_import
+    }
+
+    pub fn field(&self, id: StructId, name: Symbol) -> Option<u32> {
+        self.fields.get(&(id, name)).copied()
+    }
+
+    pub fn const_field(&self, ty: Type) -> Option<Span> {
+        let Type::Struct(id) = ty else { return None };
+        self.const_fields.get(&id).copied()
+    }
+}
+
+/// Imports are passed on, and the inputs are as if each imported the others.
+fn visible_from(file: &ParsedFile, files: &[ParsedFile]) -> FxHashSet<FileId> {
+    let mut seen = FxHashSet::default();
+    let mut waiting = vec![file.id];
+    let mut inputs = Some(files.iter().filter(|file| file.role == Role::Input).map(|file| file.id));
+    while let Some(id) = waiting.pop() {
+        let file = &files[id.index() - files[0].id.index()];
+        if seen.insert(id) {
+            waiting.extend(&file.imports);
+            waiting.extend(inputs.take_if(|_| file.role == Role::Input).into_iter().flatten());
+        }
+    }
+    seen
+}

@@ -1,0 +1,251 @@
+//! Following control through a body: code that cannot run, faults in code that can, and a missing value.
+
+use super::Subject;
+use super::values::certain_faults;
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::source::Span;
+use crate::stack::with_room;
+use crate::typed::*;
+
+/// Whether control can get to some code. Where paths meet, the least wins.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Reach {
+    Live,
+    /// A constant test rules the code out, as is often meant; or it has had its warning.
+    RuledOut,
+    /// It follows `exit`, or a loop with no way out.
+    AfterNoReturn(Span),
+    AfterJump(Span),
+}
+
+/// A loop or `switch` around the code being visited, and how jumps reach its ends.
+struct JumpTarget {
+    is_loop: bool,
+    by_break: Option<Reach>,
+    by_continue: Option<Reach>,
+}
+
+struct Flow<'a> {
+    subject: Subject<'a>,
+    diagnostics: &'a mut Diagnostics,
+    reach: Reach,
+    targets: Vec<JumpTarget>,
+    /// Few bodies have an expression that is certain to fail or that stops the program. The others' are not visited.
+    visits_exprs: bool,
+}
+
+/// Tells whether control can reach the end of the body.
+pub fn follow_control(subject: Subject, diagnostics: &mut Diagnostics) -> bool {
+    let mut visits_exprs = false;
+    for expr in subject.body.exprs.values() {
+        visits_exprs |= reach_after(subject, expr) != Reach::Live;
+        certain_faults(subject.program, subject.body, expr, |_, _| visits_exprs = true);
+    }
+    let mut flow = Flow { subject, diagnostics, reach: Reach::Live, targets: Vec::new(), visits_exprs };
+    flow.visit_all(&subject.body.statements);
+    flow.reach == Reach::Live
+}
+
+/// Control does not get past `exit(..)` or `assert(false)`.
+fn reach_after(Subject { program, body, .. }: Subject, expr: &Expr) -> Reach {
+    match expr.kind {
+        ExprKind::Call(callee, _) if program[callee].origin == Origin::Prelude && &*program[callee].name == "exit" => {
+            Reach::AfterNoReturn(expr.span)
+        }
+        ExprKind::Assert(test, _) if body.constant(test).is_some_and(|test| !test.is_true()) => Reach::RuledOut,
+        _ => Reach::Live,
+    }
+}
+
+fn meet(reach: Reach, other: Option<Reach>) -> Reach {
+    other.map_or(reach, |other| reach.min(other))
+}
+
+impl Flow<'_> {
+    fn visit_all(&mut self, statements: &[StmtId]) {
+        for &statement in statements {
+            self.visit(statement);
+        }
+    }
+
+    fn visit(&mut self, statement: StmtId) {
+        let statement = &self.subject.body[statement];
+        self.warn_if_unreachable(statement);
+        match statement.kind {
+            StmtKind::Evaluate(value) => self.visit_exprs([value]),
+            StmtKind::Declare(_, value) => self.visit_exprs(value),
+            StmtKind::Allocate { ref lengths, .. } => self.visit_exprs(lengths.iter().copied()),
+            StmtKind::Block(ref statements) => with_room(|| self.visit_all(statements)),
+            StmtKind::If { test, then, otherwise } => with_room(|| self.visit_if(test, then, otherwise)),
+            StmtKind::Loop(ref repeated) => with_room(|| self.visit_loop(repeated, statement.span)),
+            StmtKind::Switch(ref switch) => with_room(|| self.visit_switch(switch)),
+            StmtKind::Case(_) => {}
+            StmtKind::Break | StmtKind::Continue => {
+                let is_break = matches!(statement.kind, StmtKind::Break);
+                if let Some(target) = self.targets.iter_mut().rfind(|target| is_break || target.is_loop) {
+                    let way = if is_break { &mut target.by_break } else { &mut target.by_continue };
+                    *way = Some(meet(self.reach, *way));
+                    self.leave_by_jump(statement.span);
+                }
+            }
+            StmtKind::Return(value) => {
+                self.visit_exprs(value);
+                self.leave_by_jump(statement.span);
+            }
+        }
+    }
+
+    fn visit_if(&mut self, test: ExprId, then: StmtId, otherwise: Option<StmtId>) {
+        self.visit_exprs([test]);
+        let when_false = self.reach_when(Some(test), false);
+        self.reach = self.reach_when(Some(test), true);
+        self.visit(then);
+        let after_then = self.reach;
+        self.reach = when_false;
+        self.visit_all(otherwise.as_slice());
+        self.reach = self.reach.min(after_then);
+    }
+
+    fn visit_loop(&mut self, &Loop { tests_first, test, body, step, .. }: &Loop, span: Span) {
+        let mut by_test = self.reach;
+        if tests_first {
+            self.visit_exprs(test);
+            by_test = self.reach_when(test, false);
+            self.reach = self.reach_when(test, true);
+        }
+        let jumps = self.within_target(true, |flow| flow.visit(body));
+        self.reach = meet(self.reach, jumps.by_continue);
+        self.visit_exprs(step);
+        if !tests_first {
+            self.visit_exprs(test);
+            by_test = self.reach_when(test, false);
+        }
+        let is_endless = self.known_truth(test) == Some(true) && jumps.by_break.is_none();
+        self.reach =
+            if is_endless { Reach::AfterNoReturn(self.first_word(span)) } else { meet(by_test, jumps.by_break) };
+    }
+
+    fn visit_switch(&mut self, switch: &Switch) {
+        self.visit_exprs([switch.value]);
+        let before = self.reach;
+        let mut by_no_label = Some(before);
+        self.reach = Reach::RuledOut;
+        let jumps = self.within_target(false, |flow| {
+            for &statement in &switch.body {
+                if let StmtKind::Case(value) = flow.subject.body[statement].kind {
+                    flow.reach = flow.reach.min(before);
+                    by_no_label = by_no_label.filter(|_| value.is_some());
+                } else {
+                    flow.visit(statement);
+                }
+            }
+        });
+        self.reach = meet(meet(self.reach, jumps.by_break), by_no_label);
+    }
+
+    fn visit_exprs(&mut self, exprs: impl IntoIterator<Item = ExprId>) {
+        if self.visits_exprs {
+            for expr in exprs {
+                with_room(|| self.visit_expr(expr));
+            }
+        }
+    }
+
+    fn visit_expr(&mut self, expr: ExprId) {
+        let Subject { program, body, .. } = self.subject;
+        match body[expr].kind {
+            ExprKind::SizeOf(_) => {}
+            ExprKind::Logical(_, test, right) => self.visit_branches(test, &[(right, None)]),
+            ExprKind::Conditional { test, then, otherwise } => {
+                self.visit_branches(test, &[(then, Some(true)), (otherwise, Some(false))])
+            }
+            ref kind => kind.for_each_operand(|operand| self.visit_exprs([operand])),
+        }
+        if self.reach == Reach::Live {
+            certain_faults(program, body, &body[expr], |fault, span| {
+                let warning = Diagnostic::new(Code::CertainFault, span, fault);
+                self.diagnostics.report(warning.label("this fails whenever it runs"));
+            });
+        }
+        self.reach = self.reach.max(reach_after(self.subject, &body[expr]));
+    }
+
+    /// Visits operands that may not run, each with the outcome of the test that it needs, if that matters.
+    fn visit_branches(&mut self, test: ExprId, branches: &[(ExprId, Option<bool>)]) {
+        self.visit_exprs([test]);
+        let after_test = self.reach;
+        for &(branch, outcome) in branches {
+            self.reach = outcome.map_or(after_test, |outcome| self.reach_when(Some(test), outcome));
+            self.visit_exprs([branch]);
+            self.reach = after_test;
+        }
+    }
+
+    fn within_target(&mut self, is_loop: bool, visit: impl FnOnce(&mut Self)) -> JumpTarget {
+        self.targets.push(JumpTarget { is_loop, by_break: None, by_continue: None });
+        visit(self);
+        self.targets.pop().expect("it was pushed above")
+    }
+
+    fn leave_by_jump(&mut self, span: Span) {
+        if self.reach == Reach::Live {
+            self.reach = Reach::AfterJump(span);
+        }
+    }
+
+    /// A missing test, as in `for (;;)`, is true.
+    fn known_truth(&self, test: Option<ExprId>) -> Option<bool> {
+        test.map_or(Some(true), |test| self.subject.body.constant(test).map(Constant::is_true))
+    }
+
+    /// Control after a test that has given `outcome`.
+    fn reach_when(&self, test: Option<ExprId>, outcome: bool) -> Reach {
+        if self.known_truth(test) == Some(!outcome) { Reach::RuledOut } else { self.reach }
+    }
+
+    fn first_word(&self, span: Span) -> Span {
+        let length = self.subject.sources.slice(span).bytes().take_while(u8::is_ascii_alphabetic).count();
+        Span::new(span.start, span.start + length as u32)
+    }
+
+    fn warn_if_unreachable(&mut self, statement: &Stmt) {
+        let (Reach::AfterNoReturn(stop) | Reach::AfterJump(stop)) = self.reach else { return };
+        // C programmers write `break`, and `return` after `exit`, for safety. They do no harm, nor does a final `0`.
+        let is_return = self.subject.sources.slice(self.first_word(statement.span)) == "return";
+        if matches!(statement.kind, StmtKind::Break) || (is_return && self.reach == Reach::AfterNoReturn(stop)) {
+            return;
+        }
+        let is_number = self.subject.sources.slice(statement.span).trim_end_matches(';').parse::<u64>().is_ok();
+        if !is_number && !self.subject.is_damaged {
+            let warning = Diagnostic::new(Code::Unreachable, statement.span, "this code can never run");
+            self.diagnostics.report(warning.also(stop, "nothing gets past this"));
+        }
+        self.reach = Reach::RuledOut;
+    }
+}
+
+/// What to say of a function whose end can be reached. `semicolon` is one that throws away its last value.
+pub fn missing_value(
+    program: &Program,
+    function: FunctionId,
+    body: &Body,
+    semicolon: Option<Span>,
+) -> Option<Diagnostic> {
+    let Function { ref name, span, signature: Signature { result, .. }, .. } = program[function];
+    if matches!(result, Type::Void | Type::Error) {
+        return None;
+    }
+    let result = program.types.name(result);
+    let problem = if body.stmts.values().any(|statement| matches!(statement.kind, StmtKind::Return(Some(_)))) {
+        Diagnostic::new(Code::MissingValue, body.end, format!("`{name}` can reach its end without a value"))
+            .label("that would stop the program")
+            .also(span, format!("it must give `{result}`"))
+    } else {
+        Diagnostic::new(Code::NeverGivesValue, span, format!("`{name}` never gives the `{result}` that it owes"))
+            .also(body.end, "it ends here")
+    };
+    Some(match semicolon {
+        Some(span) => problem.suggest("to give the last value, remove its `;`", span, ""),
+        None => problem.help("end it with `return`, or with an expression that has no `;`"),
+    })
+}

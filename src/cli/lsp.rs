@@ -2,8 +2,6 @@
 
 use std::process::ExitCode;
 
-use super::{Failure, Outcome};
-use crate::load::describe;
 use crate::lsp::{self, Phase};
 
 /// Serve an editor, by the Language Server Protocol
@@ -15,9 +13,7 @@ pub struct Args {
     stdio: bool,
 }
 
-pub fn run(_args: Args) -> Outcome {
-    let phase =
-        lsp::serve().map_err(|error| Failure::Failed(format!("cannot reach the editor: {}", describe(&error))))?;
+pub fn run(_args: Args) -> super::Outcome {
     // The protocol asks for a failure if the editor leaves without `shutdown`.
-    Ok(if phase == Phase::ShutDown { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if lsp::serve()? == Phase::ShutDown { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }

@@ -73,10 +73,8 @@ impl Session<'_> {
                 Ok(Some(answer)) => writeln!(io::stdout(), "{}", answer.trim_end())?,
                 Ok(None) => {}
                 Err(problem) => {
-                    self.complain(&problem);
-                    if status == 0 {
-                        status = exit_status(&problem);
-                    }
+                    let failed_with = self.complain(problem);
+                    status = if status == 0 { failed_with } else { status };
                 }
             }
         }
@@ -95,29 +93,23 @@ impl Session<'_> {
         self.repl.borrow_mut().load(file, report)
     }
 
-    fn complain(&self, problem: &Problem) {
-        let message = match problem {
-            Problem::Invalid => return,
-            Problem::Failed(message) => return self.reporter.error(message),
-            Problem::Stopped(error) => match error.kind {
-                RuntimeErrorKind::Interrupted => "interrupted".into(),
-                RuntimeErrorKind::Exit(status) => format!("the entry ended with exit({status}); `:quit` leaves"),
-                RuntimeErrorKind::Fault => error.to_string(),
-            },
+    /// Says what went wrong, and gives the status that `toyc run` would have ended with.
+    fn complain(&self, problem: Problem) -> u8 {
+        let error = match problem {
+            Problem::Invalid => return 1,
+            Problem::Failed(message) => {
+                self.reporter.error(&message);
+                return 1;
+            }
+            Problem::Stopped(error) => error,
+        };
+        let (status, message) = match error.kind {
+            RuntimeErrorKind::Interrupted => (130, "interrupted".into()),
+            RuntimeErrorKind::Exit(code) => (code as u8, format!("the entry ended with exit({code}); `:quit` leaves")),
+            RuntimeErrorKind::Fault => (101, error.to_string()),
         };
         _ = writeln!(io::stderr(), "{message}");
-    }
-}
-
-/// What `toyc run` would exit with, as a shell reports it.
-fn exit_status(problem: &Problem) -> u8 {
-    match problem {
-        Problem::Invalid | Problem::Failed(_) => 1,
-        Problem::Stopped(error) => match error.kind {
-            RuntimeErrorKind::Interrupted => 130,
-            RuntimeErrorKind::Exit(status) => status as u8,
-            RuntimeErrorKind::Fault => 101,
-        },
+        status
     }
 }
 

@@ -37,7 +37,7 @@ pub fn run(args: Args, reporter: &Reporter) -> Outcome {
     let arguments = [args.files[0].clone().into_os_string()].into_iter().chain(args.arguments);
     let arguments: Vec<_> =
         arguments.map(|argument| CString::new(argument.into_vec()).expect("arguments come from C")).collect();
-    match jit::run(&compilation, &arguments, super::print_timings) {
+    match jit::run(&compilation, arguments, super::print_timings) {
         Ok(status) => Ok(ExitCode::from(status as u8)),
         Err(RunError::Undefined(errors)) => {
             reporter.report(analysis.sources(), &errors)?;

@@ -1,8 +1,9 @@
 //! What can go wrong, as plain data that borrows nothing from the compiler.
 
-use std::error::Error;
 use std::fmt;
 use std::ops::Range;
+
+use thiserror::Error;
 
 use crate::diagnostic::{self, Severity, render};
 use crate::source::{Sources, Span};
@@ -30,30 +31,37 @@ pub struct Diagnostic {
 }
 
 /// Why a text could not be compiled.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
 pub enum CompileError {
     /// The program has errors. Its warnings are here too.
+    #[error("{}", .0.iter().map(|it| &*it.rendered).collect::<Vec<_>>().join("\n\n"))]
     Invalid(Vec<Diagnostic>),
     /// LLVM or the system refused something.
+    #[error("{0}")]
     Failed(String),
 }
 
 /// Why a function could not be had.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
 #[non_exhaustive]
 pub enum LookupError {
     /// The program defines no such function, or it is `static`.
+    #[error("there is no function `{name}`, or it is `static`")]
     Missing { name: String },
     /// It has another signature. Both are written as Rust would.
+    #[error("`{name}` is `{actual}`, not `{wanted}`")]
     Mismatch { name: String, actual: String, wanted: String },
     /// It takes or gives something that Rust cannot pass, such as a struct.
+    #[error("`{name}` takes or gives more than numbers, strings and arrays of numbers")]
     Unsupported { name: String },
     /// The program's top-level code sets variables, and [`Program::run`](crate::Program::run) has not been called.
+    #[error("`{name}` may need what top-level code sets: call `run` first")]
     NotRun { name: String },
 }
 
 /// Why a call did not return. It displays as `FILE:LINE:COLUMN: runtime error: MESSAGE`.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Error)]
+#[error("{location}: runtime error: {message}")]
 pub struct RuntimeError {
     pub kind: RuntimeErrorKind,
     pub message: String,
@@ -118,37 +126,3 @@ impl fmt::Display for Diagnostic {
         formatter.write_str(&self.rendered)
     }
 }
-
-impl fmt::Display for CompileError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Invalid(all) => {
-                formatter.write_str(&all.iter().map(|it| &*it.rendered).collect::<Vec<_>>().join("\n\n"))
-            }
-            Self::Failed(message) => formatter.write_str(message),
-        }
-    }
-}
-
-impl fmt::Display for LookupError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Missing { name } => write!(formatter, "there is no function `{name}`, or it is `static`"),
-            Self::Mismatch { name, actual, wanted } => write!(formatter, "`{name}` is `{actual}`, not `{wanted}`"),
-            Self::Unsupported { name } => {
-                write!(formatter, "`{name}` takes or gives more than numbers, strings and arrays of numbers")
-            }
-            Self::NotRun { name } => write!(formatter, "`{name}` may need what top-level code sets: call `run` first"),
-        }
-    }
-}
-
-impl fmt::Display for RuntimeError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}: runtime error: {}", self.location, self.message)
-    }
-}
-
-impl Error for CompileError {}
-impl Error for LookupError {}
-impl Error for RuntimeError {}

@@ -102,7 +102,7 @@ impl Program {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn function<A: Arguments, R: FromToy>(&self, name: &str) -> Result<Function<'_, A, R>, LookupError> {
-        let wanted = Signature { parameters: A::shapes(), result: R::shape() };
+        let wanted = Signature { parameters: A::SHAPES.into(), result: R::SHAPE };
         let (found, name) = (self.functions.get(name), name.to_owned());
         match found {
             None => Err(LookupError::Missing { name }),

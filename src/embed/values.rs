@@ -92,7 +92,7 @@ pub trait Argument {
     /// The same type, borrowed only for one call.
     type Value<'a>;
     #[doc(hidden)]
-    fn shape() -> Shape;
+    const SHAPE: Shape;
     #[doc(hidden)]
     fn write(value: Self::Value<'_>, writer: &mut Writer);
 }
@@ -102,7 +102,7 @@ pub trait Arguments {
     /// The same types, borrowed only for one call.
     type Values<'a>;
     #[doc(hidden)]
-    fn shapes() -> Vec<Shape>;
+    const SHAPES: &'static [Shape];
     #[doc(hidden)]
     fn write_all(values: Self::Values<'_>, writer: &mut Writer);
 }
@@ -111,7 +111,7 @@ pub trait Arguments {
 /// copy of a `const` array. Bytes of a string that are not UTF-8 become U+FFFD.
 pub trait FromToy {
     #[doc(hidden)]
-    fn shape() -> Shape;
+    const SHAPE: Shape;
     /// # Safety
     /// The next words must have this type's shape.
     #[doc(hidden)]
@@ -122,7 +122,7 @@ pub trait FromToy {
 /// An `Err` becomes a run-time error.
 pub trait HostResult {
     #[doc(hidden)]
-    fn shape() -> Shape;
+    const SHAPE: Shape;
     #[doc(hidden)]
     fn write(self, writer: &mut Writer) -> Result<(), String>;
 }
@@ -145,9 +145,7 @@ macro_rules! scalars {
 
         impl Argument for $ty {
             type Value<'a> = Self;
-            fn shape() -> Shape {
-                Shape::Number(Number::$number)
-            }
+            const SHAPE: Shape = Shape::Number(Number::$number);
             fn write(value: Self, writer: &mut Writer) {
                 writer.scalar(value);
             }
@@ -155,9 +153,7 @@ macro_rules! scalars {
 
         impl Argument for &$ty {
             type Value<'a> = &'a $ty;
-            fn shape() -> Shape {
-                borrowed::<$ty>(0, false)
-            }
+            const SHAPE: Shape = borrowed::<$ty>(0, false);
             fn write(value: &$ty, writer: &mut Writer) {
                 writer.words.push(std::ptr::from_ref(value) as u64);
             }
@@ -165,9 +161,7 @@ macro_rules! scalars {
 
         impl Argument for &mut $ty {
             type Value<'a> = &'a mut $ty;
-            fn shape() -> Shape {
-                borrowed::<$ty>(0, true)
-            }
+            const SHAPE: Shape = borrowed::<$ty>(0, true);
             fn write(value: &mut $ty, writer: &mut Writer) {
                 writer.words.push(std::ptr::from_mut(value) as u64);
             }
@@ -181,7 +175,7 @@ scalars! {
     u8: UnsignedChar, u16: UnsignedShort, u32: UnsignedInt, u64: UnsignedLong, usize: UnsignedLong,
 }
 
-fn borrowed<T: Element>(dimensions: usize, is_writable: bool) -> Shape {
+const fn borrowed<T: Element>(dimensions: usize, is_writable: bool) -> Shape {
     Shape::Borrowed { element: T::INNERMOST.0, rank: dimensions + T::RANK, is_writable }
 }
 
@@ -202,9 +196,7 @@ impl<T: Element, const LENGTH: usize> Element for [T; LENGTH] {
 
 impl<T: Element> Argument for &[T] {
     type Value<'a> = &'a [T];
-    fn shape() -> Shape {
-        borrowed::<T>(1, false)
-    }
+    const SHAPE: Shape = borrowed::<T>(1, false);
     fn write(value: &[T], writer: &mut Writer) {
         writer.array(value.as_ptr(), value.len());
     }
@@ -212,9 +204,7 @@ impl<T: Element> Argument for &[T] {
 
 impl<T: Element> Argument for &mut [T] {
     type Value<'a> = &'a mut [T];
-    fn shape() -> Shape {
-        borrowed::<T>(1, true)
-    }
+    const SHAPE: Shape = borrowed::<T>(1, true);
     fn write(value: &mut [T], writer: &mut Writer) {
         writer.array(value.as_mut_ptr(), value.len());
     }
@@ -222,9 +212,7 @@ impl<T: Element> Argument for &mut [T] {
 
 impl Argument for &str {
     type Value<'a> = &'a str;
-    fn shape() -> Shape {
-        Shape::String
-    }
+    const SHAPE: Shape = Shape::String;
     fn write(value: &str, writer: &mut Writer) {
         writer.text(value.as_bytes());
     }
@@ -232,25 +220,19 @@ impl Argument for &str {
 
 impl<T: Argument> Arguments for T {
     type Values<'a> = T::Value<'a>;
-    fn shapes() -> Vec<Shape> {
-        vec![T::shape()]
-    }
+    const SHAPES: &'static [Shape] = &[T::SHAPE];
     fn write_all(value: T::Value<'_>, writer: &mut Writer) {
         T::write(value, writer);
     }
 }
 
 impl FromToy for () {
-    fn shape() -> Shape {
-        Shape::Void
-    }
+    const SHAPE: Shape = Shape::Void;
     unsafe fn read(_: &mut Reader) {}
 }
 
 impl<T: Scalar> FromToy for T {
-    fn shape() -> Shape {
-        Shape::Number(T::NUMBER.0)
-    }
+    const SHAPE: Shape = Shape::Number(T::NUMBER.0);
     unsafe fn read(reader: &mut Reader) -> Self {
         // SAFETY: The caller promises the type, and Toy's `bool` is always 0 or 1.
         unsafe { reader.next() }
@@ -258,9 +240,7 @@ impl<T: Scalar> FromToy for T {
 }
 
 impl FromToy for String {
-    fn shape() -> Shape {
-        Shape::String
-    }
+    const SHAPE: Shape = Shape::String;
     unsafe fn read(reader: &mut Reader) -> Self {
         // SAFETY: The caller promises a string.
         String::from_utf8_lossy(&unsafe { reader.copied() }).into()
@@ -269,9 +249,7 @@ impl FromToy for String {
 
 // It is a copy because Toy's arguments may alias, and may change if the host calls back in.
 impl<T: Scalar> FromToy for Vec<T> {
-    fn shape() -> Shape {
-        borrowed::<T>(1, false)
-    }
+    const SHAPE: Shape = borrowed::<T>(1, false);
     unsafe fn read(reader: &mut Reader) -> Self {
         // SAFETY: The caller promises an array of this type.
         unsafe { reader.copied() }
@@ -279,18 +257,14 @@ impl<T: Scalar> FromToy for Vec<T> {
 }
 
 impl HostResult for () {
-    fn shape() -> Shape {
-        Shape::Void
-    }
+    const SHAPE: Shape = Shape::Void;
     fn write(self, _: &mut Writer) -> Result<(), String> {
         Ok(())
     }
 }
 
 impl<T: Scalar> HostResult for T {
-    fn shape() -> Shape {
-        Shape::Number(T::NUMBER.0)
-    }
+    const SHAPE: Shape = Shape::Number(T::NUMBER.0);
     fn write(self, writer: &mut Writer) -> Result<(), String> {
         writer.scalar(self);
         Ok(())
@@ -298,9 +272,7 @@ impl<T: Scalar> HostResult for T {
 }
 
 impl HostResult for String {
-    fn shape() -> Shape {
-        Shape::String
-    }
+    const SHAPE: Shape = Shape::String;
     fn write(self, writer: &mut Writer) -> Result<(), String> {
         writer.text(self.as_bytes());
         Ok(())
@@ -308,9 +280,7 @@ impl HostResult for String {
 }
 
 impl<T: HostResult, E: Display> HostResult for Result<T, E> {
-    fn shape() -> Shape {
-        T::shape()
-    }
+    const SHAPE: Shape = T::SHAPE;
     fn write(self, writer: &mut Writer) -> Result<(), String> {
         self.map_err(|error| error.to_string())?.write(writer)
     }
@@ -322,9 +292,7 @@ macro_rules! arities {
         #[allow(non_snake_case, unused_variables)]
         impl<$($ty: Argument),*> Arguments for ($($ty,)*) {
             type Values<'a> = ($($ty::Value<'a>,)*);
-            fn shapes() -> Vec<Shape> {
-                vec![$($ty::shape()),*]
-            }
+            const SHAPES: &'static [Shape] = &[$($ty::SHAPE),*];
             fn write_all(($($ty,)*): Self::Values<'_>, writer: &mut Writer) {
                 $($ty::write($ty, writer);)*
             }
@@ -336,7 +304,7 @@ macro_rules! arities {
             Function: Fn($($ty),*) -> R + Send + Sync + 'static,
         {
             fn signature() -> Signature {
-                Signature { parameters: vec![$($ty::shape()),*], result: R::shape() }
+                Signature { parameters: vec![$($ty::SHAPE),*], result: R::SHAPE }
             }
             unsafe fn call(&self, reader: &mut Reader, writer: &mut Writer) -> Result<(), String> {
                 // SAFETY: The caller promises each type.

@@ -8,7 +8,7 @@ pub mod streams;
 #[cfg(test)]
 mod tests;
 
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::ffi::{CString, c_void};
 use std::ptr::{self, NonNull};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 
@@ -130,30 +130,6 @@ impl Jit {
             if causes.is_empty() { error } else { causes.join("\n") }
         })?;
         NonNull::new(address as *mut c_void).ok_or_else(|| format!("`{name}` has a null address"))
-    }
-
-    /// Calls `main`, flushes C's streams and returns its status. `arguments` begins with the
-    /// program's name.
-    ///
-    /// # Safety
-    /// `main` must be a C function `int main(int, char **)` or `int main(void)`. It runs with all
-    /// the rights of this process, so it and every C function that it calls must be free of
-    /// undefined behaviour, and leave behind no pointer that outlives the JIT. It may also end
-    /// the process.
-    pub unsafe fn run_main(&self, arguments: &[impl AsRef<CStr>]) -> Result<i32, String> {
-        type Main = unsafe extern "C" fn(c_int, *mut *mut c_char) -> c_int;
-        let main = self.lookup("main")?;
-        // C lets a program write to its arguments.
-        let mut copies: Vec<_> = arguments.iter().map(|text| text.as_ref().to_bytes_with_nul().to_vec()).collect();
-        let starts = copies.iter_mut().map(|text| text.as_mut_ptr().cast());
-        let mut argv: Vec<_> = starts.chain([ptr::null_mut()]).collect();
-        let argc = c_int::try_from(arguments.len()).map_err(|_| "too many arguments")?;
-        // SAFETY: The caller vouches for `main`, and the arguments outlive the call.
-        unsafe {
-            let status = std::mem::transmute::<NonNull<c_void>, Main>(main)(argc, argv.as_mut_ptr());
-            libc::fflush(ptr::null_mut());
-            Ok(status)
-        }
     }
 
     fn library(&self) -> LLVMOrcJITDylibRef {

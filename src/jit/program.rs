@@ -1,6 +1,7 @@
 //! Running a whole program as this process.
 
-use std::ffi::CString;
+use std::ffi::{CString, c_char, c_int, c_void};
+use std::ptr::{self, NonNull};
 
 use super::Jit;
 use crate::codegen::{Plan, Product};
@@ -8,6 +9,8 @@ use crate::compile::Compilation;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::llvm::Architecture;
 use crate::timings::measure;
+
+type Main = unsafe extern "C" fn(c_int, *mut *mut c_char) -> c_int;
 
 pub enum RunError {
     /// The program needs things from outside that it cannot have.
@@ -25,7 +28,7 @@ impl From<String> for RunError {
 ///
 /// The program takes the process over, as a built one would: it may exit, and it sets signal handlers.
 /// What the C functions that it declares do is outside Toy's guarantees, and so this is not for hosts.
-pub fn run(compilation: &Compilation, arguments: &[CString], before_main: impl FnOnce()) -> Result<i32, RunError> {
+pub fn run(compilation: &Compilation, arguments: Vec<CString>, before_main: impl FnOnce()) -> Result<i32, RunError> {
     let plan = &compilation.plan;
     // It is never freed, since C may hold on to the program's data, as `setvbuf` does.
     let jit = &*Box::leak(Box::new(measure("link", Jit::new)?));
@@ -34,11 +37,17 @@ pub fn run(compilation: &Compilation, arguments: &[CString], before_main: impl F
         return Err(RunError::Undefined(undefined));
     }
     jit.add(compilation)?;
-    measure("link", || jit.lookup("main"))?;
+    let main = measure("link", || jit.lookup("main"))?;
+    let argc = arguments.len() as c_int;
+    let mut argv: Vec<_> = arguments.into_iter().map(CString::into_raw).chain([ptr::null_mut()]).collect();
     before_main();
     end_when_output_closes();
-    // SAFETY: `main` is the checked program's.
-    Ok(unsafe { jit.run_main(arguments) }?)
+    // SAFETY: `main` is the checked program's, which takes these arguments or none. They are never freed.
+    unsafe {
+        let status = std::mem::transmute::<NonNull<c_void>, Main>(main)(argc, argv.as_mut_ptr());
+        libc::fflush(ptr::null_mut());
+        Ok(status)
+    }
 }
 
 /// Rust ignores SIGPIPE, but a built program would end by it.
@@ -62,18 +71,11 @@ impl Jit {
         let plan = &compilation.plan;
         assert!(plan.options.product == Product::Jit && plan.options.architecture == Architecture::HOST);
         let object = compilation.object().map_err(|error| error.to_string())?;
-        self.map_big_globals(plan)?;
+        for &global in plan.globals.iter().filter(|&&global| plan.is_mapped(global)) {
+            let size = plan.program.types.layout(plan.program[global].ty).size;
+            self.define_zeroed(&plan.global_symbol(global), size as usize)?;
+        }
         // SAFETY: The object is LLVM's own, for this machine, and code for the JIT has no thread-local variables.
         measure("link", || unsafe { self.add_object(&object) })
-    }
-
-    fn map_big_globals(&self, plan: &Plan) -> Result<(), String> {
-        for &global in plan.globals.iter().filter(|&&global| plan.is_mapped(global)) {
-            self.define_zeroed(
-                &plan.global_symbol(global),
-                plan.program.types.layout(plan.program[global].ty).size as usize,
-            )?;
-        }
-        Ok(())
     }
 }

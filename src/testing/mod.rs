@@ -67,10 +67,10 @@ impl Runner {
 /// The tests in a file, or in all the files under a folder, in the order of their names.
 pub fn discover(root: &Path) -> io::Result<Vec<Test>> {
     let mut tests = Vec::new();
-    for entry in WalkDir::new(root).sort_by_file_name() {
-        let entry = entry?;
-        if entry.path().is_file() {
-            tests.extend(tests_in(entry.path()));
+    for file in WalkDir::new(root).sort_by_file_name() {
+        let file = file?;
+        if file.path().is_file() {
+            tests.extend(tests_in(file.path()));
         }
     }
     Ok(tests)

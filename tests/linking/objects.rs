@@ -81,3 +81,10 @@ fn a_linker_can_drop_what_is_unused() {
         assert!(symbols.contains("used") && !symbols.contains("spare") && !symbols.contains("step"), "{symbols}");
     }
 }
+
+#[test]
+fn merged_units_run_in_this_process_beside_a_big_global() {
+    let main = "char big[1 << 30]\nprintf(big[1 << 29] + 1); big[1 << 29] = 3; printf(a(big[1 << 29]) + a_bump(2))";
+    let folder = Folder::with(&[("a.toy", &library("a", true)), ("main.toy", main)]);
+    assert_eq!(folder.run("toyc run -O0 main.toy a.toy"), "1\na 605\n");
+}

@@ -32,10 +32,7 @@ fn prints(input: &str, output: &str) {
 
 #[test]
 fn each_expression_is_printed() {
-    prints(
-        "1+10;20*2;\n1.5\n1 < 2\n'a'\n\"text\"\nprintf(\"%d\\n\", 3)\nsrand(1)",
-        "11\n40\n1.500000\ntrue\na\ntext\n3\n",
-    );
+    prints("1+10;20*2;\n1.5\n1 < 2\n'a'\n\"text\"\nprintf(\"%d\\n\", 3)\nsrand(1)", "11\n40\n1.5\ntrue\na\ntext\n3\n");
     prints("\u{feff}1\r\n\r\n// nothing\r\n2\r\n", "1\n2\n");
     prints("", "");
 }
@@ -45,6 +42,15 @@ fn an_entry_may_have_thousands_of_lines() {
     prints(&format!("0\n{}2\n", "+ 1\n".repeat(3000)), "3000\n2\n");
     prints(&format!("{}0\n2\n", "1 +\n".repeat(3000)), "3000\n2\n");
     prints(&format!("int n\nif (n) n = 1\n{}else n = 7\nn\n", "else if (n)\n n++\n".repeat(500)), "7\n");
+}
+
+#[test]
+fn floating_values_read_back_exactly() {
+    let shown = "1e-9\n0.30000000000000004\n100.0\n1.7976931348623157e308\n5e-324\n5.684341886080802e-14\n-0.0\n";
+    prints("1e-9; 0.1 + 0.2; 1e2; DBL_MAX; DBL_TRUE_MIN; 0x1p-44; -0.0", shown);
+    prints(&shown.replace('\n', ";"), shown);
+    prints("0.1f; (double)0.1f; -INFINITY; NAN", "0.1\n0.10000000149011612\n-inf\nnan\n");
+    prints("double a[] = {0.5, 1e100}\na\nprintf(a[0])", "{0.5, 1e100}\n0.500000\n");
 }
 
 #[test]
@@ -59,7 +65,7 @@ fn structs_and_arrays_are_printed() {
     let input = "struct P { int x; char tag[4]; string s; bool b[2] }\nP p = {1, \"ab\", \"c\"}\np";
     prints(input, "{x = 1, tag = \"ab\", s = \"c\", b = {false, false}}\n");
     prints("int n = 2, i\nint m[n][3]\nm[1][2] = 5\nm\nm[i++]\ni", "5\n{{0, 0, 0}, {0, 0, 5}}\n{0, 0, 0}\n1\n");
-    prints("struct V { float x, y }\nV(1, 2)\nint none[0]\nnone", "{x = 1.000000, y = 2.000000}\n{}\n");
+    prints("struct V { float x, y }\nV(1, 2)\nint none[0]\nnone", "{x = 1.0, y = 2.0}\n{}\n");
     prints("int big[1000000]\nbig", &format!("{{{}...}}\n", "0, ".repeat(100)));
 }
 
@@ -168,7 +174,7 @@ fn load_keeps_a_files_definitions() {
     std::fs::write(&toy, "int n = later()\nn++\nint later() { 4 }\nint main() { puts(\"main\") }").unwrap();
     std::fs::write(&kaleidoscope, "def half(x) x / 2").unwrap();
     let input = format!(":load {}\n:load {}\nhalf(n)\n:load missing.toy", toy.display(), kaleidoscope.display());
-    check("toy", &input, "2.500000\n", &["cannot read `missing.toy`"], 1);
+    check("toy", &input, "2.5\n", &["cannot read `missing.toy`"], 1);
 }
 
 #[test]

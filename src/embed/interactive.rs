@@ -1,5 +1,7 @@
 //! Running the REPL's entries: each is an object with only what the earlier ones lack.
 
+use std::ffi::c_void;
+
 use super::RuntimeError;
 use super::runtime::{Runtime, hosted_options};
 use super::thread::Interrupts;
@@ -21,6 +23,7 @@ impl Interactive {
     pub fn new(level: Level) -> Result<Self, String> {
         let (runtime, interrupts) = (Runtime { prints: true, ..Runtime::new(Vec::new())? }, Interrupts::catch());
         runtime.jit.define(THREAD_VARIABLE, interrupts.thread().cast())?;
+        runtime.jit.define("toy_show_floating", show_floating as *const c_void)?;
         jit::end_when_output_closes();
         Ok(Self {
             runtime,
@@ -62,5 +65,14 @@ impl Interactive {
         self.hosting.linked_functions.extend(functions);
         self.hosting.linked_globals.extend(globals);
         Ok(())
+    }
+}
+
+/// Prints the shortest text that reads back as the same value, such as `0.1`, `2.0` or `1e-9`.
+extern "C" fn show_floating(is_float: bool, value: f64) {
+    let text = if is_float { format!("{:?}", value as f32) } else { format!("{value:?}") };
+    for byte in text.to_lowercase().bytes() {
+        // SAFETY: Standard output is open for as long as the process runs.
+        unsafe { libc::putchar(byte.into()) };
     }
 }

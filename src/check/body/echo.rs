@@ -27,6 +27,9 @@ impl BodyChecker<'_> {
         {
             return StmtKind::Evaluate(value);
         }
+        if ty.number().is_some_and(Number::is_floating) {
+            return StmtKind::Block(self.show(value, "\n", span).into());
+        }
         match self.print_value(Sink::Output, value, "\n", span) {
             Some(printed) => StmtKind::Evaluate(printed),
             None => StmtKind::Block(self.show(value, "\n", span).into()),
@@ -36,6 +39,13 @@ impl BodyChecker<'_> {
     /// Prints part of a value and then `ending`. Here text is in quotes, and a `char` is a number.
     fn show(&mut self, value: ExprId, ending: &str, span: Span) -> Vec<StmtId> {
         let ty = self.type_of(value);
+        if ty.number().is_some_and(Number::is_floating) {
+            let is_float = self.constant(Constant::Integer((ty != Type::DOUBLE).into()), Type::BOOL, span);
+            let arguments = [is_float, self.convert(value, Type::DOUBLE)].into();
+            let call =
+                self.add(ExprKind::Call(self.cx.program.runtime["toy_show_floating"], arguments), Type::Void, span);
+            return vec![self.add_stmt(StmtKind::Evaluate(call), span), self.print_text(ending, span)];
+        }
         let is_text = ty == Type::String || self.cx.program.types.is_char_array(ty);
         let quote = if is_text { "\"" } else { "" };
         let value = if ty == Type::CHAR { self.convert(value, Type::INT) } else { value };

@@ -1,0 +1,105 @@
+//! Running out of stack, which is a run-time error.
+//!
+//! A program that owns `main` has a signal handler, if it could need one. Code that survives its errors tests the
+//! stack as it goes: each caller makes sure of room for one more ordinary frame, and for C.
+
+use rustc_hash::FxHashMap;
+
+use super::Context;
+use super::builder::Builder;
+use crate::mir::{Access, Body, Call, Function, Instance, Op, Scalar, Symbol, Writer};
+use crate::operator::{Arithmetic, Comparison};
+use crate::source::Span;
+use crate::typed::{Number, Origin, Runtime};
+
+/// Every thread has this much.
+const SURE_STACK: u64 = 96 << 10;
+/// The room that a test of the stack leaves holds a frame of this size.
+const ORDINARY_FRAME: u64 = 8 << 10;
+
+/// Makes the entry start by setting up the handler, if the stack could overflow. Gives the functions for that.
+pub fn install_handler(context: &Context, functions: &mut [Function]) -> Option<Vec<Instance>> {
+    let entry = Instance::Source(context.program.entry.filter(|_| !context.options.product.is_hosted())?);
+    if !may_overflow(context, functions, entry) {
+        return None;
+    }
+    let body = functions.iter_mut().find(|function| function.instance == entry)?.body.as_mut()?;
+    let [install, handler] =
+        [Runtime::GuardStack, Runtime::OnSegmentationFault].map(|it| Instance::runtime(context.program, it));
+    let (first, site) = (body.order[0], body.nowhere());
+    let rest = std::mem::take(&mut body[first].code);
+    let mut writer = Writer::new(body, site);
+    writer.block = Some(first);
+    let addresses = [writer.push(Op::Frame, Some(Scalar::Address)), writer.symbol(Symbol::Function(handler))];
+    let arguments = addresses.map(|address| writer.convert(address, Number::Long)).into();
+    writer.push(Op::Call(Call { callee: install, arguments, extra: [].into() }.into()), None);
+    body[first].code.extend(rest);
+    Some(vec![install, handler])
+}
+
+/// Whether the entry reaches recursion, or a chain of calls with big frames.
+fn may_overflow(context: &Context, functions: &[Function], entry: Instance) -> bool {
+    /// A depth-first search. It gives up once the path is too deep, so that it cannot overflow itself.
+    fn deepest(
+        context: &Context,
+        bodies: &FxHashMap<Instance, &Body>,
+        known: &mut FxHashMap<Instance, u64>,
+        function: Instance,
+        above: u64,
+    ) -> u64 {
+        let Some(body) = bodies.get(&function) else { return 0 };
+        if let Some(&depth) = known.get(&function) {
+            return depth;
+        }
+        known.insert(function, SURE_STACK);
+        let frame = body.frame_size(&context.program.types) + 256;
+        let mut depth = frame;
+        for callee in body.references(context.program) {
+            if above + depth < SURE_STACK {
+                depth = depth.max(frame + deepest(context, bodies, known, callee, above + frame));
+            }
+        }
+        known.insert(function, depth);
+        depth
+    }
+    let bodies = functions.iter().filter_map(|it| Some((it.instance, it.body.as_ref()?))).collect();
+    deepest(context, &bodies, &mut FxHashMap::default(), entry, 0) >= SURE_STACK
+}
+
+/// A function touches its whole frame before any of its code runs. So in code that tests the stack, a large one
+/// gets a small function in front, which makes sure of the room.
+pub fn split_large_frame(context: &Context, function: Function) -> Vec<Function> {
+    let (Instance::Source(id), Some(body)) = (function.instance, &function.body) else { return vec![function] };
+    let (size, source) = (body.frame_size(&context.program.types), &context.program[id]);
+    if !context.options.product.recovers() || size <= ORDINARY_FRAME || source.origin == Origin::Prelude {
+        return vec![function];
+    }
+    let front = context.write(function.instance, |builder| {
+        builder.check_stack(size, source.span);
+        let result = builder.call(Instance::LargeFrame(id), builder.mir.parameters.clone());
+        builder.leave(builder.signature.value().map(|_| result));
+    });
+    vec![front, Function { instance: Instance::LargeFrame(id), ..function }]
+}
+
+impl Builder<'_> {
+    /// Stops unless there are so many bytes between the frame and the thread's floor.
+    pub fn check_stack(&mut self, bytes: u64, span: Span) {
+        let thread = self.thread();
+        let access = if self.context.is_interruptible() { Access::Volatile } else { Access::Untyped };
+        let floor = self.mir.load(thread, Scalar::Number(Number::UnsignedLong), access);
+        let frame = self.mir.push(Op::Frame, Some(Scalar::Address));
+        let frame = self.mir.convert(frame, Number::UnsignedLong);
+        let bytes = self.mir.integer(bytes.into(), Number::UnsignedLong);
+        let lowest = self.mir.wrapping(Arithmetic::Subtract, frame, bytes);
+        let has_room = self.mir.compare(Comparison::Greater, lowest, floor);
+        self.require(has_room, Runtime::FailStack, &[thread], span);
+    }
+
+    /// At the top of a loop. Ctrl-C raises the floor above every frame.
+    pub fn look_for_interrupt(&mut self) {
+        if self.context.is_interruptible() && self.origin != Origin::Prelude {
+            self.check_stack(0, self.mir.site.span);
+        }
+    }
+}

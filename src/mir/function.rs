@@ -1,0 +1,188 @@
+//! Functions: which there are, and what each takes and gives.
+
+use rustc_hash::FxHashMap;
+
+use super::{Body, Op, Overflow, Scalar, Symbol};
+use crate::typed::{self, FunctionId, Runtime, Type};
+
+/// Names a function, whether the source has it or the compiler makes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Instance {
+    /// As it was written. With no body, it is C's.
+    Source(FunctionId),
+    /// The code of a function with so large a frame that `Source` only tests the stack, and then calls this.
+    LargeFrame(FunctionId),
+    /// What C calls, where it passes things another way or is to survive an error.
+    Export(FunctionId),
+    /// What Rust calls.
+    HostEntry(FunctionId),
+    /// `LIBRARY_error()`.
+    ErrorReport,
+    /// Writes the initial values of the globals that are mostly zero, before anything else runs.
+    Constructor,
+    External(External),
+}
+
+/// The functions from outside that generated code calls by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum External {
+    Calloc,
+    Free,
+    Strlen,
+    Printf,
+    Fprintf,
+    Snprintf,
+    Setjmp,
+    Remque,
+    /// Gives the `Thread` of the thread that asks. The JIT cannot link thread-local variables.
+    HostThread,
+    /// Runs one of the host's functions. Unless it gives 0, the words hold a complaint.
+    HostCall,
+}
+
+impl External {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Calloc => "calloc",
+            Self::Free => "free",
+            Self::Strlen => "strlen",
+            Self::Printf => "printf",
+            Self::Fprintf => "fprintf",
+            Self::Snprintf => "snprintf",
+            Self::Setjmp => "_setjmp",
+            Self::Remque => "remque",
+            Self::HostThread => "toy.host.thread",
+            Self::HostCall => "toy.host.call",
+        }
+    }
+}
+
+impl Instance {
+    /// The function of the source that it is made from.
+    pub fn source(self) -> Option<FunctionId> {
+        match self {
+            Self::Source(id) | Self::LargeFrame(id) | Self::Export(id) | Self::HostEntry(id) => Some(id),
+            Self::ErrorReport | Self::Constructor | Self::External(_) => None,
+        }
+    }
+
+    pub fn runtime(program: &typed::Program, function: Runtime) -> Self {
+        Self::Source(program.runtime_function(function))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Parameter {
+    Scalar(Scalar),
+    /// A `long` that is never negative.
+    Length,
+    /// A struct by value, or as a result a string too. In MIR it is the address of a copy that the callee may change.
+    Memory(Type),
+}
+
+impl Parameter {
+    pub const ADDRESS: Self = Self::Scalar(Scalar::Address);
+
+    pub fn scalar(self) -> Scalar {
+        match self {
+            Self::Scalar(scalar) => scalar,
+            Self::Length => Scalar::LONG,
+            Self::Memory(_) => Scalar::Address,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Convention {
+    C,
+    /// As C's, but a big struct is copied only once.
+    Toy,
+    /// A call just before a return uses no stack.
+    Tail,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub parameters: Vec<Parameter>,
+    /// The address for a result in memory comes before the other arguments.
+    pub result: Option<Parameter>,
+    pub is_variadic: bool,
+    pub convention: Convention,
+}
+
+impl Signature {
+    /// The type of the value that a call gives.
+    pub fn value(&self) -> Option<Scalar> {
+        self.result.filter(|_| self.result_in_memory().is_none()).map(Parameter::scalar)
+    }
+
+    pub fn result_in_memory(&self) -> Option<Type> {
+        let Some(Parameter::Memory(ty)) = self.result else { return None };
+        Some(ty)
+    }
+
+    /// What a call passes, from first to last.
+    pub fn arguments(&self) -> impl Iterator<Item = Parameter> {
+        self.result_in_memory().map(Parameter::Memory).into_iter().chain(self.parameters.iter().copied())
+    }
+}
+
+#[derive(Debug)]
+pub struct Function {
+    pub instance: Instance,
+    pub signature: Signature,
+    /// `None` if it is defined elsewhere.
+    pub body: Option<Body>,
+}
+
+/// The functions that some roots reach.
+#[derive(Debug, Default)]
+pub struct Program {
+    pub functions: Vec<Function>,
+    indices: FxHashMap<Instance, usize>,
+}
+
+impl Program {
+    pub fn new(functions: Vec<Function>) -> Self {
+        let indices = functions.iter().enumerate().map(|(index, function)| (function.instance, index)).collect();
+        Self { functions, indices }
+    }
+
+    pub fn index_of(&self, instance: Instance) -> Option<usize> {
+        self.indices.get(&instance).copied()
+    }
+}
+
+impl std::ops::Index<Instance> for Program {
+    type Output = Function;
+
+    fn index(&self, instance: Instance) -> &Function {
+        &self.functions[self.indices[&instance]]
+    }
+}
+
+impl Body {
+    /// The functions that it calls, names or may fail through, each once.
+    pub fn references(&self, program: &typed::Program) -> Vec<Instance> {
+        let (mut found, mut failures) = (Vec::new(), Vec::new());
+        for value in self.code() {
+            match &self[value].op {
+                Op::Call(call) => found.push(call.callee),
+                Op::Check(check) if !failures.contains(&check.failure) => failures.push(check.failure),
+                Op::Arithmetic(_, Overflow::Checked, ..) if !failures.contains(&Runtime::FailOverflow) => {
+                    failures.push(Runtime::FailOverflow)
+                }
+                _ => {}
+            }
+        }
+        found.extend(failures.into_iter().map(|failure| Instance::runtime(program, failure)));
+        for symbol in self.symbols() {
+            if let &Symbol::Function(function) = symbol {
+                found.push(function);
+            }
+        }
+        found.sort();
+        found.dedup();
+        found
+    }
+}

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const SUPPORTED: RangeInclusive<u32> = 14..=22;
-const COMPONENTS: [&str; 5] = ["core", "passes", "orcjit", "x86", "aarch64"];
+const COMPONENTS: [&str; 6] = ["core", "irreader", "passes", "orcjit", "x86", "aarch64"];
 /// `llvm-config` lists these for every component, but none of ours calls them.
 const UNUSED_SYSTEM_LIBRARIES: [&str; 3] = ["z3", "xml2", "edit"];
 const INSTALL: &str = "install it with\n\n    sudo apt-get install llvm-dev\n";

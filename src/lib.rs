@@ -28,8 +28,6 @@ pub mod check;
 #[doc(hidden)]
 pub mod cli;
 #[doc(hidden)]
-pub mod codegen;
-#[doc(hidden)]
 pub mod compile;
 #[doc(hidden)]
 pub mod diagnostic;
@@ -38,10 +36,15 @@ pub mod format;
 #[doc(hidden)]
 pub mod load;
 #[doc(hidden)]
+pub mod options;
+#[doc(hidden)]
+pub mod plan;
+#[doc(hidden)]
 pub mod testing;
 
 mod abi;
 mod arena;
+mod codegen;
 mod declarations;
 mod embed;
 mod explore;
@@ -51,6 +54,7 @@ mod jit;
 mod link;
 mod llvm;
 mod lsp;
+mod mir;
 mod repl;
 mod stack;
 mod temporary;
@@ -58,13 +62,13 @@ mod timings;
 mod typed;
 
 #[doc(inline)]
-pub use codegen::Level;
-#[doc(inline)]
 pub use diagnostic::Severity;
 pub use embed::{
     Argument, Arguments, CompileError, Compiler, Diagnostic, Element, FromToy, Function, HostFunction, HostResult,
     Location, LookupError, Object, Program, RuntimeError, RuntimeErrorKind, Scalar, SyntaxTree, compile,
 };
+#[doc(inline)]
+pub use options::Level;
 pub use source::Syntax;
 
 #[cfg(doctest)]

@@ -1,7 +1,7 @@
 //! The operators that the syntax tree and the typed program have in common.
 
 /// An operator that makes a number from two numbers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Arithmetic {
     Add,
     Subtract,
@@ -41,7 +41,7 @@ impl Arithmetic {
 }
 
 /// With a NaN on either side, only `NotEqual` holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Comparison {
     Equal,
     NotEqual,

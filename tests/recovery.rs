@@ -4,9 +4,9 @@ mod common;
 
 use common::{Folder, Run};
 use toyc::analysis::Analysis;
-use toyc::codegen::{Level, OnFault, Options, Product};
-use toyc::compile::{Compilation, host_options};
+use toyc::compile::Compilation;
 use toyc::load::{Disk, Input};
+use toyc::options::{Level, Options, Product};
 use toyc::source::Syntax;
 
 const KERNEL: &str = "\
@@ -65,9 +65,7 @@ leaked 0
 fn object(library: &str, text: &str, level: Level) -> Vec<u8> {
     let input = Input { path: format!("{library}.toy").into(), syntax: Syntax::Toy, bytes: text.into() };
     let analysis = Analysis::of(vec![input], &Disk, Default::default());
-    let options =
-        Options { on_fault: OnFault::ReturnToC { library: library.into() }, ..host_options(Product::Object, level) };
-    Compilation::new(&analysis, options, None).unwrap().object().unwrap()
+    Compilation::new(&analysis, Options::new(Product::RecoveringObject { library }, level)).object().unwrap()
 }
 
 fn assert_host_survives(kernel: &str, level: Level) {

@@ -11,9 +11,10 @@ use std::{env, fs, thread};
 
 use fastrand::Rng;
 use toyc::analysis::Analysis;
-use toyc::codegen::{Level, Product};
-use toyc::compile::{Compilation, host_options};
+use toyc::compile::Compilation;
 use toyc::load::{Disk, Input};
+use toyc::options::{Level, Options, Product};
+use toyc::plan::Division;
 use toyc::source::{Sources, Syntax};
 use toyc::{check, syntax};
 
@@ -100,8 +101,10 @@ fn compiles(program: Input) -> bool {
     if analysis.has_errors() {
         return false;
     }
-    let compilation = Compilation::new(&analysis, host_options(Product::Object, Level::O0), None).unwrap();
-    compilation.readable(None).unwrap_or_else(|error| panic!("{error}"));
+    for level in [Level::O0, Level::O2] {
+        let plan = Compilation::plan(&analysis, Options::new(Product::Object, level), Division::Listing);
+        Compilation::of_plan(plan, None).unwrap().readable(None).unwrap_or_else(|error| panic!("{error}"));
+    }
     true
 }
 

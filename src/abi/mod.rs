@@ -4,33 +4,15 @@ mod aarch64;
 mod x86_64;
 
 use crate::llvm::Architecture;
+use crate::mir::{Convention, Parameter, Scalar, Signature};
 use crate::stack::with_room;
-use crate::typed::{Dimension, Number, Parameter, Signature, Type, Types};
-
-/// Who is on the two sides of a call.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Convention {
-    /// Toy calls Toy. As `Exported`, but a string brings its length, and a big struct is copied only once.
-    Toy,
-    /// C calls Toy, and passes the length of each open dimension.
-    Exported,
-    /// Toy calls C, which gets arrays as bare pointers.
-    External,
-}
+use crate::typed::{Number, Type, Types};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Passing {
     /// `void`, or an empty struct.
     Nothing,
-    Number(Number),
-    /// A pointer to the caller's variable, and then this many lengths.
-    Address {
-        lengths: usize,
-    },
-    /// A pointer and a length.
-    String,
-    /// A `const char *`.
-    CString,
+    Scalar(Scalar),
     /// A struct, in registers.
     Pieces(Vec<Piece>, Grouping),
     /// A struct, among the arguments on the stack.
@@ -49,6 +31,7 @@ pub struct Piece {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Register {
     Integer { bytes: u64 },
+    Address,
     Float,
     FloatPair,
     Double,
@@ -69,32 +52,20 @@ pub struct Call {
 }
 
 /// Decides how a call passes its parameters, and any `extra` arguments that it gives to `...`.
-pub fn classify(
-    architecture: Architecture,
-    convention: Convention,
-    types: &Types,
-    signature: &Signature,
-    extra: &[Type],
-) -> Call {
-    let by_value = |ty: Type| match ty {
-        Type::Number(number) | Type::Enum(_, number) => Passing::Number(number),
-        Type::String if convention == Convention::Toy => Passing::String,
-        Type::String => Passing::CString,
-        Type::Array(_) => Passing::Address { lengths: 0 },
-        _ if types.layout(ty).size == 0 => Passing::Nothing,
-        _ if architecture == Architecture::X86_64 => x86_64::classify_struct(types, ty),
-        _ => aarch64::classify_struct(types, ty),
+pub fn classify(architecture: Architecture, types: &Types, signature: &Signature, extra: &[Parameter]) -> Call {
+    let passing = |&parameter: &Parameter| match parameter {
+        Parameter::Scalar(_) | Parameter::Length => Passing::Scalar(parameter.scalar()),
+        Parameter::Memory(Type::String) => {
+            let halves = [(0, Register::Address), (8, Register::Integer { bytes: 8 })];
+            Passing::Pieces(halves.map(|(offset, register)| Piece { offset, register }).into(), Grouping::Separate)
+        }
+        Parameter::Memory(ty) if types.layout(ty).size == 0 => Passing::Nothing,
+        Parameter::Memory(ty) if architecture == Architecture::X86_64 => x86_64::classify_struct(types, ty),
+        Parameter::Memory(ty) => aarch64::classify_struct(types, ty),
     };
-    let parameter = |parameter: &Parameter| match parameter.is_reference || parameter.ty.is_array() {
-        true if convention == Convention::External => Passing::Address { lengths: 0 },
-        true => Passing::Address {
-            lengths: parameter.dimensions.iter().filter(|&&dimension| dimension == Dimension::Open).count(),
-        },
-        false => by_value(parameter.ty),
-    };
-    let arguments = signature.parameters.iter().map(parameter).chain(extra.iter().map(|&ty| by_value(ty))).collect();
-    let mut call = Call { arguments, result: by_value(signature.result) };
-    if architecture == Architecture::X86_64 && convention != Convention::Toy {
+    let arguments = signature.parameters.iter().chain(extra).map(passing).collect();
+    let mut call = Call { arguments, result: signature.result.as_ref().map_or(Passing::Nothing, passing) };
+    if architecture == Architecture::X86_64 && signature.convention == Convention::C {
         x86_64::use_stack_where_due(&mut call);
     }
     call

@@ -1,6 +1,7 @@
 //! Structs under the System V ABI for x86-64.
 
 use super::{Call, Grouping, Passing, Piece, Register, eightbytes, numbers};
+use crate::mir::Scalar;
 use crate::typed::{Number, Type, Types};
 
 /// Up to 16 bytes go in registers. Each eight take a floating register if they hold nothing else.
@@ -29,10 +30,8 @@ pub fn use_stack_where_due(call: &mut Call) {
     for argument in &mut call.arguments {
         let (integers_needed, floats_needed) = match argument {
             Passing::Nothing | Passing::Stack | Passing::Copy => (0, 0),
-            Passing::Number(number) if number.is_floating() => (0, 1),
-            Passing::Number(_) | Passing::CString => (1, 0),
-            Passing::String => (2, 0),
-            Passing::Address { lengths } => (1 + *lengths, 0),
+            Passing::Scalar(Scalar::Number(number)) if number.is_floating() => (0, 1),
+            Passing::Scalar(_) => (1, 0),
             Passing::Pieces(pieces, _) => {
                 let count = pieces.iter().filter(|piece| matches!(piece.register, Register::Integer { .. })).count();
                 (count, pieces.len() - count)

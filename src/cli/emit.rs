@@ -10,10 +10,12 @@ use super::inputs::Language;
 use super::options::{Machine, Optimization};
 use super::{Failure, Outcome, Reporter};
 use crate::check::Purpose;
-use crate::codegen::{Level, Product};
+use crate::compile::{self, Compilation};
 use crate::diagnostic::Diagnostics;
 use crate::explore;
 use crate::load::Loader;
+use crate::options::{Level, Product};
+use crate::plan::Division;
 use crate::syntax::{self, Start, outline};
 
 /// Print one stage of the compiler's work
@@ -39,6 +41,8 @@ enum Stage {
     Tokens,
     /// The syntax tree, as an S-expression
     Ast,
+    /// The compiler's own middle stage: as it is built, or with `-O2` after its passes
+    Mir,
     /// LLVM's intermediate representation
     Ir,
     /// Assembly
@@ -50,14 +54,18 @@ enum Stage {
 pub fn run(args: Args, reporter: &Reporter) -> Outcome {
     match args.stage {
         Stage::Tokens | Stage::Ast => syntax_stage(&args, reporter)?,
-        Stage::Ir | Stage::Asm | Stage::Cfg => code_stage(&args, reporter)?,
+        Stage::Mir | Stage::Ir | Stage::Asm | Stage::Cfg => code_stage(&args, reporter)?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
 fn code_stage(args: &Args, reporter: &Reporter) -> Outcome<()> {
     let analysis = args.language.checked(std::slice::from_ref(&args.file), Purpose::Compile, reporter)?;
-    let compilation = args.optimization.compilation(analysis, Product::Object, Level::O0, &args.machine)?;
+    let options = args.optimization.options(Product::Object, Level::O0, &args.machine);
+    if args.stage == Stage::Mir {
+        return Ok(io::stdout().write_all(compile::mir_listing(analysis, options).as_bytes())?);
+    }
+    let compilation = args.machine.compilation(Compilation::plan(analysis, options, Division::Listing))?;
     let module = compilation.readable(args.passes.pipeline())?;
     let text = match args.stage {
         Stage::Asm => module.emit_assembly().map_err(Failure::Failed)?,

@@ -10,8 +10,8 @@ use super::output::{self, Mode};
 use super::{Outcome, Reporter};
 use crate::analysis::Analysis;
 use crate::check::Purpose;
-use crate::codegen::{Level, Product};
 use crate::explore::{self, Stages};
+use crate::options::{Level, Product};
 
 /// Make a web page that shows every stage, linked to the source
 #[derive(clap::Args)]
@@ -49,8 +49,8 @@ pub fn run(args: Args, reporter: &Reporter) -> Outcome {
 fn compile(args: &Args, analysis: &Analysis) -> Outcome<Stages> {
     let passes = args.passes.pipeline();
     let level = if passes.is_some() { Level::O0 } else { Level::O2 };
-    let compilation = args.optimization.compilation(analysis, Product::Object, level, &args.machine)?;
-    Ok(Stages::of(analysis, compilation, passes)?)
+    let plan = Stages::plan(analysis, args.optimization.options(Product::Object, level, &args.machine));
+    Ok(Stages::of(analysis, &args.machine.compilation(plan)?, passes)?)
 }
 
 fn default_output(file: &Path) -> PathBuf {

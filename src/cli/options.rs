@@ -1,10 +1,10 @@
 //! The options of the commands that generate code.
 
 use super::{Failure, Outcome};
-use crate::analysis::Analysis;
-use crate::codegen::{DebugInfo, Level, OnFault, Options, Product};
 use crate::compile::{self, Compilation};
 use crate::llvm::Architecture;
+use crate::options::{DebugInfo, Level, Options, Product};
+use crate::plan::Plan;
 
 #[derive(clap::Args)]
 pub struct Optimization {
@@ -13,7 +13,7 @@ pub struct Optimization {
     level: Option<u8>,
     /// Add debug information
     #[arg(short = 'g')]
-    pub debug_info: bool,
+    debug_info: bool,
 }
 
 /// What to make code for.
@@ -37,19 +37,8 @@ impl Optimization {
         self.level.map_or(default, |level| [Level::O0, Level::O1, Level::O2, Level::O3][usize::from(level)])
     }
 
-    pub fn compilation<'a>(
-        &self,
-        analysis: &'a Analysis,
-        product: Product,
-        default: Level,
-        machine: &Machine,
-    ) -> Outcome<Compilation<'a>> {
-        machine.compilation(analysis, self.options(product, default, machine))
-    }
-
-    pub fn options(&self, product: Product, default: Level, machine: &Machine) -> Options {
+    pub fn options<'a>(&self, product: Product<'a>, default: Level, machine: &Machine) -> Options<'a> {
         Options {
-            on_fault: OnFault::Exit,
             product,
             level: self.level_or(default),
             architecture: machine.architecture(),
@@ -59,8 +48,8 @@ impl Optimization {
 }
 
 impl Machine {
-    pub fn compilation<'a>(&self, analysis: &'a Analysis, options: Options) -> Outcome<Compilation<'a>> {
-        Compilation::new(analysis, options, self.cpu.as_deref()).ok_or_else(|| self.unknown_cpu())
+    pub fn compilation<'a>(&self, plan: Plan<'a>) -> Outcome<Compilation<'a>> {
+        Compilation::of_plan(plan, self.cpu.as_deref()).ok_or_else(|| self.unknown_cpu())
     }
 
     pub fn architecture(&self) -> Architecture {

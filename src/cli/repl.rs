@@ -12,8 +12,8 @@ use super::inputs::{Language, is_standard_input};
 use super::options::Optimization;
 use super::{Failure, Outcome, Reporter};
 use crate::check::Purpose;
-use crate::codegen::Level;
 use crate::embed::RuntimeErrorKind;
+use crate::options::Level;
 use crate::repl::{Command, HELP, Problem, Repl, Report};
 
 /// Evaluate each entry as it is typed, or piped

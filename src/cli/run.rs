@@ -9,8 +9,9 @@ use super::inputs::Language;
 use super::options::{Machine, Optimization};
 use super::{Failure, Outcome, Reporter};
 use crate::check::Purpose;
-use crate::codegen::{Level, Product};
+use crate::compile::Compilation;
 use crate::jit::{self, RunError};
+use crate::options::{Level, Product};
 
 /// Compile in memory for this processor, and run
 #[derive(clap::Args)]
@@ -33,7 +34,8 @@ pub fn run(args: Args, reporter: &Reporter) -> Outcome {
     if analysis.program().entry.is_none() {
         return Ok(ExitCode::SUCCESS);
     }
-    let compilation = args.optimization.compilation(analysis, Product::Jit, Level::O2, &Machine::default())?;
+    let compilation =
+        Compilation::new(analysis, args.optimization.options(Product::Run, Level::O2, &Machine::default()));
     let arguments = [args.files[0].clone().into_os_string()].into_iter().chain(args.arguments);
     let arguments: Vec<_> =
         arguments.map(|argument| CString::new(argument.into_vec()).expect("arguments come from C")).collect();

@@ -1,188 +1,138 @@
-//! Calls, and the checks that an array is what its parameter asks for.
+//! Calls, parameters and results. A struct that travels in registers is taken apart and put together here.
 
-use super::function::{Lowering, Operand, parameter_local};
-use super::passing::Prototype;
-use crate::abi::{Convention, Grouping, Passing};
-use crate::llvm::{self, IntPredicate, Value};
-use crate::source::Span;
-use crate::stack::with_room;
-use crate::typed::*;
+use super::function::Translator;
+use crate::abi::{Grouping, Passing};
+use crate::llvm::{self, Access, Cast, Value};
+use crate::mir::{self, Parameter};
 
-impl<'m> Lowering<'m, '_> {
-    pub fn call(&mut self, function: FunctionId, arguments: &[ExprId], span: Span) -> Operand<'m> {
-        let result = self.unit.plan.program[function].signature.result;
-        if result.is_aggregate() {
-            let (address, _) = self.reserve(result, "result", span);
-            self.call_into(function, arguments, address, span);
-            return Operand::Memory(address);
+/// The alignment that every piece of a struct has, if the struct has it.
+const PIECE_ALIGNMENT: u64 = 4;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum CallPosition {
+    Inner,
+    /// Its result is returned at once.
+    Tail,
+}
+
+impl<'m> Translator<'m, '_> {
+    /// Finds the value of each parameter.
+    pub fn receive(&mut self) {
+        let (prototype, signature) = (self.prototype, &self.function.signature);
+        let incoming: Vec<_> = (0..prototype.signature.params.len() as u32).map(|it| self.builder.param(it)).collect();
+        let mut incoming = incoming.into_iter();
+        let result = signature.result_in_memory().map(|_| &prototype.call.result);
+        let passings = result.into_iter().chain(&prototype.call.arguments);
+        for (index, (parameter, passing)) in signature.arguments().zip(passings).enumerate() {
+            let id = self.body.parameters[index];
+            let value = match (passing, parameter) {
+                (Passing::Nothing | Passing::Pieces(..), Parameter::Memory(ty)) => {
+                    let slot = self.slot(ty, 1, self.name(id));
+                    if index > 0 || result.is_none() {
+                        self.unpack(passing, parameter, &mut incoming, slot);
+                    }
+                    slot
+                }
+                _ => incoming.next().expect("the signature has a value for it"),
+            };
+            self.define(id, value);
         }
-        self.call_with(function, arguments, None, span)
     }
 
-    /// Calls a function that gives a struct.
-    pub fn call_into(&mut self, function: FunctionId, arguments: &[ExprId], address: Value<'m>, span: Span) {
-        let result = self.call_with(function, arguments, Some(address), span);
-        self.store(address, result, self.unit.plan.program[function].signature.result, None);
-    }
-
-    fn call_with(
-        &mut self,
-        function: FunctionId,
-        arguments: &[ExprId],
-        destination: Option<Value<'m>>,
-        span: Span,
-    ) -> Operand<'m> {
-        let signature = &self.unit.plan.program[function].signature;
-        let operands: Vec<_> = arguments
-            .iter()
-            .enumerate()
-            .map(|(index, &argument)| self.argument(argument, signature.parameters.get(index)))
-            .collect();
-        self.check_lengths(signature, &operands, span);
-        let extra: Vec<_> =
-            arguments[signature.parameters.len()..].iter().map(|&argument| self.body[argument].ty).collect();
-        self.at(span);
-        self.intercept_exit(function, &operands, span);
-        let Function { name, origin, body, .. } = &self.unit.plan.program[function];
-        if body.is_none() && &**name == "exit" && self.source.origin != Origin::Prelude {
-            self.finish_output();
+    pub fn call(&mut self, call: &mir::Call, position: CallPosition) -> Value<'m> {
+        let (callee, written) = (self.unit.callee(call.callee), &self.unit.plan.mir[call.callee].signature);
+        let variadic = (!call.extra.is_empty()).then(|| self.unit.prototype(call.callee, &call.extra));
+        let prototype = variadic.as_ref().unwrap_or(&callee.prototype);
+        let given: Vec<_> = call.arguments.iter().map(|&argument| self.value(argument)).collect();
+        let (destination, given) = given.split_at(written.result_in_memory().is_some().into());
+        let mut arguments = if prototype.call.result == Passing::Copy { destination.to_vec() } else { Vec::new() };
+        let parameters = written.parameters.iter().chain(&call.extra);
+        for ((&value, passing), &parameter) in given.iter().zip(&prototype.call.arguments).zip(parameters) {
+            self.pack(value, passing, parameter, &mut arguments);
         }
-        let result = self
-            .call_host(function, &operands, span)
-            .unwrap_or_else(|| self.invoke(function, &operands, &extra, destination));
-        // Ctrl-C makes a C function that waits return early, and its result must not be used.
-        if self.unit.plan.is_interruptible() && body.is_none() && (*origin != Origin::Prelude || &**name == "getchar") {
-            self.check_stack();
+        let (address, signature) = (callee.function.address(), &prototype.signature);
+        let conventions = [signature.convention, self.prototype.signature.convention];
+        if position == CallPosition::Tail && conventions == [llvm::Convention::Tail; 2] {
+            return self.builder.tail_call(address, signature, &arguments);
+        }
+        let result = self.builder.call(address, signature, &arguments);
+        if let (passing @ Passing::Pieces(pieces, grouping), Some(parameter)) = (&prototype.call.result, written.result)
+        {
+            let mut parts = vec![result];
+            if *grouping == Grouping::Separate && pieces.len() == 2 {
+                parts = vec![self.builder.extract_value(result, 0), self.builder.extract_value(result, 1)];
+            }
+            self.unpack(passing, parameter, &mut parts.into_iter(), destination[0]);
         }
         result
     }
 
-    /// Makes the call itself. A struct that the callee writes to `destination` gives no operand.
-    pub fn invoke(
-        &mut self,
-        function: FunctionId,
-        operands: &[Operand<'m>],
-        extra: &[Type],
-        destination: Option<Value<'m>>,
-    ) -> Operand<'m> {
-        let (callee, signature) = (self.unit.callee(function), &self.unit.plan.program[function].signature);
-        let variadic = (!extra.is_empty()).then(|| self.unit.prototype(function, Convention::External, extra));
-        let prototype: &Prototype = variadic.as_ref().unwrap_or(&callee.prototype);
-        let mut values = Vec::from_iter(destination.filter(|_| prototype.call.result == Passing::Copy));
-        for (index, (&operand, passing)) in operands.iter().zip(&prototype.call.arguments).enumerate() {
-            let parameter = signature.parameters.get(index);
-            self.pack(
-                operand,
-                passing,
-                parameter.map_or_else(|| extra[index - signature.parameters.len()], |it| it.ty),
-                &mut values,
-            );
-            if let (Operand::Array(view), Passing::Address { lengths: 1.. }, Some(parameter)) =
-                (operand, passing, parameter)
-            {
-                let lengths = parameter.dimensions.iter().zip(&self.lengths[view.lengths..]);
-                values
-                    .extend(lengths.filter(|(dimension, _)| **dimension == Dimension::Open).map(|(_, &length)| length));
+    pub fn leave(&mut self, result: Option<mir::Value>) {
+        let (prototype, mut values) = (self.prototype, Vec::new());
+        match (&prototype.call.result, self.function.signature.result) {
+            (passing @ Passing::Pieces(..), Some(parameter)) => {
+                let address = self.value(self.body.parameters[0]);
+                self.pack(address, passing, parameter, &mut values);
             }
+            _ => values.extend(result.map(|result| self.value(result))),
         }
-        let result = self.builder.call(callee.function.address(), &prototype.signature, &values);
-        let halves = || vec![self.builder.extract_value(result, 0), self.builder.extract_value(result, 1)];
-        let results = match &prototype.call.result {
-            Passing::Copy => return Operand::Nothing,
-            Passing::String => halves(),
-            Passing::Pieces(pieces, Grouping::Separate) if pieces.len() == 2 => halves(),
-            _ => vec![result],
+        match values[..] {
+            [] => self.builder.ret_void(),
+            [only] => self.builder.ret(only),
+            _ => self.builder.ret(self.bundle(prototype.signature.returns, &values)),
+        }
+    }
+
+    /// Adds the LLVM values that carry one of MIR's.
+    fn pack(&self, value: Value<'m>, passing: &Passing, parameter: Parameter, values: &mut Vec<Value<'m>>) {
+        let (pieces, grouping) = match passing {
+            Passing::Nothing => return,
+            Passing::Scalar(_) | Passing::Stack | Passing::Copy => return values.push(value),
+            Passing::Pieces(pieces, grouping) => (pieces, grouping),
         };
-        self.unpack(&prototype.call.result, signature.result, &mut results.into_iter())
+        let (builder, access) = (&self.builder, self.piece_access(parameter));
+        let load = |piece| builder.load(self.unit.piece_type(piece), builder.byte_offset(value, piece.offset), access);
+        if *grouping == Grouping::Separate {
+            return values.extend(pieces.iter().map(load));
+        }
+        let register = self.unit.whole_register(&pieces[0]);
+        let widened: Vec<_> = pieces.iter().map(|piece| self.resize(load(piece), register)).collect();
+        values.push(self.bundle(self.unit.module.array_type(register, pieces.len() as u64), &widened));
     }
 
-    /// A struct is copied now, so that a later argument cannot change it.
-    fn argument(&mut self, argument: ExprId, parameter: Option<&Parameter>) -> Operand<'m> {
-        let Expr { ref kind, ty, .. } = self.body[argument];
-        let is_reference = parameter.is_some_and(|parameter| parameter.is_reference);
-        let has_memory = match *kind {
-            ExprKind::Local(local) => matches!(self.locals[local], Operand::Memory(_)),
-            _ => matches!(kind, ExprKind::Global(_) | ExprKind::Index(..) | ExprKind::Field(..)),
-        };
-        match ty {
-            Type::Array(_) => self.value(argument),
-            _ if is_reference && has_memory => self.place(argument),
-            _ if is_reference || ty.is_aggregate() => Operand::Memory(self.temporary(argument)),
-            _ => self.value(argument),
+    /// Stores the pieces of a struct at an address.
+    fn unpack(
+        &self,
+        passing: &Passing,
+        parameter: Parameter,
+        values: &mut dyn Iterator<Item = Value<'m>>,
+        address: Value<'m>,
+    ) {
+        let Passing::Pieces(pieces, grouping) = passing else { return };
+        let mut next = || values.next().expect("the signature has a value for each piece");
+        let array = (*grouping == Grouping::Array).then(&mut next);
+        for (index, piece) in (0..).zip(pieces) {
+            let value = array.map_or_else(&mut next, |array| self.builder.extract_value(array, index));
+            let value = self.resize(value, self.unit.piece_type(piece));
+            self.builder.store(value, self.builder.byte_offset(address, piece.offset), self.piece_access(parameter));
         }
     }
 
-    /// For `int n, double m[n][n]`: `0 <= n`, `n <= len(m)` and `n == len(m[0])`.
-    pub fn check_lengths(&mut self, signature: &'m Signature, operands: &[Operand<'m>], span: Span) {
-        let is_sized =
-            |parameter: &Parameter| parameter.dimensions.iter().any(|&dimension| dimension != Dimension::Open);
-        if self.checks == Checks::Unchecked || !signature.parameters.iter().any(is_sized) {
-            return;
-        }
-        let parameters =
-            operands.iter().enumerate().map(|(index, &operand)| (parameter_local(index), operand)).collect();
-        let caller = (
-            std::mem::replace(&mut self.body, &signature.lengths),
-            std::mem::replace(&mut self.locals, parameters),
-            std::mem::take(&mut self.ranges),
-            // The lengths are written in the callee, but a debugger should stay at the call.
-            self.debug.take(),
-        );
-        for (parameter, operand) in signature.parameters.iter().zip(operands) {
-            let Operand::Array(view) = operand else { continue };
-            for (rank, &dimension) in parameter.dimensions.iter().enumerate() {
-                let (Some(needed), length) = (self.dimension(dimension), self.lengths[view.lengths + rank]) else {
-                    continue;
-                };
-                let suits =
-                    self.builder.icmp(if rank == 0 { IntPredicate::Ule } else { IntPredicate::Eq }, needed, length);
-                self.check(suits, "fail_argument", &[length, needed], span);
-            }
-        }
-        (self.body, self.locals, self.ranges, self.debug) = caller;
+    fn piece_access(&self, parameter: Parameter) -> Access<'m> {
+        let Parameter::Memory(ty) = parameter else { unreachable!("only what is in memory has pieces") };
+        Access::aligned(self.unit.plan.program.types.layout(ty).align.min(PIECE_ALIGNMENT) as u32)
     }
 
-    /// Calls a C function that takes these arguments and no others.
-    pub fn call_c(&mut self, name: &str, returns: llvm::Type<'m>, arguments: &[Value<'m>]) -> Value<'m> {
-        let signature =
-            llvm::Signature::new(returns, &arguments.iter().map(|argument| argument.ty()).collect::<Vec<_>>());
-        self.builder.call(self.unit.c_function(name, &signature).address(), &signature, arguments)
+    fn resize(&self, value: Value<'m>, to: llvm::Type<'m>) -> Value<'m> {
+        self.builder.cast(if value.ty().bits() < to.bits() { Cast::ZExt } else { Cast::Trunc }, value, to)
     }
 
-    /// Returns a Kaleidoscope value. A call becomes a jump only if a `ret` follows it directly, so
-    /// each branch of an `if` gets its own.
-    pub fn return_in_tail_position(&mut self, expr: ExprId) {
-        let Expr { ref kind, span, .. } = self.body[expr];
-        self.at(span);
-        with_room(|| match *kind {
-            ExprKind::Conditional { test, then, otherwise } => {
-                let blocks = [self.block("then"), self.block("else")];
-                self.branch(test, blocks[0], blocks[1]);
-                for (block, branch) in blocks.into_iter().zip([then, otherwise]) {
-                    self.builder.continue_in(block);
-                    self.return_in_tail_position(branch);
-                }
-            }
-            ExprKind::Let { local, value, body } => {
-                self.with_variable(local, value, span, |lowering| lowering.return_in_tail_position(body));
-            }
-            ExprKind::Call(function, ref arguments)
-                if self.unit.callee(function).prototype.signature.convention == llvm::Convention::Tail =>
-            {
-                let (callee, values) = (
-                    self.unit.callee(function),
-                    arguments.iter().map(|&argument| self.number(argument)).collect::<Vec<_>>(),
-                );
-                self.builder.ret(self.builder.tail_call(
-                    callee.function.address(),
-                    &callee.prototype.signature,
-                    &values,
-                ));
-            }
-            _ => {
-                let value = self.number(expr);
-                self.builder.ret(value);
-            }
-        });
+    /// Several values as one struct or array.
+    pub fn bundle(&self, ty: llvm::Type<'m>, values: &[Value<'m>]) -> Value<'m> {
+        let mut bundle = self.unit.module.poison(ty);
+        for (index, &value) in (0..).zip(values) {
+            bundle = self.builder.insert_value(bundle, index, value);
+        }
+        bundle
     }
 }

@@ -2,33 +2,43 @@
 
 use super::unit::Unit;
 use crate::llvm::{self, Linkage, Value};
+use crate::mir::build::is_sparse;
+use crate::mir::{Data, Piece, Scalar, Symbol};
+use crate::plan::THREAD_VARIABLE;
 use crate::typed::*;
-
-/// A run of zeros shorter than this is kept among the bytes around it.
-const LONG_GAP: u64 = 64;
 
 impl<'m> Unit<'m> {
     /// The type in a register. A `bool` is one bit there.
-    pub fn number_type(&self, number: Number) -> llvm::Type<'m> {
-        match number {
-            Number::Float => self.module.f32_type(),
-            Number::Double => self.module.f64_type(),
-            _ => self.module.int_type(number.bits()),
+    pub fn scalar_type(&self, scalar: Scalar) -> llvm::Type<'m> {
+        match scalar {
+            Scalar::Number(Number::Float) => self.module.f32_type(),
+            Scalar::Number(Number::Double) => self.module.f64_type(),
+            Scalar::Number(number) => self.module.int_type(number.bits()),
+            Scalar::Address => self.module.ptr_type(),
         }
     }
 
-    /// The type in memory. A struct is only its bytes, since `Types` has laid it out.
+    pub fn stored_type(&self, scalar: Scalar) -> llvm::Type<'m> {
+        if scalar == Scalar::BOOL { self.module.int_type(8) } else { self.scalar_type(scalar) }
+    }
+
+    /// A struct is only its bytes, since `Types` has laid it out.
     pub fn memory_type(&self, ty: Type) -> llvm::Type<'m> {
-        let (types, module) = (&self.plan.program.types, self.module);
-        let element = types.innermost(ty);
+        let types = &self.plan.program.types;
+        let (element, size) = (types.innermost(ty), types.layout(ty).size);
         match element.number() {
-            Some(Number::Bool) if ty == element => module.int_type(8),
-            Some(number) if ty == element => self.number_type(number),
-            Some(number) if types.layout(ty).size <= u32::MAX.into() => {
-                module.array_type(self.memory_type(element), types.layout(ty).size / number.size())
+            Some(number) if ty == element => self.stored_type(Scalar::Number(number)),
+            Some(number) if size <= u32::MAX.into() => {
+                self.module.array_type(self.memory_type(element), size / number.size())
             }
-            _ => self.bytes_type(types.layout(ty).size),
+            _ => self.bytes_type(size),
         }
+    }
+
+    /// The x86-64 ABI promises C 16 bytes for an array of that size, and vector code likes it too.
+    pub fn alignment(&self, ty: Type) -> u32 {
+        let Some(Layout { size, align }) = self.plan.program.types.fixed_layout(ty) else { return 8 };
+        if ty.is_array() && size >= 16 { 16 } else { align as u32 }
     }
 
     fn bytes_type(&self, size: u64) -> llvm::Type<'m> {
@@ -41,20 +51,34 @@ impl<'m> Unit<'m> {
         self.module.packed_struct_type(&[self.module.array_type(bytes(CHUNK), size / CHUNK), bytes(size % CHUNK)])
     }
 
-    pub fn long(&self, value: i64) -> Value<'m> {
-        self.module.const_int(self.module.int_type(64), value)
-    }
-
     pub fn number(&self, constant: Constant, number: Number) -> Value<'m> {
+        let ty = self.scalar_type(Scalar::Number(number));
         match constant {
-            Constant::Integer(bits) => self.module.const_int(self.number_type(number), bits),
-            Constant::Floating(value) => self.module.const_float(self.number_type(number), value),
+            Constant::Integer(bits) => self.module.const_int(ty, bits),
+            Constant::Floating(value) => self.module.const_float(ty, value),
             Constant::Text(_) => unreachable!("text is not a number"),
         }
     }
 
+    pub fn symbol(&mut self, symbol: &Symbol) -> Value<'m> {
+        let module = self.module;
+        match symbol {
+            &Symbol::Global(global) => self.global(global),
+            &Symbol::Function(function) => self.callee(function).function.address(),
+            Symbol::Text(text) => self.text(text),
+            Symbol::Image(data) => {
+                let image = self.image(std::slice::from_ref(data), data.offset, data.end());
+                self.read_only(".image", image, 8)
+            }
+            Symbol::StandardError => {
+                module.global("stderr").unwrap_or_else(|| module.add_global("stderr", module.ptr_type())).address()
+            }
+            Symbol::Thread => self.thread(),
+        }
+    }
+
     /// The address of some text, with a final 0.
-    pub fn text(&mut self, text: &[u8]) -> Value<'m> {
+    fn text(&mut self, text: &[u8]) -> Value<'m> {
         if let Some(&address) = self.texts.get(text) {
             return address;
         }
@@ -63,52 +87,64 @@ impl<'m> Unit<'m> {
         address
     }
 
-    pub fn read_only(&self, name: &str, value: Value<'m>, align: u64) -> Value<'m> {
+    pub fn read_only(&self, name: &str, value: Value<'m>, align: u32) -> Value<'m> {
         let global = self.module.add_global(&format!("toy{name}"), value.ty());
         global.set_initializer(value);
         global.set_constant();
         global.set_linkage(Linkage::Private);
         global.set_unnamed_addr();
-        global.set_alignment(align as u32);
+        global.set_alignment(align);
         global.address()
     }
 
-    /// The address of a global. For an array of run-time size, that of its pointer and lengths.
+    /// An object has a `Thread` of its own for each thread. The REPL supplies its one.
+    pub fn thread(&self) -> Value<'m> {
+        if let Some(declared) = self.module.global(THREAD_VARIABLE) {
+            return declared.address();
+        }
+        let ty = self.memory_type(self.plan.program.runtime_parameter(Runtime::EnterGuard, 0));
+        let global = self.module.add_global(THREAD_VARIABLE, ty);
+        global.set_alignment(8);
+        if !self.plan.options.product.is_hosted() {
+            global.set_thread_local();
+            if self.index == 0 {
+                global.set_initializer(self.module.const_zero(ty));
+            }
+            self.keep_inside(global);
+        }
+        global.address()
+    }
+
+    fn keep_inside(&self, global: llvm::Global<'m>) {
+        if self.plan.is_split() { global.set_hidden() } else { global.set_linkage(Linkage::Internal) }
+    }
+
     pub fn global(&mut self, id: GlobalId) -> Value<'m> {
         if let Some(&address) = self.globals.get(&id) {
             return address;
         }
-        let (plan, source) = (self.plan, &self.plan.program[id]);
-        // The prelude's few variables are used by the entry alone, in whichever unit it is.
-        let is_runtime = plan.sources.is_in_prelude(source.span);
-        let name = if is_runtime && !matches!(source.contents, Contents::External) {
-            format!("toy.runtime.{}", source.name)
-        } else {
-            plan.global_symbol(id)
-        };
-        let is_elsewhere = matches!(source.contents, Contents::External) || plan.is_mapped(id) || plan.is_linked(id);
-        let value = (!is_elsewhere && (self.index == 0 || is_runtime)).then(|| self.initial_value(source));
+        let (plan, source, product) = (self.plan, &self.plan.program[id], self.plan.options.product);
+        let (name, is_from_c) = (plan.global_symbol(id), matches!(source.contents, Contents::External));
+        let is_elsewhere = is_from_c || plan.is_mapped(id) || product.has_linked_global(id);
+        let value = (!is_elsewhere && self.index == 0).then(|| self.initial_value(id));
         let ty = value.map_or_else(|| self.global_type(source.ty), Value::ty);
-        let global =
-            self.module.global(&name).filter(|_| is_elsewhere).unwrap_or_else(|| self.module.add_global(&name, ty));
-        let Layout { size, align } = plan.program.types.fixed_layout(source.ty).unwrap_or(Layout { size: 8, align: 8 });
-        // The x86-64 ABI promises C this much for an array, and vector code likes it too.
-        global.set_alignment(if source.ty.is_array() && size >= 16 && !matches!(source.contents, Contents::External) {
-            16
+        let declared = self.module.global(&name).filter(|_| is_elsewhere);
+        let global = declared.unwrap_or_else(|| self.module.add_global(&name, ty));
+        global.set_alignment(self.alignment(if is_from_c {
+            plan.program.types.innermost(source.ty)
         } else {
-            align as u32
-        });
-        if matches!(source.contents, Contents::Constant(_)) {
+            source.ty
+        }));
+        if matches!(source.contents, Contents::Constant(_)) && !is_sparse(plan.program, id) {
             global.set_constant();
         }
         if let Some(value) = value {
             global.set_initializer(value);
             self.describe_global(id, global);
         }
-        match () {
-            _ if is_elsewhere || plan.exports_global(id) || (plan.hosting.is_some() && !is_runtime) => {}
-            _ if plan.is_split() && !is_runtime => global.set_hidden(),
-            _ => global.set_linkage(Linkage::Internal),
+        let is_for_host = product.is_hosted() && !plan.sources.is_in_prelude(source.span);
+        if !is_elsewhere && !is_for_host && !plan.exports_global(id) {
+            self.keep_inside(global);
         }
         self.globals.insert(id, global.address());
         global.address()
@@ -122,60 +158,34 @@ impl<'m> Unit<'m> {
         self.module.array_type(self.module.int_type(64), 1 + types.dimensions(ty).count() as u64)
     }
 
-    fn initial_value(&mut self, global: &Global) -> Value<'m> {
+    fn initial_value(&mut self, id: GlobalId) -> Value<'m> {
+        let (program, global) = (self.plan.program, &self.plan.program[id]);
         let (Contents::Initial(data) | Contents::Constant(data)) = &global.contents else {
             unreachable!("it is defined here")
         };
         match (&data[..], global.ty.number()) {
-            _ if data.iter().all(Datum::is_zero) => self.module.const_zero(self.global_type(global.ty)),
-            ([only], Some(number)) if number != Number::Bool => self.number(only.value, number),
-            _ => self.image(data, self.plan.program.types.layout(global.ty).size),
-        }
-    }
-
-    /// `size` bytes that hold some data, which is in order of offset. Both targets are little-endian.
-    pub fn image(&mut self, data: &[Datum], size: u64) -> Value<'m> {
-        let program = self.plan.program;
-        let mut image = Image { pieces: Vec::new(), bytes: Vec::new(), start: 0 };
-        for datum in data.iter().filter(|datum| !datum.is_zero()) {
-            let length = program.types.layout(datum.ty).size as usize;
-            self.pad(&mut image, datum.offset);
-            match datum.value {
-                Constant::Integer(bits) => image.bytes.extend(&bits.to_le_bytes()[..length]),
-                Constant::Floating(value) if length == 4 => image.bytes.extend((value as f32).to_le_bytes()),
-                Constant::Floating(value) => image.bytes.extend(value.to_le_bytes()),
-                Constant::Text(text) if datum.ty.is_array() => image.bytes.extend(&program[text]),
-                Constant::Text(text) => {
-                    let pointer = self.text(&program[text]);
-                    self.add_piece(&mut image, Some(pointer), 8);
-                    image.bytes.extend((program[text].len() as u64).to_le_bytes());
-                }
+            _ if data.iter().all(Datum::is_zero) || is_sparse(program, id) => {
+                self.module.const_zero(self.global_type(global.ty))
             }
+            ([only], Some(number)) if number != Number::Bool => self.number(only.value, number),
+            _ => self.image(&Data::runs(program, data), 0, program.types.layout(global.ty).size),
         }
-        self.pad(&mut image, size);
-        self.add_piece(&mut image, None, 0);
-        self.module.const_packed_struct(&image.pieces)
     }
 
-    fn pad(&self, image: &mut Image<'m>, to: u64) {
-        let gap = to.saturating_sub(image.start + image.bytes.len() as u64);
-        if gap >= LONG_GAP {
-            self.add_piece(image, Some(self.module.const_zero(self.bytes_type(gap))), gap);
+    /// The bytes of a value from `start` to `end`, which are zero outside the runs.
+    fn image(&mut self, runs: &[Data], mut start: u64, end: u64) -> Value<'m> {
+        let (module, mut pieces) = (self.module, Vec::new());
+        for run in runs {
+            pieces.extend((run.offset > start).then(|| module.const_zero(self.bytes_type(run.offset - start))));
+            for piece in &run.pieces {
+                pieces.push(match piece {
+                    Piece::Bytes(bytes) => module.const_bytes(bytes),
+                    Piece::Text(text) => self.text(text),
+                });
+            }
+            start = run.end();
         }
-        image.bytes.resize(to.saturating_sub(image.start) as usize, 0);
+        pieces.extend((end > start).then(|| module.const_zero(self.bytes_type(end - start))));
+        module.const_packed_struct(&pieces)
     }
-
-    /// Ends the current run of bytes, and adds something else after it.
-    fn add_piece(&self, image: &mut Image<'m>, piece: Option<Value<'m>>, size: u64) {
-        image.start += image.bytes.len() as u64 + size;
-        let bytes = std::mem::take(&mut image.bytes);
-        image.pieces.extend((!bytes.is_empty()).then(|| self.module.const_bytes(&bytes)).into_iter().chain(piece));
-    }
-}
-
-struct Image<'m> {
-    pieces: Vec<Value<'m>>,
-    /// The bytes after the pieces, which begin at `start`.
-    bytes: Vec<u8>,
-    start: u64,
 }

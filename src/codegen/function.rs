@@ -1,231 +1,167 @@
-//! Lowering one function: its state, its parameters and its ways out.
+//! One function: its blocks, its phis, and the values that stand in no block.
 
-use la_arena::{ArenaMap, Idx, RawIdx};
-use rustc_hash::FxHashMap;
+use la_arena::ArenaMap;
 
+use super::calls::CallPosition;
+use super::checks::SiteTable;
 use super::debug::DebugFunction;
-use super::loops::JumpTarget;
-use super::passing::Prototype;
-use super::ranges::Ranges;
+use super::prototype::Prototype;
 use super::unit::Unit;
-use crate::abi::Passing;
-use crate::llvm::{self, Block, Builder, Value};
-use crate::typed::*;
+use crate::llvm::{Block, Builder, LoopHint, Phi, Value};
+use crate::mir::{self, BlockId, Body, Exit, Heat, Instance, Op, Scalar};
+use crate::typed::Type;
 
-/// What an expression gives, and also what a variable is.
-#[derive(Clone, Copy)]
-pub enum Operand<'m> {
-    Nothing,
-    Number(Value<'m>),
-    String {
-        start: Value<'m>,
-        length: Value<'m>,
-    },
-    /// A struct, or a variable that lives in memory, by its address.
-    Memory(Value<'m>),
-    Array(View<'m>),
-}
+/// A short loop that straddles two cache lines can take twice as long.
+const ALIGNED: LoopHint = LoopHint::Align(32);
 
-/// An array, or a row or slice of one.
-#[derive(Clone, Copy)]
-pub struct View<'m> {
-    pub start: Value<'m>,
-    /// Where its dimensions begin in `Lowering::lengths`. A row's begin one further on.
-    pub lengths: usize,
-}
-
-pub struct Lowering<'m, 'u> {
+pub struct Translator<'m, 'u> {
     pub unit: &'u mut Unit<'m>,
     pub builder: Builder<'m>,
-    pub source: &'m Function,
-    pub prototype: &'u Prototype<'m>,
-    pub types: &'m Types,
+    pub function: &'m mir::Function,
     pub body: &'m Body,
-    pub checks: Checks,
-    pub ranges: Ranges,
-    pub locals: ArenaMap<LocalId, Operand<'m>>,
-    /// The memory of variables that a `switch` has made ahead of their declarations.
-    pub bypassed: FxHashMap<LocalId, Value<'m>>,
-    pub lengths: Vec<Value<'m>>,
-    /// The heap memory that the open scopes own, the innermost last.
-    pub owned: Vec<Value<'m>>,
-    /// The bytes of structs and arrays in this frame so far.
-    pub stack_used: u64,
-    pub targets: Vec<JumpTarget<'m>>,
+    pub prototype: &'u Prototype<'m>,
+    pub sites: SiteTable<'m>,
     /// The blocks that report faults. They go last, out of the reader's and the processor's way.
     pub cold: Vec<Block<'m>>,
     pub debug: Option<DebugFunction<'m>>,
+    values: ArenaMap<mir::Value, Value<'m>>,
+    blocks: ArenaMap<BlockId, Block<'m>>,
+    phis: ArenaMap<mir::Value, Phi<'m>>,
+    /// The blocks that have been started, so that a jump to one goes back.
+    started: ArenaMap<BlockId, ()>,
+    /// For each edge, what it brings to a phi, and from where.
+    incoming: Vec<(mir::Value, Value<'m>, Block<'m>)>,
 }
 
-pub fn define(unit: &mut Unit, id: FunctionId) {
-    let callee = unit.callee(id);
-    let mut lowering = Lowering::new(unit, id, callee.function, &callee.prototype);
-    let body = lowering.source.body.as_ref().expect("only functions with bodies are defined");
-    lowering.describe_function();
-    let parameters = lowering.receive();
-    (lowering.body, lowering.ranges) = (body, Ranges::of(body, lowering.unit.plan.program, lowering.checks));
-    for (local, operand) in body.locals.iter().map(|(local, _)| local).zip(parameters.iter().copied()) {
-        lowering.bind_parameter(local, operand);
+pub fn define(unit: &mut Unit, instance: Instance) {
+    let (callee, function) = (unit.callee(instance), &unit.plan.mir[instance]);
+    let body = function.body.as_ref().expect("only functions with bodies are defined");
+    let mut blocks = ArenaMap::with_capacity(body.blocks.len());
+    for &block in &body.order {
+        blocks.insert(block, callee.function.append_block(body[block].name));
     }
-    lowering.start_entry();
-    lowering.start_recovery(&parameters);
-    lowering.statements(&body.statements);
-    lowering.reach_end();
-    lowering.cold.iter().for_each(|block| block.move_to_end());
+    let mut translator = Translator {
+        builder: Builder::new(blocks[body.order[0]]),
+        sites: SiteTable::new(unit, body),
+        unit,
+        function,
+        body,
+        prototype: &callee.prototype,
+        cold: Vec::new(),
+        debug: None,
+        values: ArenaMap::with_capacity(body.instructions.len()),
+        blocks,
+        phis: ArenaMap::default(),
+        started: ArenaMap::with_capacity(body.blocks.len()),
+        incoming: Vec::new(),
+    };
+    translator.receive();
+    translator.describe_function();
+    for &block in &body.order {
+        translator.translate_block(block);
+    }
+    for &(phi, value, from) in &translator.incoming {
+        translator.phis[phi].add_incoming(value, from);
+    }
+    for block in translator.cold {
+        block.move_to_end();
+    }
 }
 
-pub fn parameter_local(index: usize) -> LocalId {
-    Idx::from_raw(RawIdx::from_u32(index as u32))
-}
-
-impl<'m, 'u> Lowering<'m, 'u> {
-    pub fn new(
-        unit: &'u mut Unit<'m>,
-        id: FunctionId,
-        function: llvm::Function<'m>,
-        prototype: &'u Prototype<'m>,
-    ) -> Self {
-        let program = unit.plan.program;
-        let source = &program[id];
-        Self {
-            unit,
-            builder: Builder::new(function.append_block("entry")),
-            source,
-            prototype,
-            types: &program.types,
-            body: &source.signature.lengths,
-            checks: if source.origin == Origin::Prelude { Checks::Unchecked } else { program.checks },
-            ranges: Ranges::default(),
-            locals: ArenaMap::default(),
-            bypassed: FxHashMap::default(),
-            lengths: Vec::new(),
-            owned: Vec::new(),
-            stack_used: 0,
-            targets: Vec::new(),
-            cold: Vec::new(),
-            debug: None,
+impl<'m> Translator<'m, '_> {
+    fn translate_block(&mut self, id: BlockId) {
+        let (body, block) = (self.body, &self.body[id]);
+        self.builder.continue_in(self.blocks[id]);
+        self.started.insert(id, ());
+        for &value in &block.phis {
+            let phi = self.builder.phi(self.unit.scalar_type(body.type_of(value)));
+            self.phis.insert(value, phi);
+            self.define(value, phi.value());
         }
-    }
-
-    pub fn block(&self, name: &str) -> Block<'m> {
-        self.builder.function().append_block(name)
-    }
-
-    /// Whether control can get to where the builder is.
-    pub fn is_live(&self) -> bool {
-        !self.builder.block().is_terminated()
-    }
-
-    pub fn name_of(&self, local: LocalId) -> &'m str {
-        self.unit.plan.sources.slice(self.body[local].span)
-    }
-
-    /// The function's parameters, each array with all its lengths.
-    pub fn receive(&mut self) -> Vec<Operand<'m>> {
-        let (signature, prototype) = (&self.source.signature, self.prototype);
-        let first = u32::from(prototype.call.result == Passing::Copy);
-        let values: Vec<_> =
-            (first..prototype.signature.params.len() as u32).map(|index| self.builder.param(index)).collect();
-        let mut values = values.into_iter();
-        let mut operands = Vec::new();
-        for (index, (parameter, passing)) in signature.parameters.iter().zip(&prototype.call.arguments).enumerate() {
-            let name = self.name_of(parameter_local(index));
-            let operand = match self.unpack(passing, parameter.ty, &mut values.by_ref().map(|value| value.named(name)))
-            {
-                Operand::Memory(start) if parameter.ty.is_array() => {
-                    let mut open =
-                        || values.next().expect("each open dimension has a length").named(&format!("{name}.length"));
-                    let lengths: Vec<_> = parameter
-                        .dimensions
-                        .iter()
-                        .map(|&dimension| self.dimension(dimension).unwrap_or_else(&mut open))
-                        .collect();
-                    Operand::Array(self.view(start, lengths))
-                }
-                operand => operand,
+        for &value in &block.code {
+            self.at(body[value].site);
+            let is_returned = block.code.last() == Some(&value) && block.exit == Exit::Return(Some(value));
+            let result = match &body[value].op {
+                Op::Call(call) if is_returned => Some(self.call(call, CallPosition::Tail)),
+                _ => self.translate(&body[value]),
             };
-            self.locals.insert(parameter_local(index), operand);
-            operands.push(operand);
-        }
-        operands
-    }
-
-    /// A parameter's length, unless it is the argument's own. The locals must be that function's parameters.
-    pub fn dimension(&mut self, dimension: Dimension) -> Option<Value<'m>> {
-        match dimension {
-            Dimension::Open => None,
-            Dimension::Fixed(length) => Some(self.unit.long(length as i64)),
-            Dimension::Sized(length) => Some(self.number(length)),
-        }
-    }
-
-    pub fn view(&mut self, start: Value<'m>, lengths: impl IntoIterator<Item = Value<'m>>) -> View<'m> {
-        let first = self.lengths.len();
-        self.lengths.extend(lengths);
-        View { start, lengths: first }
-    }
-
-    pub fn bind_parameter(&mut self, local: LocalId, operand: Operand<'m>) {
-        match operand {
-            Operand::Number(_) | Operand::String { .. } if self.needs_memory(local) => {
-                let ty = self.body[local].ty;
-                let address = self.stack_slot(ty, &format!("{}.addr", self.name_of(local)));
-                self.store(address, operand, ty, None);
-                self.bind(local, Operand::Memory(address));
+            if let Some(result) = result {
+                self.define(value, result);
             }
-            _ => self.bind(local, operand),
         }
+        self.at(block.exit_site);
+        self.translate_exit(block);
     }
 
-    pub fn bind(&mut self, local: LocalId, operand: Operand<'m>) {
-        self.locals.insert(local, operand);
-        self.describe_local(local, operand);
-    }
-
-    /// A number that never changes is just its value, and a counter is a phi. A debugger wants both in memory.
-    pub fn needs_memory(&self, local: LocalId) -> bool {
-        let Local { ty, changes, .. } = self.body[local];
-        ty.is_aggregate() || changes == Changes::Freely || self.describes_variables()
-    }
-
-    fn reach_end(&mut self) {
-        if !self.is_live() {
-            return;
-        }
-        self.at(self.body.end);
-        match self.source.signature.result {
-            Type::Void => self.leave(Operand::Nothing),
-            _ => self.fail("fail_missing_value", &[], self.body.end),
-        }
-    }
-
-    pub fn return_statement(&mut self, value: Option<ExprId>) {
-        let operand = match value {
-            Some(value) if self.source.origin == Origin::Kaleidoscope => return self.return_in_tail_position(value),
-            Some(value) if self.prototype.call.result == Passing::Copy => {
-                self.write(value, self.builder.param(0));
-                Operand::Nothing
+    fn translate_exit(&mut self, block: &mir::Block) {
+        let (body, from) = (self.body, self.builder.block());
+        for edge in block.exit.edges() {
+            for (&phi, &argument) in body[edge.to].phis.iter().zip(&edge.arguments) {
+                let value = self.value(argument);
+                self.incoming.push((phi, value, from));
             }
-            Some(value) => self.value(value),
-            None => Operand::Nothing,
+        }
+        match &block.exit {
+            Exit::Jump(edge) => self.builder.br(self.blocks[edge.to]),
+            Exit::Branch(test, [then, otherwise]) => {
+                let (test, targets) = (self.value(*test), [then, otherwise].map(|edge| self.blocks[edge.to]));
+                let is_cold = |to: BlockId| body[to].heat == Heat::Cold && !self.started.contains_idx(to);
+                match [then.to, otherwise.to].map(is_cold) {
+                    [true, true] | [false, false] => self.builder.cond_br(test, targets[0], targets[1]),
+                    [_, expected] => self.builder.cond_br_expecting(test, expected, targets[0], targets[1]),
+                }
+            }
+            Exit::Switch(value, labels, edges) => {
+                let cases: Vec<_> =
+                    labels.iter().zip(edges).map(|(&label, edge)| (label, self.blocks[edge.to])).collect();
+                let value = self.value(*value);
+                self.builder.switch(value, self.blocks[edges[labels.len()].to], &cases);
+            }
+            Exit::Return(result) => self.leave(*result),
+            Exit::Unreachable => self.builder.unreachable(),
+        }
+        if let Some(back) = block.exit.edges().iter().find(|edge| self.started.contains_idx(edge.to)) {
+            self.builder.block().hint_loop(match body[back.to].heat {
+                Heat::Unknown => &[],
+                Heat::Hot => &[ALIGNED],
+                Heat::HotWithUnknownStride => &[ALIGNED, LoopHint::NoVectorize, LoopHint::NoUnroll],
+                Heat::Cold => &[LoopHint::NoVectorize, LoopHint::NoUnroll],
+            });
+        }
+    }
+
+    pub fn name(&self, value: mir::Value) -> &'m str {
+        self.body.names.get(&value).map_or("", |name| name)
+    }
+
+    pub fn define(&mut self, id: mir::Value, value: Value<'m>) {
+        if !self.body.names.is_empty() {
+            value.named(self.name(id));
+        }
+        self.values.insert(id, value);
+    }
+
+    /// What stands in no block is translated when it is first used.
+    pub fn value(&mut self, id: mir::Value) -> Value<'m> {
+        if let Some(&value) = self.values.get(id) {
+            return value;
+        }
+        let value = match (&self.body[id].op, self.body.type_of(id)) {
+            (Op::Constant(_), Scalar::Address) => self.unit.module.const_zero(self.unit.module.ptr_type()),
+            (Op::Constant(_), Scalar::Number(number)) => {
+                self.unit.number(self.body.as_constant(id).expect("it is a constant"), number)
+            }
+            (&Op::Slot(ty, count), _) => self.slot(ty, count, self.name(id)),
+            (Op::Symbol(symbol), _) => self.unit.symbol(symbol),
+            (op, _) => unreachable!("{op:?} is used before it is defined"),
         };
-        self.leave(operand);
+        self.values.insert(id, value);
+        value
     }
 
-    /// Returns. A result that goes in the caller's memory is there already.
-    pub fn leave(&mut self, result: Operand<'m>) {
-        let (prototype, mut values) = (self.prototype, Vec::new());
-        if prototype.call.result != Passing::Copy {
-            self.pack(result, &prototype.call.result, self.source.signature.result, &mut values);
-        }
-        self.release_from(0);
-        if self.source.origin == Origin::TopLevel {
-            self.finish_output();
-        }
-        match values[..] {
-            [] => self.builder.ret_void(),
-            [only] => self.builder.ret(only),
-            _ => self.builder.ret(self.bundle(prototype.signature.returns, &values)),
-        }
+    pub fn slot(&self, ty: Type, count: u32, name: &str) -> Value<'m> {
+        let one = self.unit.memory_type(ty);
+        let all = if count == 1 { one } else { self.unit.module.array_type(one, count.into()) };
+        self.builder.alloca(all, self.unit.alignment(ty), name)
     }
 }

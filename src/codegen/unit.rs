@@ -7,15 +7,16 @@ use rustc_hash::FxHashMap;
 
 use super::alias::AliasClasses;
 use super::debug::DebugUnit;
-use super::effort::Effort;
-use super::passing::Prototype;
-use super::{Level, Plan, Product, entry, function, hosting};
-use crate::abi::Convention;
+use super::function;
+use super::prototype::Prototype;
 use crate::llvm::{self, Attribute, Linkage, Module, Position, Value};
-use crate::typed::{Body, ExprKind, FunctionId, GlobalId, Origin, StmtKind, Type};
+use crate::mir::{self, Body, Convention, Instance, Op};
+use crate::options::{Level, Product};
+use crate::plan::{Effort, Plan};
+use crate::typed::{GlobalId, Runtime};
 
 /// Writes one of a plan's units into an empty module.
-pub fn lower(plan: &Plan, index: usize, module: &Module) {
+pub fn translate(plan: &Plan, index: usize, module: &Module) {
     let mut unit = Unit {
         plan,
         index,
@@ -24,36 +25,36 @@ pub fn lower(plan: &Plan, index: usize, module: &Module) {
         globals: FxHashMap::default(),
         texts: FxHashMap::default(),
         waiting: VecDeque::new(),
-        alias: AliasClasses::new(plan, module),
+        alias: AliasClasses::new(plan.units[index].level, module),
         debug: DebugUnit::new(plan, index, module),
-        replaced_builtins: plan.replaced_builtins().into_iter().map(|name| format!("no-builtin-{name}")).collect(),
+        replaced_builtins: plan.replaced_builtins().iter().map(|name| format!("no-builtin-{name}")).collect(),
     };
-    plan.units[index].iter().for_each(|&function| _ = unit.callee(function));
+    for &function in &plan.units[index].functions {
+        let callee = unit.callee(function);
+        unit.publish(function, callee.function);
+    }
     if index == 0 {
-        plan.globals.iter().for_each(|&global| _ = unit.global(global));
-        if plan.is_split() {
-            unit.runtime("toy_runtime_error");
+        for &global in &plan.globals {
+            unit.global(global);
+        }
+        if let Product::RecoveringObject { .. } = plan.options.product {
+            unit.thread();
         }
     }
-    unit.define_waiting();
-    plan.units[index]
-        .iter()
-        .filter(|&&function| plan.exports(function))
-        .for_each(|&function| entry::export(&mut unit, function));
-    hosting::define_entry_points(&mut unit);
-    unit.export_error_function();
-    unit.define_waiting();
+    while let Some(function) = unit.waiting.pop_front() {
+        function::define(&mut unit, function);
+    }
 }
 
 pub struct Unit<'m> {
     pub plan: &'m Plan<'m>,
     pub index: usize,
     pub module: &'m Module,
-    callees: FxHashMap<FunctionId, Rc<Callee<'m>>>,
+    callees: FxHashMap<Instance, Rc<Callee<'m>>>,
     pub globals: FxHashMap<GlobalId, Value<'m>>,
     pub texts: FxHashMap<Box<[u8]>, Value<'m>>,
     /// Declared, and to be defined here.
-    waiting: VecDeque<FunctionId>,
+    waiting: VecDeque<Instance>,
     pub alias: AliasClasses<'m>,
     pub debug: Option<DebugUnit<'m>>,
     replaced_builtins: Vec<String>,
@@ -65,124 +66,116 @@ pub struct Callee<'m> {
 }
 
 impl<'m> Unit<'m> {
-    fn define_waiting(&mut self) {
-        while let Some(function) = self.waiting.pop_front() {
-            function::define(self, function);
-        }
-    }
-
-    /// One of the prelude's functions.
-    pub fn runtime(&mut self, name: &str) -> Rc<Callee<'m>> {
-        self.callee(self.plan.program.runtime[name])
-    }
-
-    pub fn callee(&mut self, id: FunctionId) -> Rc<Callee<'m>> {
-        if let Some(callee) = self.callees.get(&id) {
+    pub fn callee(&mut self, instance: Instance) -> Rc<Callee<'m>> {
+        if let Some(callee) = self.callees.get(&instance) {
             return callee.clone();
         }
-        let callee = Rc::new(if self.plan.program[id].body.is_some() {
-            self.declare_own(id)
-        } else {
-            self.declare_external(id)
-        });
-        self.callees.insert(id, callee.clone());
+        let (name, prototype) = (self.plan.symbol(instance), self.prototype(instance, &[]));
+        let function = match &self.plan.mir[instance].body {
+            Some(body) => {
+                let function = self.module.add_function(&name, &prototype.signature);
+                self.declare_own(instance, body, function);
+                function
+            }
+            None => self.declare_external(&name, &prototype.signature),
+        };
+        let callee = Rc::new(Callee { function, prototype });
+        self.callees.insert(instance, callee.clone());
         callee
-    }
-
-    fn declare_external(&mut self, id: FunctionId) -> Callee<'m> {
-        let source = &self.plan.program[id];
-        let mut prototype = self.prototype(id, Convention::External, &[]);
-        let is_floating = |ty: Type| ty.number().is_some_and(|number| number.is_floating());
-        if source.origin == Origin::Prelude
-            && source.signature.parameters.first().is_some_and(|first| is_floating(first.ty))
-        {
-            // Toy cannot see `errno`, so the maths functions do nothing but give a value.
-            let pure = [Attribute::NoMemory, Attribute::WillReturn, Attribute::NoUnwind];
-            prototype.signature.attributes.extend(pure.map(|attribute| (Position::Function, attribute)));
-        }
-        Callee { function: self.c_function(&source.name, &prototype.signature), prototype }
     }
 
     /// A program and the run-time may both declare one C function, each in its own way, so what a
     /// declaration says goes on the calls.
-    pub fn c_function(&self, name: &str, signature: &llvm::Signature<'m>) -> llvm::Function<'m> {
+    fn declare_external(&self, name: &str, signature: &llvm::Signature<'m>) -> llvm::Function<'m> {
         self.module.function(name).unwrap_or_else(|| {
             let mut plain = signature.clone();
-            plain.attributes.retain(|(position, _)| *position != Position::Function);
+            plain.attributes.retain(|&(position, it)| position != Position::Function || it == Attribute::NoBuiltin);
             self.module.add_function(name, &plain)
         })
     }
 
-    fn declare_own(&mut self, id: FunctionId) -> Callee<'m> {
-        let (plan, source) = (self.plan, &self.plan.program[id]);
-        let prototype = self.prototype(id, Convention::Toy, &[]);
-        let function = self.module.add_function(&plan.function_symbol(id), &prototype.signature);
-        // There is one of this in all the units, so that a debugger has one place to break on.
-        let is_single = source.origin == Origin::Prelude && plan.is_split() && &*source.name == "toy_runtime_error";
-        let (owner, is_shared) = if is_single { (Some(0), true) } else { (plan.owner(id), plan.is_shared(id)) };
+    fn declare_own(&mut self, instance: Instance, body: &Body, function: llvm::Function<'m>) {
+        let (plan, owner) = (self.plan, self.plan.owner(instance));
         let is_here = owner.is_none_or(|owner| owner == self.index);
-        match source.origin {
-            Origin::TopLevel => {}
-            Origin::Toy | Origin::Kaleidoscope if plan.hosting.is_some() => {}
-            _ if is_here && (owner.is_none() || !is_shared) => function.set_linkage(Linkage::Internal),
-            _ => function.set_hidden(),
+        if !self.is_seen_from_outside(instance) {
+            if is_here && (owner.is_none() || !plan.is_shared(instance)) {
+                function.set_linkage(Linkage::Internal);
+            }
+            function.set_hidden();
         }
-        let is_copy = !is_here && !is_single && plan.is_worth_copying(id);
+        let is_copy = !is_here && plan.is_worth_copying(instance);
         if is_copy {
             function.set_linkage(Linkage::AvailableExternally);
         }
         if is_here || is_copy {
-            self.waiting.push_back(id);
+            self.waiting.push_back(instance);
             self.prepare_definition(function);
         }
-        self.set_temperature(id, function);
-        Callee { function, prototype }
+        self.set_effort(instance, body, function);
     }
 
-    pub fn prepare_definition(&self, function: llvm::Function<'m>) {
+    fn is_seen_from_outside(&self, instance: Instance) -> bool {
+        let product = self.plan.options.product;
+        match instance {
+            Instance::Source(_) if self.plan.is_runtime(instance) => false,
+            Instance::Source(_) if matches!(product, Product::ReplEntry(_)) => true,
+            Instance::Source(id) => Some(id) == self.plan.program.entry && !product.is_hosted(),
+            Instance::Constructor => product.is_for_jit(),
+            Instance::LargeFrame(_) => false,
+            Instance::Export(_) | Instance::HostEntry(_) | Instance::ErrorReport | Instance::External(_) => true,
+        }
+    }
+
+    /// Gives a function its C name where that needs no stub, and has the loader run the constructor.
+    fn publish(&self, instance: Instance, function: llvm::Function<'m>) {
+        let plan = self.plan;
+        match instance {
+            Instance::Source(id) if plan.exports(id) && plan.mir.index_of(Instance::Export(id)).is_none() => {
+                self.module.add_alias(&plan.program[id].name, function);
+            }
+            Instance::Constructor if !plan.options.product.is_for_jit() => self.module.run_at_load(function),
+            _ => {}
+        }
+    }
+
+    fn prepare_definition(&self, function: llvm::Function<'m>) {
         let add = |attribute| function.add_attribute(Position::Function, attribute);
         add(Attribute::NoUnwind);
         // A big frame must touch each of its pages, or it could step over the end of the stack.
         add(Attribute::String("probe-stack", "inline-asm"));
-        match self.plan.options.product {
+        if self.plan.options.product.is_for_jit() {
             // Tuning for this processor makes LLVM slower, and the code no faster. Its instructions are still used.
-            Product::Jit => add(Attribute::String("tune-cpu", "generic")),
-            Product::Object | Product::Executable => add(Attribute::UnwindTable),
+            add(Attribute::String("tune-cpu", "generic"));
+        } else {
+            add(Attribute::UnwindTable);
         }
-        self.replaced_builtins.iter().for_each(|name| add(Attribute::String(name, "")));
+        for name in &self.replaced_builtins {
+            add(Attribute::String(name, ""));
+        }
     }
 
-    /// Spares the optimiser the code that runs at most once, and the code that it would choke on.
-    fn set_temperature(&self, id: FunctionId, function: llvm::Function<'m>) {
-        let source = &self.plan.program[id];
+    /// Spares the optimiser the code that runs at most once, and the code that it would choke on or break.
+    fn set_effort(&self, instance: Instance, body: &Body, function: llvm::Function<'m>) {
+        let plan = self.plan;
         let add = |attribute| function.add_attribute(Position::Function, attribute);
-        let is_runtime = |prefixes: &[&str]| {
-            source.origin == Origin::Prelude && prefixes.iter().any(|prefix| source.name.starts_with(prefix))
-        };
-        let stops = is_runtime(&["fail", "toy_runtime_error"]);
-        if stops {
+        let runtime = instance.source().and_then(|id| plan.program.as_runtime(id));
+        if runtime.is_some_and(Runtime::is_failure) {
             [Attribute::NoReturn, Attribute::Cold, Attribute::NoUnwind].into_iter().for_each(add);
         }
-        if self.plan.effort(id) == Effort::NotInlined {
+        let is_spared = plan.effort(instance) == Effort::Unoptimized || runtime.is_some_and(Runtime::runs_once);
+        // Nothing may be inlined into a guard, or be kept in a register over the jump back to it.
+        if (is_spared && plan.options.level != Level::O0) || instance.sets_guard(plan.options.product) {
+            [Attribute::NoInline, Attribute::OptNone].into_iter().for_each(add);
+        } else if plan.effort(instance) != Effort::Full || matches!(instance, Instance::LargeFrame(_)) {
             add(Attribute::NoInline);
         }
         // Turned into a loop, a function that always calls itself would hang instead of overflowing the stack.
-        if source.origin == Origin::Toy && source.body.as_ref().is_some_and(|body| always_calls(body, id)) {
+        let calls_itself = |value: mir::Value| matches!(&body[value].op, Op::Call(call) if call.callee == instance);
+        if plan.mir[instance].signature.convention != Convention::Tail
+            && body.order.len() == 1
+            && body.code().any(calls_itself)
+        {
             add(Attribute::String("disable-tail-calls", "true"));
         }
-        let is_huge = self.plan.effort(id) == Effort::Unoptimized;
-        if self.plan.options.level != Level::O0
-            && (stops || is_huge || is_runtime(&["guard_stack", "on_segmentation_fault", "recover", "find_stack"]))
-        {
-            [Attribute::NoInline, Attribute::OptNone].into_iter().for_each(add);
-        }
     }
-}
-
-/// Whether a body calls a function, and has no branch that could avoid it.
-fn always_calls(body: &Body, function: FunctionId) -> bool {
-    let has = |is_wanted: &dyn Fn(&ExprKind) -> bool| body.exprs.values().any(|expr| is_wanted(&expr.kind));
-    !body.stmts.values().any(|stmt| matches!(stmt.kind, StmtKind::If { .. } | StmtKind::Loop(_) | StmtKind::Switch(_)))
-        && !has(&|kind| matches!(kind, ExprKind::Conditional { .. } | ExprKind::Logical(..)))
-        && has(&|kind| matches!(kind, ExprKind::Call(callee, _) if *callee == function))
 }

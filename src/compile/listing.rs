@@ -1,14 +1,24 @@
 //! The code of a few functions, for people to read.
 
-use super::{Compilation, Error, host_options};
+use super::{Compilation, Error};
 use crate::analysis::Analysis;
-use crate::codegen::{Level, Plan, Product};
+use crate::mir::{self, Instance};
+use crate::options::{Level, Options, Product};
+use crate::plan::{Division, Plan};
 use crate::typed::FunctionId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Listing {
     Ir,
     Assembly,
+}
+
+/// The MIR of a program's own functions. At `-O0` it is as it was built.
+pub fn mir_listing(analysis: &Analysis, options: Options) -> String {
+    let division = if options.level == Level::O0 { Division::AsBuilt } else { Division::Listing };
+    let plan = Compilation::plan(analysis, options, division);
+    let print = |&function: &Instance| mir::print::function(&plan.mir[function], plan.program, plan.sources);
+    plan.units[0].functions.iter().map(print).collect::<Vec<_>>().join("\n")
 }
 
 /// The IR of one function as the compiler wrote it.
@@ -22,10 +32,11 @@ pub fn listing(analysis: &Analysis, functions: &[FunctionId], listing: Listing, 
     if let Some(&external) = functions.iter().find(|&&function| program[function].body.is_none()) {
         return Err(Error(format!("`{}` is a C function, so it has no code here", program[external].name)));
     }
-    let plan = Plan::from_roots(program, analysis.sources(), host_options(Product::Object, level), functions.to_vec());
-    let symbols: Vec<_> = functions.iter().map(|&function| plan.function_symbol(function)).collect();
+    let options = Options::new(Product::Executable, level);
+    let plan = Plan::from_roots(program, analysis.sources(), options, Division::ListingOfRoots, functions);
+    let symbols: Vec<_> = functions.iter().map(|&function| plan.symbol(Instance::Source(function))).collect();
     let compilation = Compilation::of_plan(plan, Some("native")).expect("this processor is a known one");
-    let module = compilation.readable_keeping(functions, None)?;
+    let module = compilation.readable(None)?;
     let texts: Vec<String> = match listing {
         Listing::Ir => {
             let find = |symbol: &String| module.functions().find(|defined| defined.name() == *symbol);

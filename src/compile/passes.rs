@@ -1,7 +1,7 @@
 //! Which of LLVM's passes run.
 
-use crate::codegen::Level;
 use crate::llvm::{CodegenLevel, PassOptions, VerifiedModule};
+use crate::options::Level;
 
 /// LLVM's `default<O2>` without its repeats, and without what only C++ or pointers need. The passes'
 /// names are those of LLVM 19 and later.

@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::runtime::Host;
 use super::shape::{Shape, Signature};
-use crate::codegen::Plan;
 use crate::diagnostic::{Code, Diagnostic};
+use crate::plan::Plan;
 use crate::typed::*;
 
 /// The index of the host function for each declaration that names one, or an error for each that misdescribes it.

@@ -3,18 +3,20 @@
 use std::ffi::c_void;
 
 use super::RuntimeError;
-use super::runtime::{Runtime, hosted_options};
+use super::runtime::Runtime;
 use super::thread::Interrupts;
 use crate::analysis::Analysis;
-use crate::codegen::hosting::{Hosting, THREAD_VARIABLE};
-use crate::codegen::{Level, Plan, loop_depth};
+use crate::compile::Compilation;
 use crate::jit::{self, RunError, streams};
-use crate::typed::{Contents, FunctionId, GlobalId};
+use crate::mir::Instance;
+use crate::options::{Level, Linked, Options, Product};
+use crate::plan::THREAD_VARIABLE;
+use crate::typed::{Contents, GlobalId};
 
 /// Like `jit::run`, it takes over the process's signals and calls whatever C it is told to, so it is not for hosts.
 pub struct Interactive {
     runtime: Runtime,
-    hosting: Hosting,
+    linked: Linked,
     level: Level,
     _interrupts: Interrupts,
 }
@@ -25,45 +27,38 @@ impl Interactive {
         runtime.jit.define(THREAD_VARIABLE, interrupts.thread().cast())?;
         runtime.jit.define("toy_show_floating", show_floating as *const c_void)?;
         jit::end_when_output_closes();
-        Ok(Self {
-            runtime,
-            hosting: Hosting { is_interruptible: true, ..Hosting::default() },
-            level,
-            _interrupts: interrupts,
-        })
+        Ok(Self { runtime, linked: Linked::default(), level, _interrupts: interrupts })
     }
 
     /// Compiles and runs the latest entry, which has no errors. A function is compiled when it is first reached.
     pub fn run(&mut self, analysis: &Analysis) -> Result<Result<(), RuntimeError>, RunError> {
         let Some(top_level) = analysis.program().entry else { return Ok(Ok(())) };
-        self.link(analysis, top_level)?;
+        self.link(analysis)?;
         // SAFETY: It is the top-level code of a checked program.
         let outcome = unsafe { self.runtime.call_main(&self.runtime.stub(analysis, top_level)?, &[]) };
         streams::clear_input_error();
         Ok(outcome.map(drop))
     }
 
-    fn link(&mut self, analysis: &Analysis, top_level: FunctionId) -> Result<(), RunError> {
-        self.hosting.entry_points = vec![top_level];
-        let (program, sources) = (analysis.program(), analysis.sources());
-        let mut plan = Plan::hosted(program, sources, hosted_options(self.level), &self.hosting);
-        let undefined = self.runtime.jit.undefined(&plan);
+    fn link(&mut self, analysis: &Analysis) -> Result<(), RunError> {
+        let compilation = Compilation::new(analysis, Options::new(Product::ReplEntry(&self.linked), self.level));
+        let (plan, program, sources) = (&compilation.plan, analysis.program(), analysis.sources());
+        let undefined = self.runtime.jit.undefined(plan);
         if !undefined.is_empty() {
             return Err(RunError::Undefined(undefined));
         }
-        let functions = plan.units.concat();
-        // Code with no loop that runs only once is not worth optimising.
-        if functions == [top_level] && program[top_level].body.as_ref().map(loop_depth) == Some(0) {
-            plan.options.level = Level::O0;
-        }
+        let defined =
+            plan.units.iter().flat_map(|unit| &unit.functions).filter(|&&function| !plan.is_runtime(function));
+        let functions: Vec<_> =
+            defined.filter_map(|it| if let &Instance::Source(id) = it { Some(id) } else { None }).collect();
         // Each object has its own copy of what it needs from the prelude.
         let is_own = |id: &GlobalId| {
             !matches!(program[*id].contents, Contents::External) && !sources.is_in_prelude(program[*id].span)
         };
         let globals: Vec<_> = plan.globals.iter().copied().filter(is_own).collect();
-        self.runtime.add(plan)?;
-        self.hosting.linked_functions.extend(functions);
-        self.hosting.linked_globals.extend(globals);
+        self.runtime.jit.add(&compilation)?;
+        self.linked.functions.extend(functions);
+        self.linked.globals.extend(globals);
         Ok(())
     }
 }

@@ -21,11 +21,12 @@ pub use values::{Argument, Arguments, Element, FromToy, HostFunction, HostResult
 
 use crate::analysis::Analysis;
 use crate::check::{self, Purpose};
-use crate::codegen::{Level, Product, reserved_exports};
-use crate::compile::{Compilation, host_options};
+use crate::compile::Compilation;
 use crate::diagnostic::{self, Diagnostics};
 use crate::jit::RunError;
 use crate::load::{Disk, Input, Loader};
+use crate::options::{Level, Options, Product};
+use crate::plan::reserved_exports;
 use crate::source::{FileId, SourceFile, Span, Syntax};
 use crate::syntax::ast::{Ast, StmtId};
 use crate::syntax::{self, Start, Token};
@@ -128,8 +129,7 @@ impl Compiler {
     /// Compiles a text to an object file. What it declares with no body is left to the linker.
     pub fn object(&self, text: &str) -> Result<Object, CompileError> {
         let analysis = self.checked(text)?;
-        let compilation = Compilation::new(&analysis, host_options(Product::Object, self.level), None);
-        let compilation = compilation.expect("the baseline is a known processor");
+        let compilation = Compilation::new(&analysis, Options::new(Product::Object, self.level));
         let reserved = reserved_exports(&compilation.plan);
         if !reserved.is_empty() {
             return Err(invalid(&analysis, &reserved));

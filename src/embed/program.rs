@@ -8,14 +8,16 @@ use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
 
-use super::runtime::{Runtime, Stub, hosted_options};
+use super::runtime::{Runtime, Stub};
 use super::shape::Signature;
 use super::values::{Arguments, FromToy};
 use super::{Compiler, Diagnostic, LookupError, RuntimeError, RuntimeErrorKind, imports};
 use crate::analysis::Analysis;
-use crate::codegen::hosting::Hosting;
-use crate::codegen::{ARRAY_HEADER, Plan};
+use crate::compile::Compilation;
 use crate::jit::RunError;
+use crate::mir::build::ARRAY_HEADER;
+use crate::options::{Host, Options, Product};
+use crate::plan::Plan;
 use crate::typed::{self, Checks, Contents, ExprKind, Linkage, Origin, Type, Types};
 
 /// A program's code and variables, in this process. Dropping it frees them.
@@ -59,15 +61,12 @@ impl Program {
         let public = program.functions.iter().filter(|(_, it)| is_public(it));
         let public: Vec<_> = public.map(|(id, it)| (id, Signature::of(it, &program.types))).collect();
         let callable = public.iter().filter(|(_, signature)| signature.is_some()).map(|(id, _)| *id);
-        let hosting = Hosting {
-            entry_points: callable.chain(program.entry).collect(),
-            provided: imports::provided(program, &compiler.hosts).map_err(RunError::Undefined)?,
-            ..Hosting::default()
-        };
-        let plan = Plan::hosted(program, analysis.sources(), hosted_options(compiler.level), &hosting);
-        let runtime = runtime_for(&plan, compiler)?;
-        let arrays = global_arrays(&plan);
-        runtime.add(plan)?;
+        let provided = imports::provided(program, &compiler.hosts).map_err(RunError::Undefined)?;
+        let host = Host { called: callable.collect(), provided };
+        let compilation = Compilation::new(analysis, Options::new(Product::Embedded(&host), compiler.level));
+        let runtime = runtime_for(&compilation.plan, compiler)?;
+        let arrays = global_arrays(&compilation.plan);
+        runtime.jit.add(&compilation)?;
         let mut functions = FxHashMap::default();
         for (id, signature) in public {
             let export = match signature {

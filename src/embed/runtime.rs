@@ -13,10 +13,10 @@ use super::shape::Signature;
 use super::values::{FromToy, HostFunction, Reader, Writer};
 use super::{Location, RuntimeError, RuntimeErrorKind, thread};
 use crate::analysis::Analysis;
-use crate::codegen::hosting::{CALL_FUNCTION, RESULT_WORDS, THREAD_FUNCTION, entry_point_symbol};
-use crate::codegen::{Level, OnFault, Options, Plan, Product};
-use crate::compile::{Compilation, host_options};
 use crate::jit::{Jit, lock, streams};
+use crate::mir::External;
+use crate::mir::build::hosting::RESULT_WORDS;
+use crate::plan::host_entry_symbol;
 use crate::typed::FunctionId;
 
 /// A host function with its types erased.
@@ -91,29 +91,19 @@ thread_local! {
     static INNERMOST: Cell<*const c_void> = const { Cell::new(ptr::null()) };
 }
 
-pub(super) fn hosted_options(level: Level) -> Options {
-    Options { on_fault: OnFault::ReturnToHost, ..host_options(Product::Jit, level) }
-}
-
 impl Runtime {
     pub fn new(hosts: Vec<Host>) -> Result<Self, String> {
         let jit = Jit::new()?;
-        jit.define(THREAD_FUNCTION, thread::current as *const c_void)?;
-        jit.define(CALL_FUNCTION, call_host as *const c_void)?;
+        jit.define(External::HostThread.name(), thread::current as *const c_void)?;
+        jit.define(External::HostCall.name(), call_host as *const c_void)?;
         Ok(Self { jit, hosts, globals_lock: None, interned_strings: None, prints: false })
     }
 
     pub fn stub(&self, analysis: &Analysis, function: FunctionId) -> Result<Stub, String> {
-        let address = self.jit.lookup(&entry_point_symbol(function))?;
+        let address = self.jit.lookup(&host_entry_symbol(function))?;
         // SAFETY: Every stub has this signature.
         let code = unsafe { std::mem::transmute::<NonNull<c_void>, StubCode>(address) };
         Ok(Stub { code, location: Location::of(analysis.sources(), analysis.program()[function].span) })
-    }
-
-    /// Compiles a hosted plan, and adds it.
-    pub fn add(&self, plan: Plan) -> Result<(), String> {
-        let compilation = Compilation::of_plan(plan, None).expect("this processor is a known one");
-        self.jit.add(&compilation)
     }
 
     /// Writes the arguments, makes the call, and reads the result while its strings are still there.

@@ -98,6 +98,6 @@ fn the_prelude_agrees_on_the_layout() {
     let offset = |name| theirs.fields.iter().find(|field| &*field.name == name).unwrap().offset as usize;
     let ours =
         [offset_of!(Thread, floor), offset_of!(Thread, ending), offset_of!(Thread, file), offset_of!(Thread, message)];
-    assert_eq!(["floor", "ending", "site", "message"].map(offset), ours);
+    assert_eq!(["floor", "ending", "position", "message"].map(offset), ours);
     assert_eq!(theirs.layout.size as usize, size_of::<Thread>());
 }

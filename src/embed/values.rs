@@ -1,4 +1,4 @@
-//! Rust's values as the words that `codegen::hosting` describes.
+//! Rust's values as the words that `mir::build::hosting` describes.
 //!
 //! No other crate can implement these traits, since it cannot name the types in their methods.
 

@@ -5,9 +5,10 @@ use rustc_hash::FxHashSet;
 use super::assembly::{self, AssemblyLine};
 use super::lines::Lines;
 use crate::analysis::Analysis;
-use crate::codegen::{DebugInfo, Level, Options, Plan};
 use crate::compile::{Compilation, Error};
 use crate::llvm::FunctionListing;
+use crate::options::{DebugInfo, Level, Options};
+use crate::plan::{Division, Plan};
 use crate::typed::{FunctionId, Origin};
 
 /// The stages that only a program without errors reaches.
@@ -21,18 +22,18 @@ pub struct Stages {
 }
 
 impl Stages {
-    pub fn of<'a>(
-        analysis: &'a Analysis,
-        mut compilation: Compilation<'a>,
-        passes: Option<&str>,
-    ) -> Result<Self, Error> {
-        let (lines, options) = (Lines::of(analysis), compilation.plan.options.clone());
-        let plan = |level| {
-            let options = Options { level, debug_info: DebugInfo::Lines, ..options.clone() };
-            Plan::from_roots(analysis.program(), analysis.sources(), options, shown_functions(analysis, &lines))
-        };
-        let plain = Compilation::of_plan(plan(Level::O0), None).expect("there is a baseline CPU");
-        compilation.plan = plan(options.level);
+    /// A plan for the functions on the page.
+    pub fn plan<'a>(analysis: &'a Analysis, options: Options<'a>) -> Plan<'a> {
+        let (options, shown) =
+            (Options { debug_info: DebugInfo::Lines, ..options }, shown_functions(analysis, &Lines::of(analysis)));
+        Plan::from_roots(analysis.program(), analysis.sources(), options, Division::Listing, &shown)
+    }
+
+    /// `compilation` is of such a plan.
+    pub fn of(analysis: &Analysis, compilation: &Compilation, passes: Option<&str>) -> Result<Self, Error> {
+        let (lines, options) = (Lines::of(analysis), compilation.plan.options);
+        let plain = Self::plan(analysis, Options { level: Level::O0, ..options });
+        let plain = Compilation::of_plan(plain, None).expect("there is a baseline CPU");
         let (written, module) =
             rayon::join(|| plain.readable(None).map(|module| module.listings()), || compilation.readable(passes));
         let (written, module) = (written?, module?);

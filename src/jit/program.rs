@@ -4,10 +4,11 @@ use std::ffi::{CString, c_char, c_int, c_void};
 use std::ptr::{self, NonNull};
 
 use super::Jit;
-use crate::codegen::{Plan, Product};
 use crate::compile::Compilation;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::llvm::Architecture;
+use crate::mir::Instance;
+use crate::plan::Plan;
 use crate::timings::measure;
 
 type Main = unsafe extern "C" fn(c_int, *mut *mut c_char) -> c_int;
@@ -66,16 +67,22 @@ impl Jit {
         plan.externals().filter(|(name, _)| !self.can_resolve(name)).map(error).collect()
     }
 
-    /// Compiles a program for this machine, and adds its object and its big globals.
+    /// Compiles a program for this machine, and adds its object, with its globals ready for use.
     pub fn add(&self, compilation: &Compilation) -> Result<(), String> {
         let plan = &compilation.plan;
-        assert!(plan.options.product == Product::Jit && plan.options.architecture == Architecture::HOST);
+        assert!(plan.options.product.is_for_jit() && plan.options.architecture == Architecture::HOST);
         let object = compilation.object().map_err(|error| error.to_string())?;
         for &global in plan.globals.iter().filter(|&&global| plan.is_mapped(global)) {
             let size = plan.program.types.layout(plan.program[global].ty).size;
             self.define_zeroed(&plan.global_symbol(global), size as usize)?;
         }
         // SAFETY: The object is LLVM's own, for this machine, and code for the JIT has no thread-local variables.
-        measure("link", || unsafe { self.add_object(&object) })
+        measure("link", || unsafe { self.add_object(&object) })?;
+        if plan.mir.index_of(Instance::Constructor).is_some() {
+            let constructor = self.lookup(&plan.symbol(Instance::Constructor))?;
+            // SAFETY: It takes nothing, and only writes the object's globals, which no code has used yet.
+            unsafe { std::mem::transmute::<NonNull<c_void>, unsafe extern "C" fn()>(constructor)() };
+        }
+        Ok(())
     }
 }

@@ -1,13 +1,13 @@
 use super::Jit;
 use crate::analysis::Analysis;
-use crate::codegen::{Level, Product};
-use crate::compile::{Compilation, host_options};
+use crate::compile::Compilation;
 use crate::load::{Disk, Input};
+use crate::options::{Level, Options, Product};
 
 fn linked(text: &str) -> Jit {
     let input = Input { path: "a.toy".into(), syntax: Default::default(), bytes: text.into() };
     let (analysis, jit) = (Analysis::of(vec![input], &Disk, Default::default()), Jit::new().unwrap());
-    jit.add(&Compilation::new(&analysis, host_options(Product::Jit, Level::O0), None).unwrap()).unwrap();
+    jit.add(&Compilation::new(&analysis, Options::new(Product::Run, Level::O0))).unwrap();
     jit
 }
 

@@ -1,7 +1,7 @@
 //! Turning a linker's "undefined reference" into an error at the declaration.
 
-use crate::codegen::Plan;
 use crate::diagnostic::{Code, Diagnostic, MAX_ERRORS};
+use crate::plan::Plan;
 
 /// How GNU's linkers say it, and how lld and mold do.
 const COMPLAINTS: [&str; 2] = ["undefined reference to ", "undefined symbol: "];

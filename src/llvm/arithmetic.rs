@@ -1,4 +1,4 @@
-//! Instructions that compute a value from values. Those for numbers also work on vectors.
+//! Instructions that compute a value from values.
 
 use super::ffi::*;
 use super::{Builder, Type, Value};
@@ -26,9 +26,9 @@ type BuildBinary =
     unsafe extern "C" fn(LLVMBuilderRef, LLVMValueRef, LLVMValueRef, *const std::ffi::c_char) -> LLVMValueRef;
 
 table! {
-    /// `Nsw` promises that there is no signed wrap, and `Nuw` no unsigned wrap.
+    /// `Nsw` promises that there is no signed wrap.
     IntOp -> BuildBinary {
-        Add = LLVMBuildAdd, AddNsw = LLVMBuildNSWAdd, AddNuw = LLVMBuildNUWAdd,
+        Add = LLVMBuildAdd, AddNsw = LLVMBuildNSWAdd,
         Sub = LLVMBuildSub, SubNsw = LLVMBuildNSWSub,
         Mul = LLVMBuildMul, MulNsw = LLVMBuildNSWMul,
         SDiv = LLVMBuildSDiv, UDiv = LLVMBuildUDiv, SRem = LLVMBuildSRem, URem = LLVMBuildURem,
@@ -74,16 +74,13 @@ table! {
         SiToFp = LLVMOpcode::LLVMSIToFP,
         UiToFp = LLVMOpcode::LLVMUIToFP,
         PtrToInt = LLVMOpcode::LLVMPtrToInt,
-        Bit = LLVMOpcode::LLVMBitCast,
     }
 }
 
 impl Cast {
-    fn is_valid(self, source: Type, target: Type) -> bool {
-        let (from, to) = (source.scalar(), target.scalar());
+    fn is_valid(self, from: Type, to: Type) -> bool {
         let (ints, floats) = (from.is_int() && to.is_int(), from.is_float() && to.is_float());
-        let total_bits = |ty: Type| Some(u64::from(ty.scalar().bits()?) * u64::from(ty.lanes().unwrap_or(1)));
-        let scalars_fit = match self {
+        match self {
             Self::Trunc => ints && from.bits() > to.bits(),
             Self::ZExt | Self::SExt => ints && from.bits() < to.bits(),
             Self::FpTrunc => floats && from.bits() > to.bits(),
@@ -91,9 +88,7 @@ impl Cast {
             Self::FpToSi | Self::FpToUi => from.is_float() && to.is_int(),
             Self::SiToFp | Self::UiToFp => from.is_int() && to.is_float(),
             Self::PtrToInt => from.is_pointer() && to.is_int(),
-            Self::Bit => return from.bits().is_some() && total_bits(source) == total_bits(target),
-        };
-        scalars_fit && source.lanes() == target.lanes()
+        }
     }
 }
 
@@ -146,9 +141,7 @@ impl<'m> Builder<'m> {
     }
 
     pub fn select(&self, condition: Value, then: Value<'m>, otherwise: Value<'m>) -> Value<'m> {
-        let (ty, lanes) = (condition.ty(), condition.ty().lanes());
-        let shapes_fit = lanes.is_none() || lanes == then.ty().lanes();
-        assert!(ty.scalar() == self.module.int_type(1) && shapes_fit, "cannot select on {ty:?}");
+        assert_eq!(condition.ty(), self.module.int_type(1), "a condition is an i1");
         let (then, otherwise) = self.operands(then, otherwise, |ty| !ty.is_void());
         // SAFETY: The condition fits the choices, which have one type.
         self.module.wrap(unsafe { LLVMBuildSelect(self.raw, condition.raw, then, otherwise, UNNAMED) })
@@ -168,30 +161,7 @@ impl<'m> Builder<'m> {
         self.module.wrap(unsafe { LLVMBuildInsertValue(self.raw, aggregate, value, index, UNNAMED) })
     }
 
-    pub fn insert_element(&self, vector: Value, lane: u32, value: Value) -> Value<'m> {
-        assert_eq!(vector.ty().scalar(), value.ty(), "the element's type differs");
-        let (lane, vector, value) = (self.lane(vector, lane), self.module.own(vector), value.raw);
-        // SAFETY: The lane exists, and has the value's type.
-        self.module.wrap(unsafe { LLVMBuildInsertElement(self.raw, vector, value, lane, UNNAMED) })
-    }
-
-    /// A vector with `value` in every lane.
-    pub fn splat(&self, value: Value, lanes: u32) -> Value<'m> {
-        let module = self.module;
-        let empty = module.poison(module.vector_type(value.ty(), lanes));
-        let first = self.insert_element(empty, 0, value);
-        let mask = module.const_zero(module.vector_type(module.int_type(32), lanes));
-        // SAFETY: The vectors have one type, and the mask is a constant that picks lane 0.
-        module.wrap(unsafe { LLVMBuildShuffleVector(self.raw, first.raw, empty.raw, mask.raw, UNNAMED) })
-    }
-
-    #[track_caller]
-    fn lane(&self, vector: Value, lane: u32) -> LLVMValueRef {
-        assert!(Some(lane) < vector.ty().lanes(), "{vector:?} has no lane {lane}");
-        self.module.const_int(self.module.int_type(32), lane.into()).raw
-    }
-
-    /// Unwraps two operands of one type, whose scalars `accepts` approves of.
+    /// Unwraps two operands of one type, which `accepts` approves of.
     #[track_caller]
     fn operands(
         &self,
@@ -200,7 +170,7 @@ impl<'m> Builder<'m> {
         accepts: impl Fn(Type<'m>) -> bool,
     ) -> (LLVMValueRef, LLVMValueRef) {
         let ty = left.ty();
-        assert!(ty == right.ty() && accepts(ty.scalar()), "bad operands: {left:?} and {right:?}");
+        assert!(ty == right.ty() && accepts(ty), "bad operands: {left:?} and {right:?}");
         (self.module.own(left), self.module.own(right))
     }
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::ptr;
 
 use super::ffi::*;
-use super::{Block, Function, Location, LoopHint, Module, Type, Value};
+use super::{Block, Function, Location, Module, Type, Value};
 
 handles! {
     /// A value that depends on which block control came from.
@@ -79,16 +79,8 @@ impl<'m> Builder<'m> {
     }
 
     pub fn br(&self, target: Block) {
-        self.br_with_hints(target, &[]);
-    }
-
-    /// A loop's back edge, with advice for the optimiser.
-    pub fn br_with_hints(&self, target: Block, hints: &[LoopHint]) {
         // SAFETY: The block is in this function.
-        let branch = self.module.wrap(unsafe { LLVMBuildBr(self.raw, self.own_block(target)) });
-        if !hints.is_empty() {
-            self.module.attach(branch, "llvm.loop", self.module.loop_node(hints));
-        }
+        unsafe { LLVMBuildBr(self.raw, self.own_block(target)) };
     }
 
     pub fn cond_br(&self, condition: Value, then: Block, otherwise: Block) {

@@ -27,13 +27,11 @@ macro_rules! intrinsics {
 }
 
 intrinsics! {
-    0 => { X86MultiplyHalves = "x86.sse2.pmadd.wd", }
     1 => {
-        SAddWithOverflow = "sadd.with.overflow", UAddWithOverflow = "uadd.with.overflow",
-        SSubWithOverflow = "ssub.with.overflow", USubWithOverflow = "usub.with.overflow",
-        SMulWithOverflow = "smul.with.overflow", UMulWithOverflow = "umul.with.overflow",
-        VectorReduceOr = "vector.reduce.or", VectorReduceAdd = "vector.reduce.add",
-        Fabs = "fabs", FrameAddress = "frameaddress",
+        SAddWithOverflow = "sadd.with.overflow", SSubWithOverflow = "ssub.with.overflow",
+        SMulWithOverflow = "smul.with.overflow", FrameAddress = "frameaddress",
+        Sqrt = "sqrt", Fabs = "fabs", Floor = "floor", Ceil = "ceil", Trunc = "trunc", Round = "round",
+        Rint = "rint", NearbyInt = "nearbyint", CopySign = "copysign", Fma = "fma",
     }
 }
 

@@ -1,6 +1,6 @@
 //! Debug information, which LLVM turns into DWARF. Sizes and offsets are in bytes.
 
-use std::ffi::c_char;
+use std::ffi::{CStr, c_char};
 use std::ptr::null_mut;
 
 use super::ffi::*;
@@ -49,6 +49,13 @@ pub enum Step {
     /// To the address that is stored here.
     Follow,
     Add(u64),
+}
+
+/// Whether a debugger may call a function.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Calls {
+    AsInC,
+    Refused,
 }
 
 /// How a basic type's bits are read. The numbers are DWARF's.
@@ -196,46 +203,67 @@ impl<'m> DebugInfo<'m> {
         match count {
             Count::Fixed(count) => fixed(i64::try_from(count).unwrap_or(UNKNOWN_COUNT)),
             // The C API makes only fixed ranges, so make one that nothing shares and edit it.
-            Count::HeldIn(variable) => self.with_count(fixed(i64::MIN), self.module.own(variable)),
+            // SAFETY: A range's first operand is its count, which may be a variable.
+            Count::HeldIn(variable) => unsafe { self.with_operand(fixed(i64::MIN), 0, self.module.own(variable)) },
         }
     }
 
-    #[cfg(llvm_17)]
-    fn with_count(self, range: LLVMMetadataRef, variable: LLVMMetadataRef) -> LLVMMetadataRef {
-        // SAFETY: A range's first operand is its count, which may be a variable.
+    /// # Safety
+    /// The node has that operand, and the new one is of the kind that its place needs.
+    unsafe fn with_operand(self, node: LLVMMetadataRef, index: u32, operand: LLVMMetadataRef) -> LLVMMetadataRef {
+        // SAFETY: The caller vouches for the operand. The value follows the node, should it merge with an equal one.
         unsafe {
-            let value = LLVMMetadataAsValue(self.module.context, range);
-            LLVMReplaceMDNodeOperandWith(value, 0, variable);
+            let value = LLVMMetadataAsValue(self.module.context, node);
+            #[cfg(llvm_17)]
+            LLVMReplaceMDNodeOperandWith(value, index, operand);
+            #[cfg(not(llvm_17))]
+            replace_operand(node, index, operand);
             LLVMValueAsMetadata(value)
         }
     }
 
-    #[cfg(not(llvm_17))]
-    fn with_count(self, range: LLVMMetadataRef, variable: LLVMMetadataRef) -> LLVMMetadataRef {
-        // SAFETY: As above. The range has no temporary operand, so it is changed in place.
-        unsafe { replace_operand(range, 0, variable) };
-        range
-    }
-
-    /// Describes a function's definition. `returns` is `None` for void.
+    /// Describes a function's definition, or a copy of it that is inlined. `returns` is `None` for void.
     pub fn subprogram(
-        self, function: Function, declaration: Declaration, returns: Option<DebugType>,
-        params: &[DebugType], is_static: bool,
+        self, declaration: Declaration, returns: Option<DebugType>, params: &[DebugType], is_static: bool,
+        calls: Calls,
     ) -> Scope<'m> {
         let (name, length, file, line) = self.unpack(declaration);
         let mut types = self.module.own_all(params);
         types.insert(0, returns.map_or(null_mut(), |ty| self.module.own(ty)));
         // SAFETY: The nodes are this module's, each of the kind that its place needs.
         unsafe {
-            let ty = LLVMDIBuilderCreateSubroutineType(
-                self.raw, file, types.as_mut_ptr(), count(params) + 1, LLVMDIFlagZero,
-            );
+            let ty = match calls {
+                Calls::AsInC => LLVMDIBuilderCreateSubroutineType(
+                    self.raw, file, types.as_mut_ptr(), count(&types), LLVMDIFlagZero,
+                ),
+                Calls::Refused => self.uncallable_type(&mut types),
+            };
             let raw = LLVMDIBuilderCreateFunction(
                 self.raw, file, name, length, UNNAMED, 0, file, line, ty, is_static.into(),
                 true.into(), line, LLVMDIFlagPrototyped, self.optimized.into(),
             );
-            LLVMSetSubprogram(self.module.own(function), raw);
             Scope { module: self.module, raw }
+        }
+    }
+
+    /// The C API cannot give a function's type a calling convention, but LLVM's parser can.
+    fn uncallable_type(self, types: &mut [LLVMMetadataRef]) -> LLVMMetadataRef {
+        const TEXT: &CStr = c"!type = !{!0} !0 = distinct !DISubroutineType(cc: DW_CC_nocall, types: null)";
+        const TYPES_OPERAND: u32 = 3;
+        let context = self.module.context;
+        let (mut parsed, mut message, mut node) = (null_mut(), null_mut(), null_mut());
+        // SAFETY: The parser takes over the buffer. The list has one node, which belongs to the context, and
+        // so outlives its module. That node's fourth operand is its list of types.
+        unsafe {
+            let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(TEXT.as_ptr(), TEXT.count_bytes(), UNNAMED);
+            let discards = LLVMContextShouldDiscardValueNames(context);
+            LLVMContextSetDiscardValueNames(context, 0);
+            assert!(LLVMParseIRInContext(context, buffer, &mut parsed, &mut message) == 0, "the text is valid");
+            LLVMContextSetDiscardValueNames(context, discards);
+            LLVMGetNamedMetadataOperands(parsed, c"type".as_ptr(), &mut node);
+            LLVMDisposeModule(parsed);
+            let types = LLVMMDNodeInContext2(context, types.as_mut_ptr(), types.len());
+            self.with_operand(LLVMValueAsMetadata(node), TYPES_OPERAND, types)
         }
     }
 
@@ -246,11 +274,13 @@ impl<'m> DebugInfo<'m> {
         Scope { module: self.module, raw }
     }
 
-    pub fn location(self, scope: Scope, line: u32, column: u32) -> Location<'m> {
+    /// `call` is where the scope's function is inlined.
+    pub fn location(self, scope: Scope, line: u32, column: u32, call: Option<Location>) -> Location<'m> {
         let (module, scope) = (self.module, self.module.own(scope));
-        // SAFETY: The scope is this module's.
+        let call = call.map_or(null_mut(), |call| module.own(call));
+        // SAFETY: The scope and the call are this module's.
         let raw = unsafe {
-            LLVMDIBuilderCreateDebugLocation(module.context, line, column, scope, null_mut())
+            LLVMDIBuilderCreateDebugLocation(module.context, line, column, scope, call)
         };
         Location { module, raw }
     }
@@ -351,6 +381,18 @@ impl<'m> DebugInfo<'m> {
 
     fn wrap_type(self, raw: LLVMMetadataRef) -> DebugType<'m> {
         DebugType { module: self.module, raw }
+    }
+}
+
+impl Function<'_> {
+    pub fn set_subprogram(self, subprogram: Scope) {
+        let scope = self.module.own(subprogram);
+        // SAFETY: Both are this module's, and the scope is set only if it is a subprogram.
+        unsafe {
+            let kind = LLVMGetMetadataKind(scope);
+            assert!(matches!(kind, LLVMMetadataKind::LLVMDISubprogramMetadataKind), "the scope is a block");
+            LLVMSetSubprogram(self.raw, scope)
+        }
     }
 }
 

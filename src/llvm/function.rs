@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::ffi::*;
 use super::module::RawList;
-use super::{Attribute, Module, Position, Type, ValueNames};
+use super::{Attribute, LoopHint, Module, Position, Type, ValueNames};
 
 handles! {
     /// A function. It is a declaration until it has a block.
@@ -124,8 +124,12 @@ impl<'m> Block<'m> {
         }
     }
 
-    pub fn is_terminated(self) -> bool {
+    /// Advises the optimiser about the loop that this block jumps back to.
+    pub fn hint_loop(self, hints: &[LoopHint]) {
         // SAFETY: The block is live.
-        unsafe { !LLVMGetBasicBlockTerminator(self.raw).is_null() }
+        let back_edge = unsafe { LLVMGetBasicBlockTerminator(self.raw) };
+        if !hints.is_empty() && !back_edge.is_null() {
+            self.module.attach(self.module.wrap(back_edge), "llvm.loop", self.module.loop_node(hints));
+        }
     }
 }

@@ -79,6 +79,16 @@ impl Module {
         (!raw.is_null()).then_some(Global { module: self, raw })
     }
 
+    /// Has the system's loader call a function, before any constructor of C's or C++'s.
+    pub fn run_at_load(&self, function: Function) {
+        let entry = self.add_global("toy.runtime.at_load", self.ptr_type());
+        entry.set_initializer(function.address());
+        entry.set_alignment(8);
+        entry.set_hidden();
+        // SAFETY: The variable is live, and LLVM copies the name.
+        unsafe { LLVMSetSection(entry.raw, c".init_array.00100".as_ptr()) }
+    }
+
     pub fn add_alias(&self, name: &str, function: Function) -> Alias<'_> {
         let function = self.own(function);
         // SAFETY: The function is this module's, and the alias is given its type.

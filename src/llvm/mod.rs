@@ -64,7 +64,7 @@ pub use attribute::{Attribute, Position};
 pub use builder::{Builder, Phi};
 pub use call::Intrinsic;
 pub use debug::{
-    Count, DebugFile, DebugInfo, DebugType, DebugVariable, Declaration, Encoding, Location, Member, Scope, Step,
+    Calls, Count, DebugFile, DebugInfo, DebugType, DebugVariable, Declaration, Encoding, Location, Member, Scope, Step,
 };
 pub use function::{Block, Convention, Function, Signature};
 pub use global::{Global, Linkage};

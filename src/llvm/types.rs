@@ -114,19 +114,6 @@ impl<'m> Type<'m> {
         }
     }
 
-    /// The length of a vector type.
-    pub fn lanes(self) -> Option<u32> {
-        let is_vector = self.kind() == LLVMTypeKind::LLVMVectorTypeKind;
-        // SAFETY: The type is a vector type.
-        is_vector.then(|| unsafe { LLVMGetVectorSize(self.raw) })
-    }
-
-    /// The element type of a vector type, or else the type itself.
-    pub fn scalar(self) -> Self {
-        // SAFETY: The type is a vector type.
-        self.lanes().map_or(self, |_| Self { raw: unsafe { LLVMGetElementType(self.raw) }, ..self })
-    }
-
     /// The type of a struct's field.
     pub fn field(self, index: u32) -> Option<Type<'m>> {
         let is_struct = self.kind() == LLVMTypeKind::LLVMStructTypeKind;

@@ -111,12 +111,6 @@ impl Module {
         self.wrap(unsafe { LLVMConstStructInContext(self.context, raw.as_mut_ptr(), count(fields), true.into()) })
     }
 
-    pub fn const_ptr_to_int(&self, pointer: Value, ty: Type) -> Value<'_> {
-        assert!(pointer.ty().is_pointer() && ty.is_int(), "cannot cast {pointer:?} to {ty:?}");
-        // SAFETY: The operand is a constant pointer, and the type is an integer type.
-        self.wrap(unsafe { LLVMConstPtrToInt(self.own_constant(pointer), self.own(ty)) })
-    }
-
     fn own_constants(&self, values: &[Value]) -> RawList<LLVMValueRef> {
         values.iter().map(|&value| self.own_constant(value)).collect()
     }

@@ -224,7 +224,11 @@ impl Body {
         let Instruction { op: Op::Constant(bits), ty: Some(Scalar::Number(number)), .. } = self[value] else {
             return None;
         };
-        Some(if number.is_floating() { Constant::Floating(f64::from_bits(bits)) } else { Constant::Integer(bits as i64) })
+        Some(if number.is_floating() {
+            Constant::Floating(f64::from_bits(bits))
+        } else {
+            Constant::Integer(bits as i64)
+        })
     }
 
     pub fn as_integer(&self, value: Value) -> Option<i128> {

@@ -2,7 +2,7 @@
 
 use super::{Body, Element, End, Op, Overflow, Scalar, Value};
 use crate::operator::Arithmetic;
-use crate::typed::{Checks, Constant, Number, UnaryOp};
+use crate::typed::{Checks, Number, UnaryOp};
 
 impl Body {
     /// A value that an operation can be replaced with. One that would fault is left to do so.

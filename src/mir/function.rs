@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Body, Op, Overflow, Scalar, Symbol};
+use crate::options::Product;
 use crate::typed::{self, FunctionId, Runtime, Type};
 
 /// Names a function, whether the source has it or the compiler makes it.
@@ -64,6 +65,11 @@ impl Instance {
             Self::Source(id) | Self::LargeFrame(id) | Self::Export(id) | Self::HostEntry(id) => Some(id),
             Self::ErrorReport | Self::Constructor | Self::External(_) => None,
         }
+    }
+
+    /// Whether it is a way in that an error jumps back to.
+    pub fn sets_guard(self, product: Product) -> bool {
+        matches!(self, Self::Export(_) | Self::HostEntry(_)) && product.recovers()
     }
 
     pub fn runtime(program: &typed::Program, function: Runtime) -> Self {

@@ -31,7 +31,7 @@ pub enum Op {
     /// A block's parameter: the value that the edge into the block has brought.
     Phi,
 
-    /// `Negate` and `Abs` wrap.
+    /// `Negate` and `Abs` take only floating values.
     Unary(UnaryOp, Value),
     /// A divisor is not zero, and a shift count is in range.
     Arithmetic(Arithmetic, Overflow, Value, Value),

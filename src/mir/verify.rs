@@ -65,14 +65,18 @@ impl Verifier<'_> {
         require(are_available, || format!("{exit:?} uses a value that may not have been computed"))?;
         for edge in exit.edges() {
             let types = |values: &[Value]| values.iter().map(|&value| body[value].ty).collect::<Vec<_>>();
-            require(types(&edge.arguments) == types(&body[edge.to].phis), || format!("{edge:?} does not fit its phis"))?;
+            require(types(&edge.arguments) == types(&body[edge.to].phis), || {
+                format!("{edge:?} does not fit its phis")
+            })?;
             let is_loop = !self.cfg.is_back_edge(block, edge.to) || self.cfg.dominates(edge.to, block);
             require(is_loop, || format!("{edge:?} goes back, but not to a loop's header"))?;
         }
         let fits = match exit {
             Exit::Jump(_) | Exit::Unreachable => true,
             Exit::Branch(test, [then, otherwise]) => body.type_of(*test) == Scalar::BOOL && then.to != otherwise.to,
-            Exit::Switch(value, labels, edges) => body.integer_type(*value).is_some() && edges.len() == labels.len() + 1,
+            Exit::Switch(value, labels, edges) => {
+                body.integer_type(*value).is_some() && edges.len() == labels.len() + 1
+            }
             Exit::Return(value) => value.map(|value| body.type_of(value)) == self.signature.value(),
         };
         require(fits, || format!("{exit:?} is malformed"))

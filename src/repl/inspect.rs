@@ -2,9 +2,9 @@
 
 use super::{Problem, Repl, Report, Stage};
 use crate::check::{Builtin, Echo};
-use crate::codegen::Level;
 use crate::compile::{self, Listing};
 use crate::diagnostic::Diagnostics;
+use crate::options::Level;
 use crate::source::{FileId, Syntax};
 use crate::syntax::ast::StmtId;
 use crate::syntax::{Start, outline};

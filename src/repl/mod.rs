@@ -10,11 +10,11 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::Analysis;
 use crate::check::{self, Echo};
-use crate::codegen::Level;
 use crate::diagnostic::Diagnostic;
 use crate::embed::{Interactive, RuntimeError};
 use crate::jit::RunError;
 use crate::load::{Disk, Input};
+use crate::options::Level;
 use crate::source::{FileId, Sources, Syntax};
 use crate::syntax::ast::{StmtId, StmtKind, Symbol};
 use crate::syntax::kaleidoscope::Operators;

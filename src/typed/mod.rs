@@ -2,14 +2,15 @@
 
 mod body;
 mod constant;
-mod entry;
 mod number;
+mod runtime;
 mod types;
 
 pub use body::*;
 pub use constant::{Checks, Constant, Fault, convertible_range};
 use la_arena::{Arena, Idx};
 pub use number::Number;
+pub use runtime::Runtime;
 use rustc_hash::FxHashMap;
 pub use types::*;
 

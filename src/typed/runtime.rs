@@ -28,6 +28,7 @@ macro_rules! runtime {
 }
 
 runtime! {
+    // These never return.
     Stop = "toy_runtime_error",
     Fail = "fail",
     FailAllocation = "fail_allocation",
@@ -43,14 +44,20 @@ runtime! {
     FailSlice = "fail_slice",
     FailStack = "fail_stack",
     FailUnsignedIndex = "fail_unsigned_index",
+    // These run at most once.
+    FinishOutput = "finish_output",
+    PositionOf = "position_of",
+    FindStack = "find_stack",
+    RecoverAs = "recover_as",
+    Recover = "recover",
+    RecoverFromExit = "recover_from_exit",
     GuardStack = "guard_stack",
     OnSegmentationFault = "on_segmentation_fault",
+    // These are ordinary.
     EnterGuard = "enter_guard",
     LeaveGuard = "leave_guard",
     FinishGuard = "finish_guard",
     TrackArray = "track_array",
-    Recover = "recover",
-    RecoverFromExit = "recover_from_exit",
     WriteReport = "write_report",
 }
 
@@ -62,8 +69,7 @@ impl Runtime {
 
     /// Whether it runs at most once, so that optimising it would only cost time.
     pub fn runs_once(self) -> bool {
-        self.is_failure()
-            || matches!(self, Self::GuardStack | Self::OnSegmentationFault | Self::Recover | Self::RecoverFromExit)
+        self <= Self::OnSegmentationFault
     }
 }
 
@@ -74,6 +80,11 @@ impl Program {
 
     pub fn runtime_parameter(&self, function: Runtime, index: usize) -> Type {
         self[self.runtime_function(function)].signature.parameters[index].ty
+    }
+
+    /// Whether it is C's `exit`, as the prelude or the program declares it.
+    pub fn is_exit(&self, function: FunctionId) -> bool {
+        self[function].body.is_none() && &*self[function].name == "exit"
     }
 
     pub fn as_runtime(&self, function: FunctionId) -> Option<Runtime> {

@@ -7,11 +7,11 @@ use std::path::{Path, PathBuf};
 use super::{stem, unreadable};
 use crate::cli::output::Mode;
 use crate::cli::{Failure, Outcome, Reporter};
-use crate::codegen::{Plan, reserved_exports};
 use crate::compile::Compilation;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::link::{self, FileKind, Image, Inputs};
 use crate::llvm::Architecture;
+use crate::plan::{Plan, reserved_exports};
 use crate::timings;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

@@ -16,11 +16,13 @@ use super::output::{self, Mode, Staged};
 use super::{Failure, Outcome, Reporter};
 use crate::analysis::Analysis;
 use crate::check::Purpose;
-use crate::codegen::{Level, OnFault, Options, Plan, Product};
+use crate::compile::Compilation;
 use crate::declarations::DeclarationSpans;
 use crate::header::{self, Interface};
 use crate::link::{self, FileKind};
 use crate::load::Role;
+use crate::options::{Level, Product};
+use crate::plan::{Division, Plan};
 
 /// Make an executable, an object file or a library
 #[derive(clap::Args)]
@@ -66,14 +68,16 @@ pub fn run(args: Args, reporter: &Reporter) -> Outcome {
     let artifact = Artifact::new(args.object_only, args.lib);
     let (sources, linked) = args.inputs()?;
     artifact.refuse_unused(&linked)?;
-    let analysis = args.analysis(&sources, reporter)?;
+    let analysis = args.language.checked(&sources, Purpose::Compile, reporter)?;
     let path = args.output.clone().unwrap_or_else(|| artifact.default_path(&sources[0]));
     let read: Vec<_> = source_paths(analysis).chain(linked.paths()).collect();
     let written: Vec<_> = [Some(&path), args.header.as_ref(), args.depfile.as_ref()].into_iter().flatten().collect();
     output::ensure_all_distinct(&written, &read)?;
 
     let is_called_from_c = artifact != Artifact::Executable || linked.has_foreign_code();
-    let compilation = args.machine.compilation(analysis, args.options(&sources[0], is_called_from_c))?;
+    let library = identifier(&sources[0]);
+    let options = args.optimization.options(args.product(&library, is_called_from_c), Level::O2, &args.machine);
+    let compilation = args.machine.compilation(Compilation::plan(analysis, options, Division::Parallel))?;
     // Nothing is staged during the slow part, where Ctrl-C would leave it behind.
     let product = artifact.make(&compilation, &linked, &path, reporter)?;
     let mut staged = Vec::new();
@@ -107,24 +111,14 @@ impl Args {
         Ok((sources, link::Inputs { files, libraries: self.libraries.clone(), folders: self.folders.clone() }))
     }
 
-    fn options(&self, first_source: &Path, is_called_from_c: bool) -> Options {
-        let product = if is_called_from_c || self.header.is_some() { Product::Object } else { Product::Executable };
-        let on_fault = if self.recover && is_called_from_c {
-            OnFault::ReturnToC { library: identifier(first_source).into() }
+    fn product<'a>(&self, library: &'a str, is_called_from_c: bool) -> Product<'a> {
+        if self.recover && is_called_from_c {
+            Product::RecoveringObject { library }
+        } else if is_called_from_c || self.header.is_some() {
+            Product::Object
         } else {
-            OnFault::Exit
-        };
-        Options { on_fault, ..self.optimization.options(product, Level::O2, &self.machine) }
-    }
-
-    /// The process ends soon after, so the result is never freed.
-    fn analysis(&self, sources: &[PathBuf], reporter: &Reporter) -> Outcome<&'static Analysis> {
-        let analysis = Box::leak(Box::new(self.language.analyze(sources, Purpose::Compile)?));
-        reporter.report(analysis.sources(), &analysis.diagnostics)?;
-        if self.optimization.debug_info {
-            analysis.checker.program.merge_main_into_entry();
+            Product::Executable
         }
-        Ok(analysis)
     }
 }
 
@@ -147,7 +141,7 @@ fn stage_header(path: &Path, analysis: &Analysis, plan: &Plan) -> Outcome<Staged
         name: identifier(path),
         functions: plan.functions.iter().copied().filter(|&id| plan.exports(id)).collect(),
         globals: plan.globals.iter().copied().filter(|&id| plan.exports_global(id)).collect(),
-        error_function: plan.error_function(),
+        error_function: plan.options.product.error_function(),
         architecture: plan.options.architecture,
     };
     let source =

@@ -3,15 +3,17 @@
 mod types;
 mod variables;
 
-use std::cell::Cell;
-
+use la_arena::ArenaMap;
 use rustc_hash::FxHashMap;
 use variables::GlobalsInOrder;
 
-use super::function::Lowering;
-use super::{Level, Plan};
-use crate::llvm::{Attribute, DebugFile, DebugInfo, DebugType, Declaration, Location, Module, Position, Scope};
+use super::function::Translator;
+use crate::llvm::{self, Attribute, DebugFile, DebugInfo, DebugType, Declaration, Location, Module, Position};
+use crate::mir::{Scope, ScopeId, Site};
+use crate::options::{self, Level};
+use crate::plan::Plan;
 use crate::source::{FileId, Span};
+use crate::stack::with_room;
 use crate::typed::*;
 
 pub struct DebugUnit<'m> {
@@ -24,19 +26,24 @@ pub struct DebugUnit<'m> {
 
 pub struct DebugFunction<'m> {
     info: DebugInfo<'m>,
-    /// The function, and the blocks that are open in it.
-    scopes: Vec<Scope<'m>>,
-    /// Where the instructions being written come from.
-    current: Cell<Option<Span>>,
+    scopes: ArenaMap<ScopeId, Option<DebugScope<'m>>>,
+}
+
+/// A function or a block, and the call that it is inlined at.
+#[derive(Clone, Copy)]
+struct DebugScope<'m> {
+    scope: llvm::Scope<'m>,
+    call: Option<Location<'m>>,
 }
 
 impl<'m> DebugUnit<'m> {
     pub fn new(plan: &Plan, index: usize, module: &'m Module) -> Option<Self> {
-        if plan.options.debug_info == super::DebugInfo::None {
+        if plan.options.debug_info == options::DebugInfo::None {
             return None;
         }
         let directory = std::env::current_dir().unwrap_or_default().to_string_lossy().into_owned();
-        let first = plan.units[index].first().map(|&function| plan.sources.file_of(plan.program[function].span));
+        let first = plan.units[index].functions.iter().find_map(|function| function.source());
+        let first = first.map(|function| plan.sources.file_of(plan.program[function].span));
         let name =
             first.or(plan.sources.iter().map(|(_, file)| file).last()).map(|file| file.name()).unwrap_or_default();
         let info = DebugInfo::new(
@@ -48,7 +55,7 @@ impl<'m> DebugUnit<'m> {
         );
         let (files, types, globals) = (FxHashMap::default(), FxHashMap::default(), GlobalsInOrder::new(plan.program));
         let mut unit = Self { info, directory, files, types, globals };
-        if index == 0 && plan.options.debug_info == super::DebugInfo::Full {
+        if index == 0 && plan.options.debug_info == options::DebugInfo::Full {
             unit.describe_folded_constants(plan);
         }
         Some(unit)
@@ -65,82 +72,87 @@ impl<'m> DebugUnit<'m> {
 }
 
 /// The entry is `main`, unless the program has one of its own for it to call.
-fn shown_name<'a>(program: &Program, function: &'a Function) -> &'a str {
-    let is_own_main =
-        |other: &Function| &*other.name == "main" && other.origin != Origin::TopLevel && other.body.is_some();
-    if function.origin == Origin::TopLevel && program.functions.values().any(is_own_main) {
+fn shown_name<'a>(plan: &Plan, function: &'a Function) -> &'a str {
+    let is_own_main = |&id: &FunctionId| &*plan.program[id].name == "main" && Some(id) != plan.program.entry;
+    if function.origin == Origin::TopLevel && plan.functions.iter().any(is_own_main) {
         "top_level"
     } else {
         &function.name
     }
 }
 
-impl<'m> Lowering<'m, '_> {
-    /// The run-time has no source to step into, so it is left out.
+impl<'m> Translator<'m, '_> {
     pub fn describe_function(&mut self) {
-        let (plan, source) = (self.unit.plan, self.source);
-        let Some(debug) = self.unit.debug.as_mut().filter(|_| source.origin != Origin::Prelude) else { return };
-        let result =
-            (source.signature.result != Type::Void).then(|| debug.variable_type(plan, source.signature.result));
-        let parameters: Vec<_> =
-            source.signature.parameters.iter().map(|parameter| debug.variable_type(plan, parameter.ty)).collect();
-        let declaration = debug.declaration(plan, shown_name(plan.program, source), source.span);
-        let scope = debug.info.subprogram(
-            self.builder.function(),
-            declaration,
-            result,
-            &parameters,
-            source.linkage == Linkage::Private && source.origin != Origin::TopLevel,
-        );
-        self.debug = Some(DebugFunction { info: debug.info, scopes: vec![scope], current: Cell::new(None) });
-        if self.describes_variables() {
-            self.describe_globals_within();
+        let (plan, own) = (self.unit.plan, self.body.nowhere().scope);
+        let (Some(unit), Scope::Function { function, .. }) = (&self.unit.debug, self.body[own]) else { return };
+        self.debug = Some(DebugFunction { info: unit.info, scopes: ArenaMap::default() });
+        let scope = self.debug_scope(own).expect("it is a function of the source");
+        self.builder.function().set_subprogram(scope.scope);
+        if plan.options.debug_info != options::DebugInfo::Full {
+            return;
         }
-        if self.describes_variables() && plan.options.level == Level::O0 {
+        self.describe_globals_within(function, scope);
+        if plan.options.level == Level::O0 {
             // Older debuggers find the end of a function's prologue by its instructions.
             self.builder.function().add_attribute(Position::Function, Attribute::String("frame-pointer", "all"));
         }
     }
 
-    fn location(&self, span: Span) -> Option<Location<'m>> {
-        let (debug, position) = (self.debug.as_ref()?, self.unit.plan.sources.file_of(span).position(span.start));
-        Some(debug.info.location(*debug.scopes.last()?, position.line, position.column))
-    }
-
-    /// Says where in the source the next instructions come from.
-    pub fn at(&self, span: Span) {
-        if let Some(debug) = &self.debug {
-            debug.current.set(Some(span));
-            self.builder.set_location(self.location(span));
+    /// Says where in the source the next instructions come from. Hidden code counts as part of what came before.
+    pub fn at(&mut self, site: Site) {
+        if let Some(location) = self.location(site) {
+            self.builder.set_location(Some(location));
         }
     }
 
-    /// Lowers part of a statement at its own place, and then goes back to the place before.
-    pub fn located<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> T) -> T {
-        let Some(before) = self.debug.as_ref().and_then(|debug| debug.current.get()) else { return lower(self) };
-        self.at(span);
-        let result = lower(self);
-        self.at(before);
-        result
+    fn location(&mut self, site: Site) -> Option<Location<'m>> {
+        let info = self.debug.as_ref().filter(|_| site.span != Span::default())?.info;
+        let DebugScope { scope, call } = self.debug_scope(site.scope)?;
+        let position = self.unit.plan.sources.file_of(site.span).position(site.span.start);
+        Some(info.location(scope, position.line, position.column, call))
     }
 
-    /// Lowers code whose variables a debugger should show only there.
-    pub fn in_debug_scope<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> T) -> T {
-        self.enter_debug_scope(span);
-        let result = lower(self);
-        self.debug.iter_mut().for_each(|function| _ = function.scopes.pop());
-        result
+    fn debug_scope(&mut self, id: ScopeId) -> Option<DebugScope<'m>> {
+        if let Some(&known) = self.debug.as_ref()?.scopes.get(id) {
+            return known;
+        }
+        let described = with_room(|| self.describe_scope(self.body[id]));
+        self.debug.as_mut()?.scopes.insert(id, described);
+        described
     }
 
-    fn enter_debug_scope(&mut self, span: Span) {
-        let (Some(function), Some(debug)) = (&mut self.debug, &mut self.unit.debug) else { return };
-        let Declaration { file, line, .. } = debug.declaration(self.unit.plan, "", span);
-        let column = self.unit.plan.sources.file_of(span).position(span.start).column;
-        function.scopes.push(function.info.lexical_block(
-            function.scopes[function.scopes.len() - 1],
-            file,
-            line,
-            column,
-        ));
+    fn describe_scope(&mut self, scope: Scope) -> Option<DebugScope<'m>> {
+        let plan = self.unit.plan;
+        match scope {
+            Scope::Hidden => None,
+            Scope::Function { function, call } => {
+                let call = match call {
+                    Some(call) => Some(self.location(call)?),
+                    None => None,
+                };
+                Some(DebugScope { scope: self.unit.debug.as_mut()?.subprogram(plan, &plan.program[function]), call })
+            }
+            Scope::Block(Site { span, scope: outer }) => {
+                let (outer, unit) = (self.debug_scope(outer)?, self.unit.debug.as_mut()?);
+                let Declaration { file, line, .. } = unit.declaration(plan, "", span);
+                let column = plan.sources.file_of(span).position(span.start).column;
+                Some(DebugScope { scope: unit.info.lexical_block(outer.scope, file, line, column), ..outer })
+            }
+        }
+    }
+}
+
+impl<'m> DebugUnit<'m> {
+    fn subprogram(&mut self, plan: &Plan, function: &Function) -> llvm::Scope<'m> {
+        let Signature { parameters, result, .. } = &function.signature;
+        let returns = (*result != Type::Void).then(|| self.variable_type(plan, *result));
+        let types: Vec<_> = parameters.iter().map(|parameter| self.variable_type(plan, parameter.ty)).collect();
+        let declaration = self.declaration(plan, shown_name(plan, function), function.span);
+        let is_static = function.linkage == Linkage::Private && function.origin != Origin::TopLevel;
+        // A debugger passes arguments as C would pass the types that it is shown, which is right only for numbers.
+        let is_number = |parameter: &Parameter| parameter.ty.number().is_some() && !parameter.is_reference;
+        let is_callable = function.origin != Origin::Kaleidoscope && parameters.iter().all(is_number);
+        let calls = if is_callable { llvm::Calls::AsInC } else { llvm::Calls::Refused };
+        self.info.subprogram(declaration, returns, &types, is_static, calls)
     }
 }

@@ -1,8 +1,8 @@
 //! Types, as a debugger shows them.
 
 use super::DebugUnit;
-use crate::codegen::Plan;
 use crate::llvm::{Count, DebugType, Encoding, Member};
+use crate::plan::Plan;
 use crate::source::Span;
 use crate::stack::with_room;
 use crate::typed::*;

@@ -2,11 +2,12 @@
 
 use rustc_hash::FxHashSet;
 
-use super::DebugUnit;
-use crate::codegen::function::{Lowering, Operand};
+use super::{DebugScope, DebugUnit};
+use crate::codegen::function::Translator;
 use crate::codegen::unit::Unit;
-use crate::codegen::{DebugInfo, Plan};
-use crate::llvm::{self, Access, Count, DebugType, DebugVariable, Step, Value};
+use crate::llvm::{self, Access, Cast, Count, DebugType, DebugVariable, Step, Value};
+use crate::mir::{self, Scalar, Site, Symbol};
+use crate::plan::Plan;
 use crate::source::Span;
 use crate::typed::*;
 
@@ -31,10 +32,11 @@ impl GlobalsInOrder {
         Self(globals)
     }
 
-    fn within(&self, plan: &Plan, function: &Function) -> Vec<GlobalId> {
+    fn within(&self, function: &Function) -> Vec<GlobalId> {
         // Top-level code has the whole file between its statements.
-        let is_scattered = function.origin == Origin::TopLevel && plan.sources.slice(function.span) != "main";
-        let Some(body) = function.body.as_ref().filter(|_| !is_scattered) else { return Vec::new() };
+        let Some(body) = function.body.as_ref().filter(|_| function.origin != Origin::TopLevel) else {
+            return Vec::new();
+        };
         let from = self.0.partition_point(|&(start, _)| start < function.span.start);
         self.0[from..].iter().take_while(|&&(start, _)| start < body.end.start).map(|&(_, id)| id).collect()
     }
@@ -49,7 +51,7 @@ fn constant_of(plan: &Plan, global: &Global) -> Option<(Constant, Number)> {
 
 impl DebugUnit<'_> {
     pub(super) fn describe_folded_constants(&mut self, plan: &Plan) {
-        let local = plan.program.functions.values().flat_map(|function| self.globals.within(plan, function));
+        let local = plan.program.functions.values().flat_map(|function| self.globals.within(function));
         let elsewhere: FxHashSet<_> = local.chain(plan.globals.iter().copied()).collect();
         for (_, global) in plan.program.globals.iter().filter(|(id, _)| !elsewhere.contains(id)) {
             let bits = match constant_of(plan, global) {
@@ -74,96 +76,81 @@ impl<'m> Unit<'m> {
     }
 }
 
-impl<'m> Lowering<'m, '_> {
-    pub fn describes_variables(&self) -> bool {
-        self.debug.is_some() && self.unit.plan.options.debug_info == DebugInfo::Full
-    }
-
-    pub fn describe_local(&mut self, local: LocalId, operand: Operand<'m>) {
-        if !self.describes_variables() {
-            return;
+impl<'m> Translator<'m, '_> {
+    pub fn describe_local(&mut self, variable: &mir::Variable, site: Site) {
+        let Some(scope) = self.debug_scope(site.scope) else { return };
+        let mir::Variable { name, ty, parameter, address, ref lengths } = *variable;
+        let mut counts = Vec::new();
+        for (rank, &length) in lengths.iter().enumerate() {
+            let length = self.value(length);
+            counts.push(match length.as_const_int() {
+                Some(length) => Count::Fixed(length as u64),
+                None => self.hidden_length(name, rank, Place(self.spill(length), Vec::new()), scope),
+            });
         }
-        let (Local { span, ty, .. }, index) = (&self.body[local], local.into_raw().into_u32() as usize);
-        let (described, address) = match operand {
-            Operand::Array(view) => {
-                let lengths = self.lengths[view.lengths..][..self.types.dimensions(*ty).count()].to_vec();
-                let count = |(rank, length): (usize, Value<'m>)| match length.as_const_int() {
-                    Some(length) => Count::Fixed(length as u64),
-                    None => self.hidden_length(*span, rank, Place(self.spill(length), Vec::new())),
-                };
-                let counts: Vec<_> = lengths.into_iter().enumerate().map(count).collect();
-                (self.array_type(*ty, &counts), view.start)
-            }
-            Operand::Memory(address) => (self.variable_type(*ty), address),
-            _ => return,
-        };
-        let role = match u16::try_from(index + 1) {
-            Ok(number) if index < self.source.signature.parameters.len() => Role::Parameter(number - 1),
-            _ => Role::Local,
-        };
-        self.describe_variable(self.name_of(local), *span, described, role, self.place_at(address));
-    }
-
-    /// For the function that C calls in front of the real one. A breakpoint on their name stops there
-    /// too, and code that is inlined into an undescribed function loses its lines.
-    pub fn describe_wrapper(&mut self, parameters: &[Operand<'m>]) {
-        self.describe_function();
-        if self.describes_variables() {
-            let locals = self.body.locals.iter().map(|(local, _)| local);
-            locals.zip(parameters).for_each(|(local, &operand)| self.bind_parameter(local, operand));
-        }
-        self.at(self.source.span);
+        let described = if ty.is_array() { self.array_type(ty, &counts) } else { self.variable_type(ty) };
+        let (address, role) = (self.value(address), parameter.map_or(Role::Local, Role::Parameter));
+        self.describe_variable(
+            self.unit.plan.sources.slice(name),
+            name,
+            described,
+            role,
+            self.place_at(address),
+            scope,
+        );
     }
 
     /// Shows as the function's variables its own globals, whose names others may have too, and the
     /// arrays of run-time size that it uses, since only a variable in a frame can have such a type.
-    pub(super) fn describe_globals_within(&mut self) {
-        let (plan, source) = (self.unit.plan, self.source);
-        self.debug_unit().globals.within(plan, source).into_iter().for_each(|id| self.describe_own_global(id));
-        let exprs = source.body.iter().flat_map(|body| body.exprs.values());
-        let used = exprs.filter_map(|expr| if let ExprKind::Global(id) = expr.kind { Some(id) } else { None });
-        let mut arrays: Vec<_> = used.filter(|&id| self.types.fixed_layout(plan.program[id].ty).is_none()).collect();
+    pub(super) fn describe_globals_within(&mut self, function: FunctionId, scope: DebugScope<'m>) {
+        let program = self.unit.plan.program;
+        for id in self.debug_unit().globals.within(&program[function]) {
+            self.describe_own_global(id, scope);
+        }
+        let used = self.body.symbols().filter_map(|it| if let &Symbol::Global(id) = it { Some(id) } else { None });
+        let mut arrays: Vec<_> = used.filter(|&id| program.types.fixed_layout(program[id].ty).is_none()).collect();
         arrays.sort();
-        arrays.dedup();
-        arrays.into_iter().for_each(|id| self.describe_allocated_global(id));
+        for id in arrays {
+            self.describe_allocated_global(id, scope);
+        }
     }
 
-    fn describe_own_global(&mut self, id: GlobalId) {
+    fn describe_own_global(&mut self, id: GlobalId, scope: DebugScope<'m>) {
         let (plan, global) = (self.unit.plan, &self.unit.plan.program[id]);
         let address = match constant_of(plan, global) {
             Some((value, number)) => {
-                let slot = self.stack_slot(global.ty, &global.name);
-                self.store(slot, Operand::Number(self.unit.number(value, number)), global.ty, None);
-                slot
+                let stored = self.unit.stored_type(Scalar::Number(number));
+                self.spill(self.builder.cast(Cast::ZExt, self.unit.number(value, number), stored))
             }
             None if plan.globals.binary_search(&id).is_ok() => self.unit.global(id),
             None => return,
         };
         let ty = self.variable_type(global.ty);
-        self.describe_variable(&global.name, global.span, ty, Role::Local, self.place_at(address));
+        self.describe_variable(&global.name, global.span, ty, Role::Local, self.place_at(address), scope);
     }
 
     /// The global holds a pointer and then the lengths.
-    fn describe_allocated_global(&mut self, id: GlobalId) {
-        let (Global { name, span, ty, .. }, address) = (&self.unit.plan.program[id], self.unit.global(id));
-        let ranks = 0..self.types.dimensions(*ty).count();
+    fn describe_allocated_global(&mut self, id: GlobalId, scope: DebugScope<'m>) {
+        let program = self.unit.plan.program;
+        let (Global { name, span, ty, .. }, address) = (&program[id], self.unit.global(id));
         let count = |rank| {
             let steps = vec![Step::Follow, Step::Add(8 * (rank as u64 + 1))];
-            self.hidden_length(*span, rank, Place(self.spill(address), steps))
+            self.hidden_length(*span, rank, Place(self.spill(address), steps), scope)
         };
-        let counts: Vec<_> = ranks.map(count).collect();
+        let counts: Vec<_> = (0..program.types.dimensions(*ty).count()).map(count).collect();
         let ty = self.array_type(*ty, &counts);
-        self.describe_variable(name, *span, ty, Role::Local, Place(self.spill(address), vec![Step::Follow; 2]));
+        self.describe_variable(name, *span, ty, Role::Local, Place(self.spill(address), vec![Step::Follow; 2]), scope);
     }
 
-    fn hidden_length(&mut self, array: Span, rank: usize, place: Place<'m>) -> Count<'m> {
+    fn hidden_length(&mut self, array: Span, rank: usize, place: Place<'m>, scope: DebugScope<'m>) -> Count<'m> {
         let name = format!("__{}_length{rank}", self.unit.plan.sources.slice(array));
         let long = self.variable_type(Type::LONG);
-        Count::HeldIn(self.describe_variable(&name, array, long, Role::Hidden, place))
+        Count::HeldIn(self.describe_variable(&name, array, long, Role::Hidden, place, scope))
     }
 
     fn array_type(&mut self, ty: Type, counts: &[Count<'m>]) -> DebugType<'m> {
-        let (plan, element, debug) = (self.unit.plan, self.types.innermost(ty), self.debug_unit());
+        let (plan, debug) = (self.unit.plan, self.debug_unit());
+        let element = plan.program.types.innermost(ty);
         debug.info.array_type(debug.ty(plan, element), 0, counts)
     }
 
@@ -179,16 +166,16 @@ impl<'m> Lowering<'m, '_> {
         ty: DebugType<'m>,
         role: Role,
         Place(slot, steps): Place<'m>,
+        DebugScope { scope, call }: DebugScope<'m>,
     ) -> DebugVariable<'m> {
-        let (plan, function) = (self.unit.plan, self.debug.as_ref().expect("the function is described"));
-        let (info, scope) = (function.info, function.scopes[function.scopes.len() - 1]);
+        let (plan, info) = (self.unit.plan, self.debug_unit().info);
         let declaration = self.debug_unit().declaration(plan, name, span);
         let variable = match role {
             Role::Parameter(index) => info.parameter(scope, declaration, ty, index),
             Role::Local => info.local(scope, declaration, ty),
             Role::Hidden => info.artificial_local(scope, declaration, ty),
         };
-        info.declare_through(&self.builder, variable, slot, &steps, info.location(scope, declaration.line, 0));
+        info.declare_through(&self.builder, variable, slot, &steps, info.location(scope, declaration.line, 0, call));
         variable
     }
 

@@ -129,7 +129,8 @@ impl<'a> Builder<'a> {
             Operand::Nothing | Operand::Number(_) | Operand::String { .. } => None,
         };
         if let Some((address, lengths)) = place.filter(|_| self.describes_variables()) {
-            self.mir.push(Op::Describe(Variable { name, ty, parameter, address, lengths: lengths.into() }.into()), None);
+            self.mir
+                .push(Op::Describe(Variable { name, ty, parameter, address, lengths: lengths.into() }.into()), None);
         }
         self.locals.insert(local, operand);
     }

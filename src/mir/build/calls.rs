@@ -34,7 +34,13 @@ impl<'a> Builder<'a> {
         }
         let extra = &arguments[signature.parameters.len()..];
         let extra = extra.iter().filter_map(|&argument| Boundary::ToyToC.by_value(self.body[argument].ty)).collect();
-        self.invoke(function, &operands, extra, destination)
+        let result = self.invoke(function, &operands, extra, destination);
+        // Ctrl-C makes a C function that waits return early, and its result must not be used.
+        let Function { name, origin, body, .. } = &self.program[function];
+        if self.context.is_interruptible() && body.is_none() && (*origin != Origin::Prelude || &**name == "getchar") {
+            self.check_stack(0, span);
+        }
+        result
     }
 
     /// A struct is copied now, so that a later argument cannot change it.
@@ -70,7 +76,13 @@ impl<'a> Builder<'a> {
             for (rank, (&dimension, length)) in parameter.dimensions.iter().zip(&mut view.lengths).enumerate() {
                 let Some(needed) = self.build_dimension(dimension, Boundary::CToToy) else { continue };
                 if rank == 0 {
-                    self.check_bounds(End::Included, [needed, *length], Runtime::FailArgument, &[*length, needed], span);
+                    self.check_bounds(
+                        End::Included,
+                        [needed, *length],
+                        Runtime::FailArgument,
+                        &[*length, needed],
+                        span,
+                    );
                 } else {
                     let is_same = self.mir.compare(Comparison::Equal, needed, *length);
                     self.check(is_same, Runtime::FailArgument, &[*length, needed], span);
@@ -102,7 +114,9 @@ impl<'a> Builder<'a> {
             match operand {
                 Operand::Nothing => unreachable!("only `void` has no value"),
                 &(Operand::Number(value) | Operand::Memory(value)) => arguments.push(value),
-                &Operand::String { start, length } if boundary == Boundary::ToyToToy => arguments.extend([start, length]),
+                &Operand::String { start, length } if boundary == Boundary::ToyToToy => {
+                    arguments.extend([start, length])
+                }
                 &Operand::String { start, .. } => arguments.push(start),
                 Operand::Array(view) => {
                     arguments.push(view.start);
@@ -112,7 +126,8 @@ impl<'a> Builder<'a> {
                 }
             }
         }
-        let value = self.mir.push(Op::Call(Call { callee: Instance::Source(function), arguments, extra }.into()), result);
+        let value =
+            self.mir.push(Op::Call(Call { callee: Instance::Source(function), arguments, extra }.into()), result);
         match (address, result) {
             (Some(address), _) => self.load(address, signature.result, Access::Untyped),
             (None, Some(Scalar::Address)) => self.string_from_c(value),

@@ -4,7 +4,7 @@ use super::Context;
 use super::builder::{Builder, Operand, View};
 use super::function::parameter_local;
 use super::signatures::Boundary;
-use crate::mir::{self, Access, Data, Instance, Scalar, Symbol, Value};
+use crate::mir::{self, Access, Call, Data, Exit, Instance, Instruction, Op, Scalar, Symbol, Value};
 use crate::operator::{Arithmetic, Comparison};
 use crate::options::DebugInfo;
 use crate::source::Span;
@@ -42,12 +42,37 @@ pub(super) fn constructor(context: &Context, globals: &[GlobalId]) -> Option<mir
     }))
 }
 
+/// Has the program test that its output was written, before `main` returns and before each `exit`. Gives the
+/// function that does so, if anything calls it.
+pub(super) fn finish_output(context: &Context, functions: &mut [mir::Function]) -> Option<Instance> {
+    let (program, mut needed) = (context.program, None);
+    let callee = Instance::runtime(program, Runtime::FinishOutput);
+    for function in functions {
+        let (Instance::Source(id), Some(body)) = (function.instance, &mut function.body) else { continue };
+        if program[id].origin == Origin::Prelude {
+            continue;
+        }
+        for block in body.order.clone() {
+            let is_exit = |&value: &Value| matches!(&body[value].op, Op::Call(it) if it.callee.source().is_some_and(|id| program.is_exit(id)));
+            let returns = program[id].origin == Origin::TopLevel && matches!(body[block].exit, Exit::Return(_));
+            let end = body[block].code.iter().position(is_exit).or(returns.then_some(body[block].code.len()));
+            if let Some(position) = end {
+                let op = Op::Call(Call { callee, arguments: Vec::new(), extra: [].into() }.into());
+                let call = body.instructions.alloc(Instruction { op, ty: None, site: body[block].exit_site });
+                body[block].code.insert(position, call);
+                needed = Some(callee);
+            }
+        }
+    }
+    needed
+}
+
 impl Builder<'_> {
     /// The top-level code, which ends with a call of any `main`.
     pub fn build_entry(&mut self, entry: FunctionId) {
         self.body = self.program[entry].body.as_ref().expect("the entry has a body");
         let Some(main) = self.main_to_merge(entry) else { return self.build_body(Type::INT) };
-        let main = &self.program[main];
+        let main = self.enter(main);
         self.body = main.body.as_ref().expect("`main` is defined");
         self.scoped(|builder| {
             if !main.signature.parameters.is_empty() {

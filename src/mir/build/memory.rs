@@ -59,8 +59,12 @@ impl Builder<'_> {
                 Operand::Number(self.mir.load(address, Scalar::Number(number), access))
             }
             Type::String => {
-                let (start, rest) = (self.mir.load(address, Scalar::Address, Access::Start), self.mir.offset(address, 8));
-                Operand::String { length: self.mir.load(rest, Scalar::LONG, Access::Length), start: self.or_empty(start) }
+                let (start, rest) =
+                    (self.mir.load(address, Scalar::Address, Access::Start), self.mir.offset(address, 8));
+                Operand::String {
+                    length: self.mir.load(rest, Scalar::LONG, Access::Length),
+                    start: self.or_empty(start),
+                }
             }
             Type::Struct(_) => Operand::Memory(address),
             Type::Array(_) => {
@@ -144,7 +148,8 @@ impl Builder<'_> {
         let is_in_order = parts.is_sorted_by(|first, second| first.offset + size_of(first) <= second.offset);
         let has_array = ty.is_array() || parts.iter().any(|part| body[part.value].ty.is_array());
         let is_filled = is_in_order && !has_array && parts.iter().map(size_of).sum::<u64>() == types.layout(ty).size;
-        let datum = |it: &Part| Some(Datum { offset: it.offset, ty: body[it.value].ty, value: body.constant(it.value)? });
+        let datum =
+            |it: &Part| Some(Datum { offset: it.offset, ty: body[it.value].ty, value: body.constant(it.value)? });
         let constants: Vec<_> = parts.iter().filter_map(datum).collect();
 
         let uses_image = is_in_order && constants.len() > FEW_CONSTANTS;

@@ -25,10 +25,10 @@ use rayon::prelude::*;
 pub use recovery::ARRAY_HEADER;
 use rustc_hash::FxHashSet;
 
-use super::{Body, Function, Instance, Program, Symbol};
+use super::{Body, External, Function, Instance, Program, Symbol};
 use crate::options::{Options, Product};
 use crate::source::Sources;
-use crate::typed::{self, GlobalId};
+use crate::typed::{self, GlobalId, Origin};
 
 /// Fewer functions than this are built sooner than threads can be woken.
 const WORTH_THREADS: usize = 32;
@@ -50,11 +50,23 @@ pub struct Context<'a> {
     pub exported_names: FxHashSet<&'a str>,
 }
 
+pub struct Built {
+    /// In the order of the source.
+    pub program: Program,
+    pub globals: Vec<GlobalId>,
+    pub may_print: bool,
+}
+
 impl Context<'_> {
-    /// Builds some functions and all that they reach. Also gives the globals that they reach, after `globals`.
-    pub fn build(&self, roots: Vec<Instance>, mut globals: Vec<GlobalId>) -> (Program, Vec<GlobalId>) {
+    /// Builds some functions and all that they reach. `globals` count as reached.
+    pub fn build(&self, roots: Vec<Instance>, mut globals: Vec<GlobalId>) -> Built {
         let mut reach = Reach { context: self, functions: Vec::new(), seen: FxHashSet::default() };
         reach.add(roots);
+        let may_print = reach.functions.iter().any(|function| self.may_print(function));
+        if may_print && !self.options.product.is_hosted() {
+            let needed = entry::finish_output(self, &mut reach.functions);
+            reach.add(Vec::from_iter(needed));
+        }
         if let Some(needed) = stack::install_handler(self, &mut reach.functions) {
             reach.add(needed);
         }
@@ -69,7 +81,16 @@ impl Context<'_> {
         reach.functions.extend(entry::constructor(self, &globals));
         let position = |instance: Instance| instance.source().map_or(u32::MAX, |id| self.program[id].span.start);
         reach.functions.sort_by_cached_key(|function| (position(function.instance), function.instance));
-        (Program::new(reach.functions), globals)
+        Built { program: Program::new(reach.functions), globals, may_print }
+    }
+
+    /// Whether it is one of C's functions that may write to standard output.
+    fn may_print(&self, function: &Function) -> bool {
+        let Instance::Source(id) = function.instance else {
+            return function.instance == Instance::External(External::Printf);
+        };
+        let typed::Function { name, origin, body, .. } = &self.program[id];
+        body.is_none() && (*origin != Origin::Prelude || &**name == "putchar")
     }
 
     /// Builds a function, and any other that it needs beside it.

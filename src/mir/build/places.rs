@@ -24,7 +24,8 @@ impl Builder<'_> {
             ExprKind::Global(global) => Operand::Array(self.global_view(global)),
             ExprKind::Index(array, index) => with_room(|| self.build_element(array, index, ty, span)),
             ExprKind::Field(whole, index) => {
-                let (Operand::Memory(address), Type::Struct(id)) = (self.build_value(whole), self.body[whole].ty) else {
+                let (Operand::Memory(address), Type::Struct(id)) = (self.build_value(whole), self.body[whole].ty)
+                else {
                     unreachable!("only structs have fields")
                 };
                 Operand::Memory(self.mir.offset(address, self.types[id].fields[index as usize].offset))
@@ -149,7 +150,14 @@ impl Builder<'_> {
         view
     }
 
-    pub fn check_bounds(&mut self, end: End, [value, limit]: [Value; 2], failure: Runtime, details: &[Value], span: Span) {
+    pub fn check_bounds(
+        &mut self,
+        end: End,
+        [value, limit]: [Value; 2],
+        failure: Runtime,
+        details: &[Value],
+        span: Span,
+    ) {
         if self.checks != Checks::Unchecked {
             let holds = self.mir.compute(Op::InBounds(end, value, limit), Scalar::BOOL);
             self.require(holds, failure, details, span);

@@ -84,7 +84,8 @@ impl Builder<'_> {
             return;
         }
         let program = self.program;
-        let goes_deeper = |expr: &Expr| matches!(expr.kind, ExprKind::Call(it, _) if program[it].origin != Origin::Prelude);
+        let goes_deeper =
+            |expr: &Expr| matches!(expr.kind, ExprKind::Call(it, _) if program[it].origin != Origin::Prelude);
         if program.as_runtime(id) == Some(Runtime::Stop) {
             self.call_with_thread(Runtime::Recover, parameters);
         } else if self.origin != Origin::Prelude && self.body.exprs.values().any(goes_deeper) {
@@ -94,8 +95,7 @@ impl Builder<'_> {
 
     /// Before a call of C's `exit`, which would end the host too.
     pub fn intercept_exit(&mut self, function: FunctionId, operands: &[Operand], span: Span) {
-        let Function { name, body, .. } = &self.program[function];
-        if self.recovers() && &**name == "exit" && body.is_none() {
+        if self.recovers() && self.program.is_exit(function) {
             let status = match *operands {
                 [Operand::Number(status)] if self.mir.type_of(status) == Scalar::INT => status,
                 _ => self.mir.zero(Scalar::INT),

@@ -71,7 +71,9 @@ pub fn define(unit: &mut Unit, instance: Instance) {
 impl<'m> Translator<'m, '_> {
     fn translate_block(&mut self, id: BlockId) {
         let (body, block) = (self.body, &self.body[id]);
-        self.builder.continue_in(self.blocks[id]);
+        if id != body.order[0] {
+            self.builder.continue_in(self.blocks[id]);
+        }
         self.started.insert(id, ());
         for &value in &block.phis {
             let phi = self.builder.phi(self.unit.scalar_type(body.type_of(value)));

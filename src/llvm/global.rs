@@ -7,13 +7,10 @@ use super::{Function, Module, Type, Value};
 handles! {
     /// A global variable. It is a declaration until it has an initializer.
     Global(LLVMValueRef);
-    /// A second name for a function.
-    Alias(LLVMValueRef);
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Linkage {
-    External,
     Internal,
     /// Internal, and left out of the symbol table.
     Private,
@@ -31,7 +28,6 @@ macro_rules! symbol_methods {
 
             pub fn set_linkage(self, linkage: Linkage) {
                 let linkage = match linkage {
-                    Linkage::External => LLVMLinkage::LLVMExternalLinkage,
                     Linkage::Internal => LLVMLinkage::LLVMInternalLinkage,
                     Linkage::Private => LLVMLinkage::LLVMPrivateLinkage,
                     Linkage::AvailableExternally => LLVMLinkage::LLVMAvailableExternallyLinkage,
@@ -51,17 +47,11 @@ macro_rules! symbol_methods {
                     }
                 }
             }
-
-            /// Says that only the contents matter, so equal symbols may share an address.
-            pub fn set_unnamed_addr(self) {
-                // SAFETY: The handle is a live symbol.
-                unsafe { LLVMSetUnnamedAddress(self.raw, LLVMUnnamedAddr::LLVMGlobalUnnamedAddr) }
-            }
         }
     )*};
 }
 
-symbol_methods!(Global, Function, Alias);
+symbol_methods!(Global, Function);
 
 impl Module {
     /// If a symbol has this name already, the new one gets a suffix.
@@ -89,12 +79,12 @@ impl Module {
         unsafe { LLVMSetSection(entry.raw, c".init_array.00100".as_ptr()) }
     }
 
-    pub fn add_alias(&self, name: &str, function: Function) -> Alias<'_> {
+    /// Gives a function a second name.
+    pub fn add_alias(&self, name: &str, function: Function) {
         let function = self.own(function);
         // SAFETY: The function is this module's, and the alias is given its type.
         let raw = unsafe { LLVMAddAlias2(self.raw, LLVMGlobalGetValueType(function), 0, function, UNNAMED) };
         self.wrap(raw).set_name(name);
-        Alias { module: self, raw }
     }
 }
 
@@ -105,6 +95,12 @@ impl Global<'_> {
         assert_eq!(value.ty(), ty, "the initializer has the wrong type");
         // SAFETY: The value is a constant of the variable's type.
         unsafe { LLVMSetInitializer(self.raw, self.module.own_constant(value)) }
+    }
+
+    /// Says that only the contents matter, so equal variables may share an address.
+    pub fn set_unnamed_addr(self) {
+        // SAFETY: The variable is live.
+        unsafe { LLVMSetUnnamedAddress(self.raw, LLVMUnnamedAddr::LLVMGlobalUnnamedAddr) }
     }
 
     pub fn set_constant(self) {

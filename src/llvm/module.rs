@@ -25,7 +25,6 @@ pub struct Module {
     pub(super) context: LLVMContextRef,
     pub(super) raw: LLVMModuleRef,
     pub(super) machine: Machine,
-    target: Target,
     pub(super) names: ValueNames,
     pub(super) pointer: LLVMTypeRef,
     /// Null until debug information is asked for.
@@ -47,10 +46,6 @@ pub(super) trait Handle {
 }
 
 impl Module {
-    pub fn target(&self) -> &Target {
-        &self.target
-    }
-
     pub fn new(name: &str, target: &Target, names: ValueNames) -> Self {
         let machine = Machine::new(target);
         let errors = Box::into_raw(Box::default());
@@ -68,7 +63,7 @@ impl Module {
             LLVMContextSetDiscardValueNames(context, (names == ValueNames::Discard).into());
             let pointer = LLVMPointerType(LLVMIntTypeInContext(context, 8), 0);
             let (debug_builder, intrinsics) = (Cell::new(ptr::null_mut()), RefCell::default());
-            Self { context, raw, machine, target: target.clone(), names, pointer, debug_builder, intrinsics, errors }
+            Self { context, raw, machine, names, pointer, debug_builder, intrinsics, errors }
         }
     }
 

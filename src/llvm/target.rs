@@ -135,15 +135,6 @@ impl Target {
     pub fn architecture(&self) -> Architecture {
         self.architecture
     }
-
-    pub fn cpu(&self) -> &str {
-        &self.cpu
-    }
-
-    /// The features beyond those that the processor's name implies, as in `+avx2,-sse4a`.
-    pub fn features(&self) -> &str {
-        &self.features
-    }
 }
 
 /// A target machine. It caches as it works, so each module has its own.

@@ -78,10 +78,6 @@ impl Module {
         self.wrap(unsafe { LLVMConstInt(self.own(ty), value as u64, true.into()) })
     }
 
-    pub fn const_bool(&self, value: bool) -> Value<'_> {
-        self.const_int(self.int_type(1), value.into())
-    }
-
     pub fn const_float(&self, ty: Type, value: f64) -> Value<'_> {
         assert!(ty.is_float(), "{ty:?} is not a floating-point type");
         // SAFETY: The type was just checked.

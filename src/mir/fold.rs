@@ -1,6 +1,6 @@
 //! Operations whose results are plain from their operands, such as `2 + 3` and `x * 1`.
 
-use super::{Body, Element, End, Op, Overflow, Scalar, Value};
+use super::{Body, End, Op, Overflow, Scalar, Value};
 use crate::operator::Arithmetic;
 use crate::typed::{Checks, Number, UnaryOp};
 
@@ -27,15 +27,13 @@ impl Body {
             Op::Select(test, then, otherwise) => Some(if self.as_constant(test)?.is_true() { then } else { otherwise }),
             Op::Convert(value) => self.fold_conversion(value, ty),
             Op::Offset(address, bytes) => (bytes == 0).then_some(address),
-            Op::Element(Element { array, index, length, .. }) => {
-                (length.is_none() && self.as_integer(index) == Some(0)).then_some(array)
-            }
             Op::Constant(_)
             | Op::Parameter(_)
             | Op::Slot(..)
             | Op::Symbol(_)
             | Op::Phi
             | Op::Math(..)
+            | Op::Element(_)
             | Op::Load(..)
             | Op::Store { .. }
             | Op::Copy { .. }

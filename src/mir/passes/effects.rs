@@ -1,0 +1,200 @@
+//! What memory each function may write. It changes no code, but tells loop versioning which loads stay the same.
+//!
+//! ```text
+//! void put(int a[], int i) { a[i] = 0; count++ }     an `int` element of parameter 0, and the global `count`
+//! void clear() { put(table, 0) }                     an `int` element of `table`, and the global `count`
+//! ```
+
+use rustc_hash::FxHashMap;
+
+use crate::mir::{Access, Body, Call, Element, External, Function, Instance, Op, Program, Scalar, Symbol, Value};
+use crate::typed::{self, Contents, GlobalId, Origin};
+
+/// A function that writes more regions than this is taken to write everything.
+const MOST_REGIONS: usize = 16;
+
+/// The object that an address points into.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Root {
+    Slot(Value),
+    Global(GlobalId),
+    Parameter(u32),
+    Heap,
+    Unknown,
+}
+
+/// Some of the memory of a root.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Region {
+    root: Root,
+    /// `None` for all of it.
+    part: Option<(Access, Scalar)>,
+}
+
+const EVERYTHING: Region = Region { root: Root::Unknown, part: None };
+
+impl Root {
+    fn may_overlap(self, other: Self) -> bool {
+        match (self, other) {
+            (Self::Unknown, _) | (_, Self::Unknown) => true,
+            // The arguments were chosen before this frame existed.
+            (Self::Slot(_), _) | (_, Self::Slot(_)) => self == other,
+            (Self::Parameter(_), _) | (_, Self::Parameter(_)) => true,
+            (Self::Global(_) | Self::Heap, _) => self == other,
+        }
+    }
+}
+
+impl Region {
+    fn new(root: Root, access: Access, ty: Scalar) -> Self {
+        Self { root, part: (!matches!(access, Access::Untyped | Access::Volatile)).then_some((access, ty)) }
+    }
+
+    pub fn may_overlap(self, other: Self) -> bool {
+        // C may see an integer with either sign.
+        let shape = |ty| if let Scalar::Number(number) = ty { Some((number.size(), number.is_floating())) } else { None };
+        let parts = self.part.zip(other.part);
+        self.root.may_overlap(other.root)
+            && parts.is_none_or(|(first, second)| first.0.may_overlap(second.0) && shape(first.1) == shape(second.1))
+    }
+}
+
+pub struct Effects<'a> {
+    source: &'a typed::Program,
+    /// What each function's callers can see it write.
+    writes: FxHashMap<Instance, Vec<Region>>,
+}
+
+impl<'a> Effects<'a> {
+    pub fn of(program: &Program, source: &'a typed::Program) -> Self {
+        let writes = program.functions.iter().map(|function| (function.instance, declared_writes(function, source)));
+        let mut effects = Self { source, writes: writes.collect() };
+        let mut calls_of = FxHashMap::<Instance, Vec<_>>::default();
+        let mut changed = Vec::new();
+        for function in &program.functions {
+            let Some(body) = &function.body else { continue };
+            for value in body.code() {
+                effects.add(function.instance, effects.written_by(body, value));
+                if let Op::Call(call) = &body[value].op {
+                    calls_of.entry(call.callee).or_default().push((function.instance, body, value));
+                }
+            }
+            changed.push(function.instance);
+        }
+        // A function's regions grow only a few times, and each time only its own calls are looked at again.
+        while let Some(callee) = changed.pop() {
+            for &(caller, body, call) in calls_of.get(&callee).into_iter().flatten() {
+                if effects.add(caller, effects.written_by(body, call)) {
+                    changed.push(caller);
+                }
+            }
+        }
+        effects
+    }
+
+    /// Tells whether any of the regions is new.
+    fn add(&mut self, function: Instance, regions: Vec<Region>) -> bool {
+        let mut has_grown = false;
+        for region in regions.into_iter().filter(|region| !matches!(region.root, Root::Slot(_))) {
+            let known = self.writes.entry(function).or_default();
+            if !known.contains(&region) && !known.contains(&EVERYTHING) {
+                known.push(if known.len() < MOST_REGIONS { region } else { EVERYTHING });
+                has_grown = true;
+            }
+        }
+        has_grown
+    }
+
+    /// What an instruction may write. What a failing check writes does not count, since nothing runs after it.
+    pub fn written_by(&self, body: &Body, instruction: Value) -> Vec<Region> {
+        match body[instruction].op {
+            Op::Store { address, value, access } => vec![self.region(body, address, access, body.type_of(value))],
+            Op::Copy { to, .. } | Op::Zero { to, .. } => vec![Region { root: self.root(body, to), part: None }],
+            Op::Call(ref call) => self.written_by_call(body, call),
+            Op::Constant(_)
+            | Op::Parameter(_)
+            | Op::Slot(..)
+            | Op::Symbol(_)
+            | Op::Phi
+            | Op::Unary(..)
+            | Op::Arithmetic(..)
+            | Op::Overflows(..)
+            | Op::Compare(..)
+            | Op::InBounds(..)
+            | Op::Select(..)
+            | Op::Convert(_)
+            | Op::Math(..)
+            | Op::Offset(..)
+            | Op::Element(_)
+            | Op::Load(..)
+            | Op::Check(_)
+            | Op::Site
+            | Op::Frame
+            | Op::Describe(_) => Vec::new(),
+        }
+    }
+
+    fn written_by_call(&self, body: &Body, call: &Call) -> Vec<Region> {
+        let mut regions = self.writes.get(&call.callee).cloned().unwrap_or_else(|| vec![EVERYTHING]);
+        for region in &mut regions {
+            if let Root::Parameter(index) = region.root {
+                region.root = self.root(body, call.arguments[index as usize]);
+            }
+        }
+        regions
+    }
+
+    pub fn region(&self, body: &Body, address: Value, access: Access, ty: Scalar) -> Region {
+        Region::new(self.root(body, address), access, ty)
+    }
+
+    fn root(&self, body: &Body, mut address: Value) -> Root {
+        loop {
+            match body[address].op {
+                Op::Offset(whole, _) | Op::Element(Element { array: whole, .. }) => address = whole,
+                Op::Slot(..) => return Root::Slot(address),
+                Op::Parameter(index) => return Root::Parameter(index),
+                // C may have two names for one variable.
+                Op::Symbol(Symbol::Global(global)) if !matches!(self.source[global].contents, Contents::External) => {
+                    return Root::Global(global);
+                }
+                Op::Load(_, Access::Start) => return Root::Heap,
+                Op::Call(ref call) if call.callee == Instance::External(External::Calloc) => return Root::Heap,
+                _ => return Root::Unknown,
+            }
+        }
+    }
+}
+
+/// What a function with no body here may write.
+fn declared_writes(function: &Function, source: &typed::Program) -> Vec<Region> {
+    if function.body.is_some() {
+        return Vec::new();
+    }
+    let arguments = || function.signature.arguments().map(|parameter| parameter.scalar());
+    let writes_only_arguments = match function.instance {
+        Instance::External(external) => match external {
+            External::Calloc | External::Strlen | External::Printf | External::Fprintf | External::HostThread => {
+                return Vec::new();
+            }
+            External::Free | External::Snprintf => true,
+            External::Remque | External::Setjmp | External::HostCall => false,
+        },
+        // In the prelude a `long` may be a pointer, and `lgamma` sets C's `signgam`.
+        Instance::Source(id) => {
+            let typed::Function { name, origin, body, .. } = &source[id];
+            let may_take_pointer = function.signature.is_variadic || arguments().any(|ty| ty == Scalar::LONG);
+            *origin == Origin::Prelude && body.is_none() && !may_take_pointer && !name.starts_with("lgamma")
+        }
+        Instance::LargeFrame(_)
+        | Instance::Export(_)
+        | Instance::HostEntry(_)
+        | Instance::ErrorReport
+        | Instance::Constructor => false,
+    };
+    if !writes_only_arguments {
+        return vec![EVERYTHING];
+    }
+    let addresses = (0..).zip(arguments()).filter(|&(_, ty)| ty == Scalar::Address);
+    addresses.map(|(index, _)| Region { root: Root::Parameter(index), part: None }).collect()
+}

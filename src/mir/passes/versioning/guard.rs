@@ -1,0 +1,191 @@
+//! Writes the guard: for each check in the loop, conditions under which it passes every time.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::shape::Shape;
+use crate::mir::{BlockId, Body, Element, End, Heat, Op, Overflow, Purity, Scalar, Value, Writer};
+use crate::operator::{Arithmetic, Comparison};
+use crate::typed::Number;
+
+/// How many values may be looked at for the sake of one check.
+const FUEL: usize = 100;
+
+pub struct Guard<'a> {
+    pub shape: &'a Shape<'a>,
+    pub mir: Writer<'a>,
+    slow_path: BlockId,
+    /// What the guard has computed, so that it does so once.
+    computed: FxHashMap<(Op, Scalar), Value>,
+    /// What stands in the guard for the loop's invariant values.
+    hoisted: FxHashMap<Value, Value>,
+    /// What must all be true for the fast path.
+    required: Vec<Value>,
+    pub heat: Heat,
+    /// The block of the check being proved.
+    pub block: BlockId,
+    /// Data, such as an element, is taken to be anywhere in its range if that is no further than this from zero.
+    /// With a wider range the guard would seldom pass.
+    pub tolerance: i128,
+    pub fuel: usize,
+}
+
+/// What holds on the fast path.
+pub struct Proof {
+    /// The checks that pass, and the arithmetic that does not overflow.
+    pub safe: Vec<Value>,
+    /// The loads that the guard has made, each with its result.
+    pub loads: Vec<(Value, Value)>,
+    pub heat: Heat,
+}
+
+impl<'a> Guard<'a> {
+    /// Adds the guard's blocks to the end of the body's order. Gives `None` if a fast path would not pay.
+    pub fn write(body: &'a mut Body, shape: &'a Shape<'a>, first: BlockId, slow_path: BlockId) -> Option<Proof> {
+        let block = shape.natural.header;
+        let mut mir = Writer::new(body, shape.body[block].exit_site);
+        mir.start(first);
+        let (computed, hoisted, required, heat) = (FxHashMap::default(), FxHashMap::default(), Vec::new(), Heat::Hot);
+        let mut guard = Self { shape, mir, slow_path, computed, hoisted, required, heat, block, tolerance: 0, fuel: 0 };
+        let counting = counting_arithmetic(shape);
+        let safe: Vec<_> = shape.code().filter(|&value| guard.try_to_prove(value, &counting)).collect();
+        if !pays(shape, &safe) {
+            return None;
+        }
+        let (mut passes, mut seen) = (guard.mir.bool(true), FxHashSet::default());
+        for &condition in guard.required.iter().filter(|&&condition| seen.insert(condition)) {
+            passes = guard.mir.and(passes, condition);
+        }
+        guard.mir.branch(passes, shape.entry.clone(), slow_path);
+        let loads = shape.code().filter(|&value| matches!(shape.body[value].op, Op::Load(..)));
+        let loads = loads.filter_map(|load| Some((load, *guard.hoisted.get(&load)?))).collect();
+        Some(Proof { safe, loads, heat: guard.heat })
+    }
+
+    fn try_to_prove(&mut self, value: Value, counting: &FxHashSet<Value>) -> bool {
+        (self.block, self.tolerance, self.fuel) = (self.shape.homes[&value], 0, FUEL);
+        let proved = self.attempt(|guard| match guard.shape.body[value].op {
+            Op::Check(ref check) => guard.prove(check.holds),
+            Op::Arithmetic(op @ (Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply), overflow, left, right) => {
+                let number = guard.shape.body.number_of(value);
+                match overflow {
+                    Overflow::Checked => guard.tolerance = if number == Number::Long { 1 << 32 } else { 1 << 10 },
+                    Overflow::Wraps if number.is_signed_integer() && counting.contains(&value) => {}
+                    Overflow::Wraps | Overflow::Impossible => return None,
+                }
+                let exact = guard.exact_bounds(op, left, right)?;
+                guard.require_fit(exact, number)
+            }
+            _ => None,
+        });
+        proved.is_some()
+    }
+
+    fn prove(&mut self, holds: Value) -> Option<()> {
+        match self.shape.body[holds].op {
+            _ if self.shape.is_invariant(holds) => {
+                let holds = self.hoist(holds);
+                self.require(holds)
+            }
+            Op::InBounds(end, value, limit) => {
+                let (limit, bounds, zero) = (self.invariant(limit)?, self.bounds(value)?, self.mir.long(0));
+                self.require_that(bounds.low, Comparison::GreaterOrEqual, zero)?;
+                self.require_that(bounds.high, end.comparison(), limit)
+            }
+            _ => None,
+        }
+    }
+
+    /// Takes back what was required on the way to a failure.
+    pub fn attempt<T>(&mut self, prove: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
+        let before = self.required.len();
+        let result = prove(self);
+        if result.is_none() {
+            self.required.truncate(before);
+        }
+        result
+    }
+
+    /// Gives `None` if the condition is never true.
+    pub fn require(&mut self, condition: Value) -> Option<()> {
+        self.required.push(condition);
+        (self.mir.as_integer(condition) != Some(0)).then_some(())
+    }
+
+    pub fn require_that(&mut self, left: Value, op: Comparison, right: Value) -> Option<()> {
+        let condition = self.compute(Op::Compare(op, left, right), Scalar::BOOL);
+        self.require(condition)
+    }
+
+    /// Leaves for the slow path at once unless the condition holds, since what comes next would not be safe.
+    fn branch_on(&mut self, condition: Op) {
+        let (condition, next) = (self.compute(condition, Scalar::BOOL), self.mir.new_block("guard"));
+        self.mir.branch(condition, next, self.slow_path);
+        self.mir.start(next);
+    }
+
+    pub fn compute(&mut self, op: Op, ty: Scalar) -> Value {
+        *self.computed.entry((op, ty)).or_insert_with_key(|(op, _)| self.mir.compute(op.clone(), ty))
+    }
+
+    /// Computes an invariant value before the loop. The loop may never get to it, so this must not fault.
+    pub fn hoist(&mut self, value: Value) -> Value {
+        if !self.shape.homes.contains_key(&value) {
+            return value;
+        }
+        if let Some(&hoisted) = self.hoisted.get(&value) {
+            return hoisted;
+        }
+        let (mut op, ty) = (self.shape.body[value].op.clone(), self.shape.body.type_of(value));
+        op.map_operands(|operand| self.hoist(operand));
+        if let Op::Element(Element { index, length: Some(length), .. }) = op {
+            self.branch_on(Op::InBounds(End::Excluded, index, length));
+        }
+        if let Op::Arithmetic(op, ref mut overflow, _, right) = op
+            && let Some(number) = self.mir.integer_type(right)
+        {
+            // Where this wraps, the loop's own instruction stops the program before its value is used.
+            *overflow = Overflow::Wraps;
+            if op.is_shift() {
+                let (count, width) = (self.compute(Op::Convert(right), Scalar::LONG), self.mir.long(number.bits().into()));
+                self.branch_on(Op::InBounds(End::Excluded, count, width));
+            } else if matches!(op, Arithmetic::Divide | Arithmetic::Remainder) {
+                let zero = self.mir.zero(ty);
+                self.branch_on(Op::Compare(Comparison::NotEqual, right, zero));
+            }
+        }
+        let hoisted = self.compute(op, ty);
+        self.hoisted.insert(value, hoisted);
+        hoisted
+    }
+}
+
+/// The steps of counters, and what indices are made from. Other arithmetic that may wrap is probably meant to.
+fn counting_arithmetic(shape: &Shape) -> FxHashSet<Value> {
+    let (body, mut counting) = (shape.body, FxHashSet::default());
+    for value in shape.code().rev() {
+        match &body[value].op {
+            Op::Element(element) => _ = counting.insert(element.index),
+            op @ (Op::Arithmetic(Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply, ..) | Op::Convert(_))
+                if counting.contains(&value) =>
+            {
+                op.for_each_operand(|operand| _ = counting.insert(operand));
+            }
+            _ => {}
+        }
+    }
+    for &phi in &body[shape.natural.header].phis {
+        if counting.contains(&phi) {
+            counting.extend(shape.arguments(phi));
+        }
+    }
+    counting
+}
+
+/// A second copy pays if it loses the check of a moving index, or if nothing is left that keeps it from vectors.
+fn pays(shape: &Shape, safe: &[Value]) -> bool {
+    let body = shape.body;
+    let moves = |value: Value| matches!(&body[value].op, Op::Check(check) if !shape.is_invariant(check.holds));
+    let is_obstacle = |value: Value| body[value].op.purity() == Purity::MayFault || matches!(body[value].op, Op::Call(_));
+    let is_clear = shape.code().all(|value| !is_obstacle(value) || safe.contains(&value));
+    safe.iter().any(|&value| moves(value) || (is_clear && !shape.is_invariant(value)))
+}

@@ -1,0 +1,188 @@
+//! The bounds of induction variables: the header's phis that move by a bounded step on each pass.
+//!
+//! A counter is one that a test compares with a limit before each jump back, which bounds it and the number of
+//! passes. The others get their bounds from that number.
+
+use super::bounds::Bounds;
+use super::guard::Guard;
+use super::shape::{Condition, Shape};
+use crate::mir::{Heat, Op, Value};
+use crate::operator::{Arithmetic, Comparison};
+
+struct Counter {
+    /// Its bounds anywhere in the loop, and where it has passed its test.
+    anywhere: Bounds,
+    tested: Bounds,
+    /// How far it can get from its first value and still pass, and its shortest step.
+    distance: Value,
+    stride: Value,
+}
+
+impl Shape<'_> {
+    /// A test of a phi, or of the phi plus an invariant, that must hold for the loop to go round again.
+    pub fn exit_test(&self, phi: Value) -> Option<Condition> {
+        let tests = self.conditions.iter().copied().filter(|condition| {
+            condition.op != Comparison::Equal
+                && self.natural.latches.iter().all(|&latch| self.cfg.dominates(condition.block, latch))
+                && self.is_shifted(condition.value, phi)
+        });
+        // In `i != stop && i < n`, the second is the surer limit.
+        tests.min_by_key(|condition| condition.op == Comparison::NotEqual)
+    }
+
+    fn is_shifted(&self, mut value: Value, phi: Value) -> bool {
+        while value != phi {
+            value = match self.body[value].op {
+                _ if self.is_invariant(value) => return false,
+                Op::Convert(from) if self.body.integer_type(from).is_some() => from,
+                Op::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, _, left, right) if self.is_invariant(right) => left,
+                Op::Arithmetic(Arithmetic::Add, _, left, right) if self.is_invariant(left) => right,
+                _ => return false,
+            };
+        }
+        true
+    }
+}
+
+impl Guard<'_> {
+    pub fn phi_bounds(&mut self, phi: Value) -> Option<Bounds> {
+        if let Some(test) = self.shape.exit_test(phi) {
+            let counter = self.counter(phi, test)?;
+            let is_tested = self.shape.cfg.dominates(test.block, self.block);
+            return Some(if is_tested { counter.tested } else { counter.anywhere });
+        }
+        let (first, step) = self.first_and_step(phi)?;
+        // An index that moves only sometimes seldom has room to move every time.
+        if self.tolerance == 0 && step.low != step.high {
+            return None;
+        }
+        let (mut steps, zero, one) = (self.most_jumps_back()?, self.mir.long(0), self.mir.long(1));
+        if self.is_past_first_test() {
+            steps = self.wrapping(Arithmetic::Subtract, steps, one);
+        }
+        let step = self.union(step, Bounds::exactly(zero));
+        let low = self.checked(Arithmetic::Multiply, step.low, steps)?;
+        let high = self.checked(Arithmetic::Multiply, step.high, steps)?;
+        let bounds = self.combine(Arithmetic::Add, Bounds::exactly(first), Bounds { low, high })?;
+        self.require_fit(bounds, self.mir.number_of(phi))?;
+        Some(bounds)
+    }
+
+    /// The first counter's test decides the number of passes.
+    fn first_counter(&self) -> Option<(Value, Condition)> {
+        let shape = self.shape;
+        let counters = shape.body[shape.natural.header].phis.iter().filter_map(|&phi| Some((phi, shape.exit_test(phi)?)));
+        counters.min_by_key(|(_, test)| shape.cfg.position(test.block))
+    }
+
+    fn is_past_first_test(&self) -> bool {
+        self.first_counter().is_some_and(|(_, test)| self.shape.cfg.dominates(test.block, self.block))
+    }
+
+    /// How many times the first counter can pass its test.
+    fn most_jumps_back(&mut self) -> Option<Value> {
+        let (phi, test) = self.first_counter()?;
+        let Counter { distance, stride, .. } = self.counter(phi, test)?;
+        let (zero, one) = (self.mir.long(0), self.mir.long(1));
+        self.require_that(stride, Comparison::Greater, zero)?;
+        // The division runs whether or not that holds.
+        let (distance, stride) = (self.checked(Arithmetic::Add, distance, stride)?, self.max(stride, one));
+        let passes = self.wrapping(Arithmetic::Divide, distance, stride);
+        Some(self.max(passes, zero))
+    }
+
+    fn counter(&mut self, phi: Value, test: Condition) -> Option<Counter> {
+        let (first, step) = self.first_and_step(phi)?;
+        let (limit, offset) = (self.invariant(test.limit)?, self.offset_from(phi, test.value)?);
+        let constant_step = self.mir.as_integer(step.low).filter(|_| step.low == step.high);
+        let goes_up = match (test.op, constant_step) {
+            (Comparison::Less | Comparison::LessOrEqual, _) | (Comparison::NotEqual, Some(1)) => true,
+            (Comparison::Greater | Comparison::GreaterOrEqual, _) | (Comparison::NotEqual, Some(-1)) => false,
+            (Comparison::Equal | Comparison::NotEqual, _) => return None,
+        };
+        // A counter that goes down is negated, so that all below can take it to go up.
+        let (zero, one) = (self.mir.long(0), self.mir.long(1));
+        let orient = |guard: &mut Self, bounds| {
+            if goes_up { Some(bounds) } else { guard.combine(Arithmetic::Subtract, Bounds::exactly(zero), bounds) }
+        };
+        let limit = self.checked(Arithmetic::Subtract, limit, offset.low)?;
+        let (first, limit) = (orient(self, Bounds::exactly(first))?.low, orient(self, Bounds::exactly(limit))?.low);
+        let step = orient(self, step)?;
+        self.require_that(step.low, Comparison::GreaterOrEqual, zero)?;
+        if test.op == Comparison::NotEqual {
+            self.require_that(first, Comparison::LessOrEqual, limit)?;
+        }
+        let includes_limit = matches!(test.op, Comparison::LessOrEqual | Comparison::GreaterOrEqual);
+        let mut last = if includes_limit { limit } else { self.checked(Arithmetic::Subtract, limit, one)? };
+        let distance = self.checked(Arithmetic::Subtract, last, first)?;
+        // A long stride may stop short of the limit. To divide by a variable would cost more than it saves.
+        if constant_step.is_some_and(|step| step.abs() > 1) {
+            let spare = self.wrapping(Arithmetic::Remainder, distance, step.low);
+            last = self.wrapping(Arithmetic::Subtract, last, spare);
+        } else if constant_step.is_none() && step.low == step.high {
+            self.heat = Heat::HotWithUnknownStride;
+        }
+        let beyond = self.checked(Arithmetic::Add, last, step.high)?;
+        let high = self.max(first, beyond);
+        let anywhere = orient(self, Bounds { low: first, high })?;
+        self.require_no_wrapping(phi, anywhere, test.value)?;
+        Some(Counter { anywhere, tested: orient(self, Bounds { low: first, high: last })?, distance, stride: step.low })
+    }
+
+    /// Requires that a phi with these bounds fits its type, and that nothing wraps on the way from it to `value`.
+    fn require_no_wrapping(&mut self, phi: Value, bounds: Bounds, mut value: Value) -> Option<()> {
+        loop {
+            let offset = self.offset_from(phi, value)?;
+            let shifted = self.combine(Arithmetic::Add, bounds, offset)?;
+            self.require_fit(shifted, self.mir.number_of(value))?;
+            value = match self.shape.body[value].op {
+                Op::Convert(from) => from,
+                Op::Arithmetic(_, _, left, right) if self.shape.is_invariant(left) => right,
+                Op::Arithmetic(_, _, left, _) => left,
+                _ => return Some(()),
+            };
+        }
+    }
+
+    fn first_and_step(&mut self, phi: Value) -> Option<(Value, Bounds)> {
+        let arguments = self.shape.arguments(phi);
+        let step = self.offset_of_any(phi, &arguments[1..])?;
+        Some((self.invariant(arguments[0])?, step))
+    }
+
+    /// The bounds of `value - phi`, but for multiples of the size of the phi's type.
+    fn offset_from(&mut self, phi: Value, value: Value) -> Option<Bounds> {
+        self.fuel = self.fuel.checked_sub(1)?;
+        let body = self.shape.body;
+        if self.shape.is_invariant(value) || body.integer_type(value)?.bits() < body.number_of(phi).bits() {
+            return None;
+        }
+        match body[value].op {
+            _ if value == phi => Some(Bounds::exactly(self.mir.long(0))),
+            Op::Convert(from) => self.offset_from(phi, from),
+            Op::Arithmetic(Arithmetic::Add, _, left, right) => {
+                let in_order = self.attempt(|guard| guard.moved(phi, left, Arithmetic::Add, right));
+                in_order.or_else(|| self.moved(phi, right, Arithmetic::Add, left))
+            }
+            Op::Arithmetic(Arithmetic::Subtract, _, left, right) => self.moved(phi, left, Arithmetic::Subtract, right),
+            Op::Select(_, then, otherwise) => self.offset_of_any(phi, &[then, otherwise]),
+            Op::Phi if !self.shape.is_header_phi(value) => self.offset_of_any(phi, &self.shape.arguments(value)),
+            _ => None,
+        }
+    }
+
+    fn moved(&mut self, phi: Value, from: Value, op: Arithmetic, amount: Value) -> Option<Bounds> {
+        let offset = self.offset_from(phi, from)?;
+        let amount = self.invariant(amount).map(Bounds::exactly).or_else(|| self.data_bounds(amount))?;
+        self.combine(op, offset, amount)
+    }
+
+    fn offset_of_any(&mut self, phi: Value, values: &[Value]) -> Option<Bounds> {
+        let mut all = self.offset_from(phi, values[0])?;
+        for &value in &values[1..] {
+            let offset = self.offset_from(phi, value)?;
+            all = self.union(all, offset);
+        }
+        Some(all)
+    }
+}

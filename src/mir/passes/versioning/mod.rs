@@ -1,0 +1,131 @@
+//! Makes a loop's checks once, in a guard before it. If that fails, a copy with every check finds the fault, if any.
+//!
+//! ```text
+//! for (int i = lo; i < hi; i++)     if (0 <= lo + 1 && hi < len(a))
+//!     a[i + 1] = 0                      the fast path: the loop, with no check on a[i + 1]
+//!                                   else
+//!                                       the slow path: the loop as it was
+//! ```
+
+mod bounds;
+mod guard;
+mod induction;
+mod shape;
+
+use guard::Guard;
+use la_arena::ArenaMap;
+use rustc_hash::FxHashMap;
+use shape::Shape;
+
+use super::copy::Copies;
+use super::effects::Effects;
+use super::ranges;
+use crate::mir::{Access, BlockId, Body, Cfg, Edge, Exit, Heat, Instruction, Loop, Op, Scalar, Signature, Site, Value};
+use crate::typed::Type;
+
+/// LLVM's time is worse than linear in the size of a loop, and in the number of loops in a function.
+const MOST_INSTRUCTIONS: usize = 400;
+const MOST_LOOPS: usize = 24;
+const DEEPEST_NEST: usize = 32;
+
+/// Tells whether it has changed anything. If so, there are new slots to promote.
+pub fn run(body: &mut Body, signature: &Signature, effects: &Effects) -> bool {
+    if !(1..=DEEPEST_NEST).contains(&body.loop_depth()) {
+        return false;
+    }
+    let cfg = Cfg::of(body);
+    let mut loops = cfg.loops(body);
+    loops.retain(|it| is_suitable(body, &cfg, it));
+    if loops.is_empty() {
+        return false;
+    }
+    // The loops are apart, so each can be read from the function as it was.
+    let (original, analysis) = (body.clone(), ranges::analyze(body, signature));
+    let (mut placed_before, mut safe, mut versioned) = (FxHashMap::default(), Vec::new(), Vec::new());
+    for natural in &loops {
+        if versioned.len() == MOST_LOOPS {
+            break;
+        }
+        let shape = Shape::new(&original, &cfg, natural, &analysis, effects);
+        let (first, slow_entry) = (body.new_block("guard"), body.new_block("slow"));
+        let proof = Guard::write(body, &shape, first, slow_entry);
+        let mut blocks = body.order.split_off(original.order.len());
+        let Some(proof) = proof else { continue };
+
+        let mut copies = Copies::default();
+        blocks.push(slow_entry);
+        blocks.extend(copies.copy(&original, &natural.blocks, body, |site| site));
+        let slow_header = copies.blocks[&natural.header];
+        body[slow_entry].exit = Exit::Jump(Edge { to: slow_header, arguments: shape.entry.arguments.clone() });
+        body[shape.preheader].exit = Exit::Jump(first.into());
+        (body[natural.header].heat, body[slow_header].heat) = (proof.heat, Heat::Cold);
+        for (load, loaded) in proof.loads {
+            let is_address = body.type_of(load) == Scalar::Address;
+            body[load].op = if is_address { Op::Offset(loaded, 0) } else { Op::Convert(loaded) };
+        }
+        safe.extend(proof.safe);
+        placed_before.insert(natural.header, blocks);
+        versioned.push((natural, copies));
+    }
+    for block in std::mem::take(&mut body.order) {
+        body.order.extend(placed_before.remove(&block).into_iter().flatten());
+        body.order.push(block);
+    }
+    ranges::remove_checks(body, &safe);
+    join_results(body, &versioned);
+    !versioned.is_empty()
+}
+
+/// Whether it is a small innermost loop, with one way in.
+fn is_suitable(body: &Body, cfg: &Cfg, natural: &Loop) -> bool {
+    let predecessors = cfg.predecessors(natural.header);
+    predecessors.len() == natural.latches.len() + 1
+        && matches!(body[predecessors[0]].exit, Exit::Jump(_))
+        && !natural.blocks[1..].iter().any(|&block| cfg.is_header(block))
+        && natural.blocks.iter().map(|&block| body[block].code.len() + 1).sum::<usize>() <= MOST_INSTRUCTIONS
+}
+
+/// A value that is used after its loop now comes from either path. Both store it in a slot, and each use loads it.
+fn join_results(body: &mut Body, versioned: &[(&Loop, Copies)]) {
+    let mut homes = ArenaMap::<Value, _>::default();
+    for version @ (_, copies) in versioned {
+        homes.extend(copies.values.keys().map(|&value| (value, version)));
+    }
+    let mut slots = ArenaMap::<Value, Value>::default();
+    for block in body.order.clone() {
+        let mut code = Vec::new();
+        let mut reload = |body: &mut Body, code: &mut Vec<Value>, value: Value, site: Site| {
+            let Some((_, copies)) = homes.get(value).filter(|(home, _)| !home.contains(block)) else { return value };
+            let ty = body.type_of(value);
+            let stored = if let Scalar::Number(number) = ty { Type::Number(number) } else { Type::LONG };
+            let slot = *slots.entry(value).or_insert_with(|| body.new_value(Op::Slot(stored, 1), Scalar::Address));
+            slots.insert(copies.values[&value], slot);
+            let load = body.instructions.alloc(Instruction { op: Op::Load(slot, Access::Untyped), ty: Some(ty), site });
+            code.push(load);
+            load
+        };
+        for value in std::mem::take(&mut body[block].code) {
+            let Instruction { mut op, site, .. } = body[value].clone();
+            op.map_operands(|operand| reload(body, &mut code, operand, site));
+            body[value].op = op;
+            code.push(value);
+        }
+        let (mut exit, site) = (body[block].exit.clone(), body[block].exit_site);
+        exit.map_operands(|operand| reload(body, &mut code, operand, site));
+        (body[block].code, body[block].exit) = (code, exit);
+    }
+    for block in body.order.clone() {
+        store_results(body, block, &slots);
+    }
+}
+
+fn store_results(body: &mut Body, block: BlockId, slots: &ArenaMap<Value, Value>) {
+    let site = body[block].exit_site;
+    for value in [&body[block].phis[..], &body[block].code].concat() {
+        if let Some(&address) = slots.get(value) {
+            let op = Op::Store { address, value, access: Access::Untyped };
+            let store = body.instructions.alloc(Instruction { op, ty: None, site });
+            body[block].code.push(store);
+        }
+    }
+}

@@ -2,27 +2,93 @@
 
 mod common;
 
-use common::{Run, toyc};
+use common::{Folder, Run, toyc};
+
+/// Loops over `a`, `b` and `list.items`, with the parameters `n` and `k`.
+const LOOPS: &[&str] = &[
+    "for (int i = 0; i < n; i++) sum ^= a[i]",
+    "for (int i = 0; n > i; i++) sum ^= a[i]",
+    "for (int i = k; i != n; i++) sum ^= a[i]",
+    "for (int i = k; i <= n; i += 3) sum ^= a[i + 1]",
+    "for (int i = 0; i + 1 < n; i += 2) sum ^= a[i] ^ a[i + 1]",
+    "for (unsigned i = k; i < n; i++) sum ^= a[i - 1]",
+    "for (unsigned long i = n; i > 0; i--) sum ^= a[i - 1]",
+    "for (int i = n - 1; i >= k; i--) sum ^= a[i]",
+    "for (int i = n; i != k; i--) sum ^= a[i]",
+    "for (int i = 0; i < n; i += max(k, 1)) sum ^= a[i]",
+    "int i; for (i = 0; i < n; i = i + 1) sum ^= a[i]; sum ^= i",
+    "int i = k; while (true) { if (i >= n) break; int copy = i; sum ^= a[copy]; i++ }",
+    "int i = k; do { sum ^= a[i] } while (++i < n)",
+    "int i = n; while (i-- > k) sum ^= a[i]",
+    "for (int i = 0, j = k; i < n; i++, j += 2) sum ^= a[j]",
+    "for (int i = 0, j = k; i < n; i += 2, j--) sum ^= a[j]",
+    "for (int i = 0; i < n; i++) sum ^= at(a, i, k)",
+    "for (int i = 0; i < n; i++) sum ^= a[(n - i) * k]",
+    "for (int i = 0; i < n; i++) sum ^= a[i / 2] ^ a[i << 1]",
+    "for (int i = 0; i < n; i++) sum ^= a[i % k] ^ a[i & k]",
+    "for (int i = 0; i < n; i++) { if (i > 0) sum ^= a[i - 1]; if (i != n - 1) sum ^= a[i + 1] }",
+    "for (int i = 0; i < list.count; i++) sum ^= list.items[i + k]",
+    "for (int i = 0; i < n; i++) sum ^= a[i + b[k]]",
+    "sum = INT_MAX - 5; for (int i = 0; i < n; i++) if (a[i] % 2 == 0) sum++",
+    "sum = INT_MIN + 40; for (int i = 0; i < n; i++) sum -= a[i] & 15",
+];
+
+fn function(written: &str) -> String {
+    format!(
+        "struct List {{ int count, items[12] }}
+        static int at(int a[], int row, int column) {{ a[row * 2 + column] }}
+        int total(int a[], int b[], const List& list, int n, int k) {{ int sum = 0; {written}; sum }}"
+    )
+}
 
 #[test]
-fn checked_arithmetic_is_vectorised_however_the_loop_is_written() {
-    for written in [
-        "for (int i = 0; i < n; i++) sum += a[i]",
-        "int i; for (i = 0; i < n; i = i + 1) sum += a[i]",
-        "int i = 0; while (i < n) { sum += a[i]; i++ }",
-        "for (int i = 0; i < list.count; i++) sum += list.items[i]",
-        "for (int i = a[n]; i < a[n + 1]; i++) sum += list.items[i + a[0]]",
-        "for (int i = n - 1; i >= 0; i--) sum = sum - a[i]",
-        "for (int i = 0; i < n; i++) if (a[i] > 0 && a[i] % 2 == 0) sum++; else sum += abs(a[i])",
-        "for (int i = 0; i < n; i++) { sum += a[i] * 0.5 > n; a[i] = min(a[i] + 1, n) }",
-        "for (int i = 1; i < n; i++) a[0] += a[i] * a[i]",
+fn a_loop_has_a_fast_path_with_no_check_however_it_is_written() {
+    for written in LOOPS {
+        let mir = toyc("emit mir -O2 -").input(function(written)).succeeds();
+        let (_, rest) = mir.split_once("fast path").unwrap_or_else(|| panic!("{written}\n{mir}"));
+        let (fast_path, _) = rest.split_once("\n}").unwrap();
+        assert!(!fast_path.contains("check"), "{written}\n{mir}");
+    }
+}
+
+/// The REPL survives a fault, so one process can try each loop on both sides of every edge.
+#[test]
+fn a_fast_path_changes_no_result_and_no_fault() {
+    let limits = ["-1", "0", "1", "6", "11", "12", "13", "INT_MAX"];
+    for written in LOOPS {
+        let mut entries = function(written).replace("static ", "");
+        entries += "\nint a[12] = {2, 4, 6, 8, 10, 12, 14, 15, 16, 18, 19, 20}, b[3] = {0, 1, -1}\n";
+        for (n, k) in limits.iter().flat_map(|n| ["-1", "0", "1", "2", "12"].map(|k| (n, k))) {
+            // With no fault to end them, these would take seconds.
+            if *n != "INT_MAX" || !written.contains(" * k") && !written.contains("% k") {
+                entries += &format!("total(a, b, List({n}), {n}, {k})\n");
+            }
+        }
+        let [plain, fast] = ["repl -O0", "repl -O2"].map(|command| toyc(command).input(&entries).finish());
+        assert!(plain.stderr.contains("runtime error") && !plain.stdout.is_empty(), "{written}\n{plain:?}");
+        assert_eq!(plain, fast, "{written}");
+    }
+}
+
+#[test]
+fn a_guard_reads_no_element_that_the_loop_would_not() {
+    for (read, message) in [
+        ("at(a[0:far + 1], far)", "slice 0:1000000001 is out of bounds for length 4"),
+        ("last(far + 1, a)", "the array has length 4, but its parameter has length 1000000001"),
+        ("a[far]", "index 1000000000 is out of bounds for length 4"),
+        ("a[8 / (far - 1000000000)]", "division by zero"),
     ] {
         let source = format!(
-            "struct List {{ int count, items[900] }}
-            int total(int n, int a[], const List& list) {{ int sum = 0; {written}; sum }}"
+            "int last(int n, int a[n]) {{ a[n - 1] }}
+            int at(int a[], int i) {{ a[i] }}
+            void fill(int a[], double to[], int far) {{ for (int i = 0; i < 4; i++) to[i + {read}] = 1 }}
+            int a[4]
+            double to[4]
+            fill(a, to, read_int())"
         );
-        let ir = toyc("emit ir -O2 -").input(source).finish().stdout;
-        assert!(ir.contains(" x i32>"), "{written}\n{ir}");
+        let folder = Folder::with(&[("a.toy", &source)]);
+        let errors = folder.toyc("run -O2 a.toy").input("1000000000").exits_with(101).stderr;
+        assert!(errors.contains(message), "{read}: {errors}");
     }
 }
 

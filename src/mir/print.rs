@@ -134,10 +134,14 @@ impl<'a> Printer<'a> {
             }
             Op::Overflows(op, left, right) => format!("overflows {} {} {}", show(left), op.text(), show(right)),
             Op::Compare(op, left, right) => format!("{} {} {}", show(left), op.text(), show(right)),
-            Op::InBounds(end, value, limit) => format!("0 <= {} {} {}", show(value), end.comparison().text(), show(limit)),
+            Op::InBounds(end, value, limit) => {
+                format!("0 <= {} {} {}", show(value), end.comparison().text(), show(limit))
+            }
             Op::Select(test, then, otherwise) => format!("{} ? {} : {}", show(test), show(then), show(otherwise)),
             Op::Convert(value) => format!("convert {}", show(value)),
-            Op::Math(math, ref arguments) => format!("{}({})", format!("{math:?}").to_lowercase(), self.values(arguments)),
+            Op::Math(math, ref arguments) => {
+                format!("{}({})", format!("{math:?}").to_lowercase(), self.values(arguments))
+            }
             Op::Offset(address, bytes) => format!("{} + {bytes} bytes", show(address)),
             Op::Element(Element { array, index, length, element, count }) => {
                 let length = length.map_or(":".into(), |length| format!(" of {}", show(length)));

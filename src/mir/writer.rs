@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::{Access, BlockId, Body, Edge, Exit, Instruction, Op, Overflow, Scalar, Site, Value};
 use crate::operator::{Arithmetic, Comparison};
-use crate::typed::{Number, UnaryOp};
+use crate::typed::Number;
 
 pub struct Writer<'b> {
     body: &'b mut Body,
@@ -106,10 +106,6 @@ impl<'b> Writer<'b> {
 
     pub fn and(&mut self, left: Value, right: Value) -> Value {
         self.wrapping(Arithmetic::BitAnd, left, right)
-    }
-
-    pub fn not(&mut self, value: Value) -> Value {
-        self.compute(Op::Unary(UnaryOp::Not, value), Scalar::BOOL)
     }
 
     pub fn select(&mut self, test: Value, then: Value, otherwise: Value) -> Value {

@@ -13,9 +13,15 @@ pub struct Copies {
 
 impl Copies {
     /// Copies blocks, which must be in order, and gives the copies. It does not add them to `to`'s order.
-    pub fn copy(&mut self, from: &Body, blocks: &[BlockId], to: &mut Body, site: impl Fn(Site) -> Site) -> Vec<BlockId> {
-        let copies: Vec<_> = blocks.iter().map(|&block| to.new_block(from[block].name)).collect();
-        self.blocks.extend(blocks.iter().copied().zip(copies.iter().copied()));
+    pub fn copy(
+        &mut self,
+        from: &Body,
+        blocks: &[BlockId],
+        to: &mut Body,
+        site: impl Fn(Site) -> Site,
+    ) -> Vec<BlockId> {
+        let copy_of = |&block: &BlockId| *self.blocks.entry(block).or_insert_with(|| to.new_block(from[block].name));
+        let copies: Vec<_> = blocks.iter().map(copy_of).collect();
         for (&block, &copy) in blocks.iter().zip(&copies) {
             let Block { name, ref phis, ref code, ref exit, exit_site, heat } = from[block];
             let phis = phis.iter().map(|&phi| self.copy_value(from, phi, to, &site)).collect();

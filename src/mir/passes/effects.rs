@@ -52,7 +52,8 @@ impl Region {
 
     pub fn may_overlap(self, other: Self) -> bool {
         // C may see an integer with either sign.
-        let shape = |ty| if let Scalar::Number(number) = ty { Some((number.size(), number.is_floating())) } else { None };
+        let shape =
+            |ty| if let Scalar::Number(number) = ty { Some((number.size(), number.is_floating())) } else { None };
         let parts = self.part.zip(other.part);
         self.root.may_overlap(other.root)
             && parts.is_none_or(|(first, second)| first.0.may_overlap(second.0) && shape(first.1) == shape(second.1))

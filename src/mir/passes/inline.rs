@@ -44,7 +44,8 @@ pub fn run(program: &mut Program, source: &typed::Program) {
     let mut waiting: FxHashSet<_> = suitable.map(|function| function.instance).collect();
     // A function waits for those that it calls, so a recursive one waits for ever.
     for _ in 0..MOST_DEPTH {
-        let must_wait = |it: Instance| program[it].body.iter().flat_map(callees).any(|callee| waiting.contains(&callee));
+        let must_wait =
+            |it: Instance| program[it].body.iter().flat_map(callees).any(|callee| waiting.contains(&callee));
         let next: FxHashSet<_> = waiting.iter().copied().filter(|&function| !must_wait(function)).collect();
         for_each_function(program, |function| {
             if next.contains(&function.instance) {
@@ -163,7 +164,8 @@ fn pass_argument(body: &mut Body, block: BlockId, argument: Value, callee: &Call
     if !callee.shortens_arrays || body.type_of(argument) != Scalar::Address {
         return argument;
     }
-    let start = Element { array: argument, index: body.long(0), length: None, element: Type::LONG, count: body.long(1) };
+    let start =
+        Element { array: argument, index: body.long(0), length: None, element: Type::LONG, count: body.long(1) };
     let slice = body.new_value(Op::Element(start), Scalar::Address);
     body[block].code.push(slice);
     slice

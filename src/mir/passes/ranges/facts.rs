@@ -153,7 +153,9 @@ impl<'b> Facts<'b> {
         }
         let Some(number) = body.integer_type(value) else { return false };
         let range = match body[value].op {
-            Op::Arithmetic(op, overflow, left, right) => return self.run_arithmetic(value, op, overflow, [left, right]),
+            Op::Arithmetic(op, overflow, left, right) => {
+                return self.run_arithmetic(value, op, overflow, [left, right]);
+            }
             Op::Convert(from) if body.integer_type(from).is_some() && self.range(from).fits(number) => {
                 self.offsets.insert(value, self.base(from));
                 self.range(from)
@@ -167,7 +169,9 @@ impl<'b> Facts<'b> {
             },
             Op::Unary(UnaryOp::Not, inner) => Range::exactly(1).arithmetic(Arithmetic::Subtract, self.range(inner)),
             Op::Load(_, Access::Length) => Range::LENGTH,
-            _ if number == Number::Bool => self.decide(value).map_or(Range::of_type(number), |it| Range::exactly(it.into())),
+            _ if number == Number::Bool => {
+                self.decide(value).map_or(Range::of_type(number), |it| Range::exactly(it.into()))
+            }
             _ => return false,
         };
         self.ranges.insert(value, range);

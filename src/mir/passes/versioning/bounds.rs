@@ -6,7 +6,7 @@ use super::shape::Condition;
 use crate::mir::passes::ranges::Range;
 use crate::mir::{Op, Overflow, Scalar, Value};
 use crate::operator::{Arithmetic, Comparison};
-use crate::typed::Number;
+use crate::typed::{Number, UnaryOp};
 
 /// If `low` is above `high`, no pass gets there.
 #[derive(Clone, Copy)]
@@ -31,8 +31,12 @@ impl Guard<'_> {
         let shape = self.shape;
         for &condition in &shape.conditions {
             // A counter's bounds come from the test that ends the loop, so that would add nothing.
-            let is_used = shape.is_header_phi(value) && shape.exit_test(value).is_some_and(|it| it.block == condition.block);
-            if !is_used && shape.unconverted(condition.value) == value && shape.cfg.dominates(condition.block, self.block) {
+            let is_used =
+                shape.is_header_phi(value) && shape.exit_test(value).is_some_and(|it| it.block == condition.block);
+            if !is_used
+                && shape.unconverted(condition.value) == value
+                && shape.cfg.dominates(condition.block, self.block)
+            {
                 bounds = self.attempt(|guard| guard.refine(bounds, condition)).unwrap_or(bounds);
             }
         }
@@ -71,7 +75,9 @@ impl Guard<'_> {
                 }
                 (self.bounds(from)?, may_wrap)
             }
-            Op::Arithmetic(op, overflow, left, right) => (self.exact_bounds(op, left, right)?, overflow == Overflow::Wraps),
+            Op::Arithmetic(op, overflow, left, right) => {
+                (self.exact_bounds(op, left, right)?, overflow == Overflow::Wraps)
+            }
             _ => return None,
         };
         if may_wrap {
@@ -95,7 +101,8 @@ impl Guard<'_> {
             }
             // Unsigned values that are shifted down are mostly hashes, which wrap.
             Arithmetic::Divide | Arithmetic::ShiftRight if self.mir.number_of(left).is_signed_integer() => {
-                let constant = self.mir.as_integer(right).filter(|&it| it > 0 && (op == Arithmetic::Divide || it < 32))?;
+                let constant =
+                    self.mir.as_integer(right).filter(|&it| it > 0 && (op == Arithmetic::Divide || it < 32))?;
                 let (left, right) = (self.bounds(left)?, self.mir.long(constant as i64));
                 Some(Bounds { low: self.wrapping(op, left.low, right), high: self.wrapping(op, left.high, right) })
             }
@@ -128,7 +135,8 @@ impl Guard<'_> {
             }
             return Some(product);
         }
-        let (for_low, for_high) = if op == Arithmetic::Subtract { (right.high, right.low) } else { (right.low, right.high) };
+        let (for_low, for_high) =
+            if op == Arithmetic::Subtract { (right.high, right.low) } else { (right.low, right.high) };
         Some(Bounds { low: self.checked(op, left.low, for_low)?, high: self.checked(op, left.high, for_high)? })
     }
 
@@ -142,7 +150,9 @@ impl Guard<'_> {
             Comparison::LessOrEqual => bounds.high = self.min(bounds.high, limit),
             Comparison::Greater => bounds.low = self.max(bounds.low, above),
             Comparison::GreaterOrEqual => bounds.low = self.max(bounds.low, limit),
-            Comparison::Equal => bounds = Bounds { low: self.max(bounds.low, limit), high: self.min(bounds.high, limit) },
+            Comparison::Equal => {
+                bounds = Bounds { low: self.max(bounds.low, limit), high: self.min(bounds.high, limit) }
+            }
             Comparison::NotEqual => {
                 bounds.low = self.choose(Comparison::Equal, [bounds.low, limit], above, bounds.low);
                 bounds.high = self.choose(Comparison::Equal, [bounds.high, limit], below, bounds.high);
@@ -160,8 +170,8 @@ impl Guard<'_> {
 
     pub fn checked(&mut self, op: Arithmetic, left: Value, right: Value) -> Option<Value> {
         let overflows = self.compute(Op::Overflows(op, left, right), Scalar::BOOL);
-        let never = self.mir.bool(false);
-        self.require_that(overflows, Comparison::Equal, never)?;
+        let fits = self.compute(Op::Unary(UnaryOp::Not, overflows), Scalar::BOOL);
+        self.require(fits)?;
         Some(self.wrapping(op, left, right))
     }
 

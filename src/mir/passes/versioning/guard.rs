@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape::Shape;
-use crate::mir::{BlockId, Body, Element, End, Heat, Op, Overflow, Purity, Scalar, Value, Writer};
+use crate::mir::{BlockId, Body, Edge, Element, End, Heat, Op, Overflow, Purity, Scalar, Value, Writer};
 use crate::operator::{Arithmetic, Comparison};
 use crate::typed::Number;
 
@@ -13,7 +13,7 @@ const FUEL: usize = 100;
 pub struct Guard<'a> {
     pub shape: &'a Shape<'a>,
     pub mir: Writer<'a>,
-    slow_path: BlockId,
+    slow_path: Edge,
     /// What the guard has computed, so that it does so once.
     computed: FxHashMap<(Op, Scalar), Value>,
     /// What stands in the guard for the loop's invariant values.
@@ -40,10 +40,11 @@ pub struct Proof {
 
 impl<'a> Guard<'a> {
     /// Adds the guard's blocks to the end of the body's order. Gives `None` if a fast path would not pay.
-    pub fn write(body: &'a mut Body, shape: &'a Shape<'a>, first: BlockId, slow_path: BlockId) -> Option<Proof> {
+    pub fn write(body: &'a mut Body, shape: &'a Shape<'a>, first: BlockId, slow_header: BlockId) -> Option<Proof> {
         let block = shape.natural.header;
         let mut mir = Writer::new(body, shape.body[block].exit_site);
         mir.start(first);
+        let slow_path = Edge { to: slow_header, ..shape.entry.clone() };
         let (computed, hoisted, required, heat) = (FxHashMap::default(), FxHashMap::default(), Vec::new(), Heat::Hot);
         let mut guard = Self { shape, mir, slow_path, computed, hoisted, required, heat, block, tolerance: 0, fuel: 0 };
         let counting = counting_arithmetic(shape);
@@ -55,7 +56,7 @@ impl<'a> Guard<'a> {
         for &condition in guard.required.iter().filter(|&&condition| seen.insert(condition)) {
             passes = guard.mir.and(passes, condition);
         }
-        guard.mir.branch(passes, shape.entry.clone(), slow_path);
+        guard.mir.branch(passes, shape.entry.clone(), guard.slow_path);
         let loads = shape.code().filter(|&value| matches!(shape.body[value].op, Op::Load(..)));
         let loads = loads.filter_map(|load| Some((load, *guard.hoisted.get(&load)?))).collect();
         Some(Proof { safe, loads, heat: guard.heat })
@@ -65,7 +66,12 @@ impl<'a> Guard<'a> {
         (self.block, self.tolerance, self.fuel) = (self.shape.homes[&value], 0, FUEL);
         let proved = self.attempt(|guard| match guard.shape.body[value].op {
             Op::Check(ref check) => guard.prove(check.holds),
-            Op::Arithmetic(op @ (Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply), overflow, left, right) => {
+            Op::Arithmetic(
+                op @ (Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply),
+                overflow,
+                left,
+                right,
+            ) => {
                 let number = guard.shape.body.number_of(value);
                 match overflow {
                     Overflow::Checked => guard.tolerance = if number == Number::Long { 1 << 32 } else { 1 << 10 },
@@ -119,7 +125,7 @@ impl<'a> Guard<'a> {
     /// Leaves for the slow path at once unless the condition holds, since what comes next would not be safe.
     fn branch_on(&mut self, condition: Op) {
         let (condition, next) = (self.compute(condition, Scalar::BOOL), self.mir.new_block("guard"));
-        self.mir.branch(condition, next, self.slow_path);
+        self.mir.branch(condition, next, self.slow_path.clone());
         self.mir.start(next);
     }
 
@@ -146,7 +152,8 @@ impl<'a> Guard<'a> {
             // Where this wraps, the loop's own instruction stops the program before its value is used.
             *overflow = Overflow::Wraps;
             if op.is_shift() {
-                let (count, width) = (self.compute(Op::Convert(right), Scalar::LONG), self.mir.long(number.bits().into()));
+                let (count, width) =
+                    (self.compute(Op::Convert(right), Scalar::LONG), self.mir.long(number.bits().into()));
                 self.branch_on(Op::InBounds(End::Excluded, count, width));
             } else if matches!(op, Arithmetic::Divide | Arithmetic::Remainder) {
                 let zero = self.mir.zero(ty);
@@ -165,7 +172,8 @@ fn counting_arithmetic(shape: &Shape) -> FxHashSet<Value> {
     for value in shape.code().rev() {
         match &body[value].op {
             Op::Element(element) => _ = counting.insert(element.index),
-            op @ (Op::Arithmetic(Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply, ..) | Op::Convert(_))
+            op @ (Op::Arithmetic(Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply, ..)
+            | Op::Convert(_))
                 if counting.contains(&value) =>
             {
                 op.for_each_operand(|operand| _ = counting.insert(operand));
@@ -185,7 +193,8 @@ fn counting_arithmetic(shape: &Shape) -> FxHashSet<Value> {
 fn pays(shape: &Shape, safe: &[Value]) -> bool {
     let body = shape.body;
     let moves = |value: Value| matches!(&body[value].op, Op::Check(check) if !shape.is_invariant(check.holds));
-    let is_obstacle = |value: Value| body[value].op.purity() == Purity::MayFault || matches!(body[value].op, Op::Call(_));
+    let is_obstacle =
+        |value: Value| body[value].op.purity() == Purity::MayFault || matches!(body[value].op, Op::Call(_));
     let is_clear = shape.code().all(|value| !is_obstacle(value) || safe.contains(&value));
     safe.iter().any(|&value| moves(value) || (is_clear && !shape.is_invariant(value)))
 }

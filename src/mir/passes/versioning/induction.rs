@@ -35,7 +35,9 @@ impl Shape<'_> {
             value = match self.body[value].op {
                 _ if self.is_invariant(value) => return false,
                 Op::Convert(from) if self.body.integer_type(from).is_some() => from,
-                Op::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, _, left, right) if self.is_invariant(right) => left,
+                Op::Arithmetic(Arithmetic::Add | Arithmetic::Subtract, _, left, right) if self.is_invariant(right) => {
+                    left
+                }
                 Op::Arithmetic(Arithmetic::Add, _, left, right) if self.is_invariant(left) => right,
                 _ => return false,
             };
@@ -71,7 +73,8 @@ impl Guard<'_> {
     /// The first counter's test decides the number of passes.
     fn first_counter(&self) -> Option<(Value, Condition)> {
         let shape = self.shape;
-        let counters = shape.body[shape.natural.header].phis.iter().filter_map(|&phi| Some((phi, shape.exit_test(phi)?)));
+        let counters =
+            shape.body[shape.natural.header].phis.iter().filter_map(|&phi| Some((phi, shape.exit_test(phi)?)));
         counters.min_by_key(|(_, test)| shape.cfg.position(test.block))
     }
 

@@ -20,7 +20,7 @@ use shape::Shape;
 use super::copy::Copies;
 use super::effects::Effects;
 use super::ranges;
-use crate::mir::{Access, BlockId, Body, Cfg, Edge, Exit, Heat, Instruction, Loop, Op, Scalar, Signature, Site, Value};
+use crate::mir::{Access, BlockId, Body, Cfg, Exit, Heat, Instruction, Loop, Op, Scalar, Signature, Site, Value};
 use crate::typed::Type;
 
 /// LLVM's time is worse than linear in the size of a loop, and in the number of loops in a function.
@@ -47,16 +47,14 @@ pub fn run(body: &mut Body, signature: &Signature, effects: &Effects) -> bool {
             break;
         }
         let shape = Shape::new(&original, &cfg, natural, &analysis, effects);
-        let (first, slow_entry) = (body.new_block("guard"), body.new_block("slow"));
-        let proof = Guard::write(body, &shape, first, slow_entry);
+        let (first, slow_header) = (body.new_block("guard"), body.new_block("loop"));
+        let proof = Guard::write(body, &shape, first, slow_header);
         let mut blocks = body.order.split_off(original.order.len());
         let Some(proof) = proof else { continue };
 
         let mut copies = Copies::default();
-        blocks.push(slow_entry);
+        copies.blocks.insert(natural.header, slow_header);
         blocks.extend(copies.copy(&original, &natural.blocks, body, |site| site));
-        let slow_header = copies.blocks[&natural.header];
-        body[slow_entry].exit = Exit::Jump(Edge { to: slow_header, arguments: shape.entry.arguments.clone() });
         body[shape.preheader].exit = Exit::Jump(first.into());
         (body[natural.header].heat, body[slow_header].heat) = (proof.heat, Heat::Cold);
         for (load, loaded) in proof.loads {

@@ -57,11 +57,11 @@ fn a_fast_path_changes_no_result_and_no_fault() {
     let limits = ["-1", "0", "1", "6", "11", "12", "13", "INT_MAX"];
     for written in LOOPS {
         let mut entries = function(written).replace("static ", "");
-        entries += "\nint a[12] = {2, 4, 6, 8, 10, 12, 14, 15, 16, 18, 19, 20}, b[3] = {0, 1, -1}\n";
+        entries += "\nint a[12] = {2, 4, 6, 8, 10, 12, 14, 15, 16, 18, 19, 20}, b[3] = {0, 1, -1}\nList list\n";
         for (n, k) in limits.iter().flat_map(|n| ["-1", "0", "1", "2", "12"].map(|k| (n, k))) {
             // With no fault to end them, these would take seconds.
             if *n != "INT_MAX" || !written.contains(" * k") && !written.contains("% k") {
-                entries += &format!("total(a, b, List({n}), {n}, {k})\n");
+                entries += &format!("list.count = {n}; total(a, b, list, {n}, {k})\n");
             }
         }
         let [plain, fast] = ["repl -O0", "repl -O2"].map(|command| toyc(command).input(&entries).finish());
@@ -81,9 +81,9 @@ fn a_guard_reads_no_element_that_the_loop_would_not() {
         let source = format!(
             "int last(int n, int a[n]) {{ a[n - 1] }}
             int at(int a[], int i) {{ a[i] }}
-            void fill(int a[], double to[], int far) {{ for (int i = 0; i < 4; i++) to[i + {read}] = 1 }}
+            void fill(int a[], double to[], int far) {{ for (int i = 0; i < 40; i++) to[i + {read}] = 1 }}
             int a[4]
-            double to[4]
+            double to[40]
             fill(a, to, read_int())"
         );
         let folder = Folder::with(&[("a.toy", &source)]);

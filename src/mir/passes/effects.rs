@@ -17,6 +17,8 @@ const MOST_REGIONS: usize = 16;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Root {
     Slot(Value),
+    /// What this function has taken from the heap, by the call that did so.
+    Allocation(Value),
     Global(GlobalId),
     Parameter(u32),
     Heap,
@@ -37,8 +39,9 @@ impl Root {
     fn may_overlap(self, other: Self) -> bool {
         match (self, other) {
             (Self::Unknown, _) | (_, Self::Unknown) => true,
-            // The arguments were chosen before this frame existed.
-            (Self::Slot(_), _) | (_, Self::Slot(_)) => self == other,
+            (Self::Allocation(_), Self::Heap) | (Self::Heap, Self::Allocation(_)) => true,
+            // The arguments were chosen before this memory existed.
+            (Self::Slot(_) | Self::Allocation(_), _) | (_, Self::Slot(_) | Self::Allocation(_)) => self == other,
             (Self::Parameter(_), _) | (_, Self::Parameter(_)) => true,
             (Self::Global(_) | Self::Heap, _) => self == other,
         }
@@ -96,7 +99,7 @@ impl<'a> Effects<'a> {
     /// Tells whether any of the regions is new.
     fn add(&mut self, function: Instance, regions: Vec<Region>) -> bool {
         let mut has_grown = false;
-        for region in regions.into_iter().filter(|region| !matches!(region.root, Root::Slot(_))) {
+        for region in regions.into_iter().filter(|region| !matches!(region.root, Root::Slot(_) | Root::Allocation(_))) {
             let known = self.writes.entry(function).or_default();
             if !known.contains(&region) && !known.contains(&EVERYTHING) {
                 known.push(if known.len() < MOST_REGIONS { region } else { EVERYTHING });
@@ -160,7 +163,9 @@ impl<'a> Effects<'a> {
                     return Root::Global(global);
                 }
                 Op::Load(_, Access::Start) => return Root::Heap,
-                Op::Call(ref call) if call.callee == Instance::External(External::Calloc) => return Root::Heap,
+                Op::Call(ref call) if call.callee == Instance::External(External::Calloc) => {
+                    return Root::Allocation(address);
+                }
                 _ => return Root::Unknown,
             }
         }

@@ -191,10 +191,11 @@ fn counting_arithmetic(shape: &Shape) -> FxHashSet<Value> {
 
 /// A second copy pays if it loses the check of a moving index, or if nothing is left that keeps it from vectors.
 fn pays(shape: &Shape, safe: &[Value]) -> bool {
-    let body = shape.body;
-    let moves = |value: Value| matches!(&body[value].op, Op::Check(check) if !shape.is_invariant(check.holds));
-    let is_obstacle =
-        |value: Value| body[value].op.purity() == Purity::MayFault || matches!(body[value].op, Op::Call(_));
+    let op = |value: Value| &shape.body[value].op;
+    let is_obstacle = |value| op(value).purity() == Purity::MayFault || matches!(op(value), Op::Call(_));
     let is_clear = shape.code().all(|value| !is_obstacle(value) || safe.contains(&value));
-    safe.iter().any(|&value| moves(value) || (is_clear && !shape.is_invariant(value)))
+    safe.iter().any(|&value| match op(value) {
+        Op::Check(check) => !shape.is_invariant(check.holds),
+        _ => is_clear && !shape.is_invariant(value),
+    })
 }

@@ -9,6 +9,9 @@ use super::shape::{Condition, Shape};
 use crate::mir::{Heat, Op, Value};
 use crate::operator::{Arithmetic, Comparison};
 
+/// A loop with no more passes than this saves little more than its guard costs.
+const FEW_PASSES: i128 = 10;
+
 struct Counter {
     /// Its bounds anywhere in the loop, and where it has passed its test.
     anywhere: Bounds,
@@ -19,6 +22,12 @@ struct Counter {
 }
 
 impl Shape<'_> {
+    /// Whether a counter has room for only a few passes.
+    pub fn is_short(&self) -> bool {
+        let mut counters = self.body[self.natural.header].phis.iter().filter(|&&phi| self.exit_test(phi).is_some());
+        counters.any(|&counter| self.range(counter).high - self.range(counter).low <= FEW_PASSES)
+    }
+
     /// A test of a phi, or of the phi plus an invariant, that must hold for the loop to go round again.
     pub fn exit_test(&self, phi: Value) -> Option<Condition> {
         let tests = self.conditions.iter().copied().filter(|condition| {

@@ -47,6 +47,9 @@ pub fn run(body: &mut Body, signature: &Signature, effects: &Effects) -> bool {
             break;
         }
         let shape = Shape::new(&original, &cfg, natural, &analysis, effects);
+        if shape.is_short() {
+            continue;
+        }
         let (first, slow_header) = (body.new_block("guard"), body.new_block("loop"));
         let proof = Guard::write(body, &shape, first, slow_header);
         let mut blocks = body.order.split_off(original.order.len());

@@ -155,7 +155,7 @@ fn timings_go_to_standard_error() {
     let Finished { stdout: output, stderr: timings, .. } =
         Folder::with(&[("a.toy", HELLO)]).toyc("run --timings a.toy").exits_with(0);
     assert_eq!(output, "hello\n");
-    for phase in ["parse", "check", "lower", "optimize", "emit"] {
+    for phase in ["parse", "check", "mir", "passes", "translate", "optimize", "emit"] {
         assert!(timings.lines().any(|line| line.contains(phase) && line.ends_with(" ms")), "{timings}");
     }
 }

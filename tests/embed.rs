@@ -283,3 +283,46 @@ fn lengths_that_do_not_fit_a_long_are_refused() {
     assert!(count.call(&[[[]; 1 << 40]; 1 << 23]).is_err());
     assert!(program.function::<&[[[i32; 0]; usize::MAX]], i64>("count").unwrap().call(&[]).is_err());
 }
+
+#[test]
+fn a_replaced_builtin_may_change_what_a_loop_relies_on() {
+    static PROGRAM: OnceLock<Program> = OnceLock::new();
+    let compiler = Compiler::new().host("sqrt", |x: f64| {
+        PROGRAM.get().unwrap().function::<(), ()>("shift").unwrap().call(()).unwrap();
+        x
+    });
+    let text = "int offset = 0
+        void shift() { offset = 4 }
+        double fill(int a[]) { double s; for (int i = 0; i < 4; i++) { s += sqrt(i); a[i + offset] = 7 }; s }";
+    let program = PROGRAM.get_or_init(|| compiler.compile(text).unwrap());
+    let mut memory = [0; 8];
+    let error = program.function::<&mut [i32], f64>("fill").unwrap().call(&mut memory[..4]).unwrap_err();
+    assert!(error.to_string().ends_with("index 4 is out of bounds for length 4"), "{error}");
+    assert_eq!(memory, [0; 8]);
+}
+
+#[test]
+fn big_frames_overflow_a_small_stack_without_harm() {
+    let link = |n| format!("int f{n}(int i) {{ char b[60000]; b[i] = 1; int r = f{}(i); r + b[r] }}\n", n - 1);
+    let text = format!("int f0(int i) {{ i }}\n{}", (1..=30).map(link).collect::<String>());
+    for level in [Level::O0, Level::O2] {
+        let program = Compiler::new().level(level).compile(&text).unwrap();
+        let call = || program.function::<i32, i32>("f30").unwrap().call(1).map_err(|error| error.to_string());
+        let on_stack = |bytes| {
+            std::thread::scope(|scope| {
+                std::thread::Builder::new().stack_size(bytes).spawn_scoped(scope, call).unwrap().join()
+            })
+        };
+        assert_eq!(on_stack(8 << 20).unwrap(), Ok(2));
+        for bytes in [64 << 10, 1 << 20] {
+            assert!(on_stack(bytes).unwrap().is_err_and(|error| error.ends_with("stack overflow")));
+        }
+    }
+}
+
+#[test]
+fn a_mostly_zero_global_has_its_initial_value() {
+    let program = compile("int table[50000000] = {3, 4}; int at(int i) { table[i] }").unwrap();
+    let at = program.function::<i32, i32>("at").unwrap();
+    assert_eq!([0, 1, 2].map(|index| at.call(index)), [Ok(3), Ok(4), Ok(0)]);
+}

@@ -225,3 +225,33 @@ fn many_comments() {
     with_x_gives(&format!("{}x", "// line\n/* block */\n".repeat(100_000)), "7");
     evaluates_to(&format!("{}7", "# line\n".repeat(100_000)), 7);
 }
+
+#[test]
+fn many_temporaries_share_a_small_frame() {
+    let steps = series(6_000, "m = add(m, scale(@))", "\n");
+    let text = format!(
+        "struct M {{ double m[4][4] }}
+        M scale(double k) {{ M r; r.m[0][0] = k; r }}
+        M add(M a, M b) {{ a.m[0][0] += b.m[0][0]; a }}
+        M m
+        {steps}
+        printf(m.m[0][0])"
+    );
+    let folder = Source::new(TOY, text).folder;
+    assert_eq!(folder.run("toyc build -O0 big.toy && ulimit -s 512 && ./big"), "17997000.000000\n");
+}
+
+#[test]
+fn a_chain_of_big_frames_stops_with_an_error() {
+    let link = |n| format!("int f{n}(int i) {{ char b[60000]; b[i] = 1; int r = f{}(i); r + b[r] }}\n", n - 1);
+    let text = format!("int f0(int i) {{ i }}\n{}printf(f12(1))", (1..=12).map(link).collect::<String>());
+    Source::new(TOY, text).folder.fails("toyc build -O0 big.toy && ulimit -s 512 && ./big", 101, "stack overflow");
+}
+
+#[test]
+fn returns_share_their_clean_up() {
+    let arrays = series(300, "int a@[x]; a@[0] = @; if (a@[0] == 40 * x) return @", "\n");
+    let source = Source::new(TOY, format!("int f(int x) {{\n{arrays}\n0 }}\nprintf(f(getchar() + 8))"));
+    source.prints("280");
+    assert_eq!(source.toyc("emit ir", 0).stdout.matches("call void @free(").count(), 300);
+}

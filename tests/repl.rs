@@ -181,7 +181,8 @@ fn load_keeps_a_files_definitions() {
 fn an_interrupt_ends_an_endless_entry() {
     let toy = ("toy", "int n = 7; void spin() { while (true) {} }\n1", "spin()", "n", "7\n");
     let kaleidoscope = ("ks", "def spin(x) spin(x)\n1", "spin(0)", "7", "Evaluated to 7.000000\n");
-    for (language, setup, endless, question, answer) in [toy, kaleidoscope] {
+    let sum = ("toy", "long s = 0\n1", "for (long i = 0; i < 100000000000000; i++) s += i % 7", "s > -1", "true\n");
+    for (language, setup, endless, question, answer) in [toy, kaleidoscope, sum] {
         let mut child =
             repl(language).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (mut input, mut output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));

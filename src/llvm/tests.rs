@@ -30,7 +30,8 @@ pub(crate) fn define_sum<'m>(module: &'m Module, name: &str) -> Function<'m> {
     let more = builder.icmp(IntPredicate::Slt, next, builder.param(0).named("n"));
     builder.cond_br_expecting(more, true, latch, done);
     builder.continue_in(latch);
-    builder.br_with_hints(body, &[LoopHint::NoUnroll]);
+    builder.br(body);
+    latch.hint_loop(&[LoopHint::NoUnroll]);
     builder.continue_in(done);
     builder.alloca(int, 4, "late");
     builder.ret(builder.load(int, total, access));
@@ -47,9 +48,10 @@ pub(crate) fn define_with_debug_info(module: &Module, name: &str) {
     let color = debug.enum_type(named("Color"), int, 4, &[("Red", 0)]);
     let member = Member { declaration: named("color"), ty: color, offset: 0, size: 4 };
     let pixel = debug.struct_type(named("Pixel"), 4, &[member]);
-    let function = debug.subprogram(builder.function(), named(name), None, &[int], false);
+    let function = debug.subprogram(named(name), None, &[int], false, Calls::Refused);
+    builder.function().set_subprogram(function);
     let scope = debug.lexical_block(function, file, 2, 1);
-    let at = debug.location(scope, 3, 1);
+    let at = debug.location(scope, 3, 1, None);
     builder.set_location(Some(at));
     let length = debug.artificial_local(scope, named("length"), int);
     let slot = builder.alloca(module.ptr_type(), 8, "slot");

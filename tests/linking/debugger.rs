@@ -183,3 +183,21 @@ fn the_dwarf_is_well_formed() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs gdb"]
+fn a_call_from_the_debugger_is_right_or_refused() {
+    let text = "struct Big { long a, b, c }
+        long total(Big b) { b.a + b.b + b.c }
+        long count(const int a[]) { len(a) }
+        double half(int n) { n / 2.0 }
+        int main() {
+            Big b = Big(1, 2, 3); int a[3]
+            printf(total(b) + count(a) + half(1))
+        }";
+    let refused = "calling convention";
+    let ask = |call| format!("python\ntry: gdb.execute('print {call}')\nexcept gdb.error as error: print(error)\nend");
+    let [total, count] = ["total(b)", "count(a)"].map(ask);
+    let script = [("break 7", ""), ("run", ""), ("print half(5)", "= 2.5"), (&total, refused), (&count, refused)];
+    debug(&Folder::with(&[("a.toy", text)]), "-O0 a.toy", &script);
+}

@@ -88,3 +88,29 @@ fn merged_units_run_in_this_process_beside_a_big_global() {
     let folder = Folder::with(&[("a.toy", &library("a", true)), ("main.toy", main)]);
     assert_eq!(folder.run("toyc run -O0 main.toy a.toy"), "1\na 605\n");
 }
+
+#[test]
+fn an_export_captures_no_call_that_llvm_makes_up() {
+    let text = "float floorf(float x) { floor(x) }
+        void sincosf(float x) { puts(\"wrong\") }
+        double ldexp(double x, int n) { -1 }
+        float x = read_double()
+        printf(\"%g %.3f %g\\n\", floorf(x), sinf(x) + cosf(x), exp2((int)x))";
+    let folder = Folder::with(&[("a.toy", text)]);
+    assert_eq!(folder.run("toyc build -c a.toy && cc a.o -lm && echo 3.5 | ./a.out"), "3 -1.287 8\n");
+}
+
+#[test]
+fn a_mostly_zero_global_is_small_and_ready_for_c() {
+    let host = "extern int table[]; int main(void) { return table[0] + table[1] + table[9000000]; }";
+    let folder = Folder::with(&[("a.toy", "int table[100000000] = {3, 4}"), ("main.c", host)]);
+    folder.fails("toyc build -c a.toy && cc -Wl,--gc-sections main.c a.o && ./a.out", 7, "");
+    assert!(folder.bytes("a.o").len() < 10_000);
+}
+
+#[test]
+fn a_negative_length_from_c_is_an_error() {
+    let host = "void mark(int n, int *a); int main(void) { int a[4]; mark(-1, a); }";
+    let folder = Folder::with(&[("a.toy", "void mark(int n, int a[n]) { a[1000] = 1 }"), ("main.c", host)]);
+    folder.fails("toyc build -c a.toy && cc main.c a.o && ./a.out", 101, "array length -1 is negative");
+}

@@ -88,7 +88,7 @@ impl<'m> Translator<'m, '_> {
                 None => self.hidden_length(name, rank, Place(self.spill(length), Vec::new()), scope),
             });
         }
-        let described = if ty.is_array() { self.array_type(ty, &counts) } else { self.variable_type(ty) };
+        let described = if counts.is_empty() { self.variable_type(ty) } else { self.array_type(ty, &counts) };
         let (address, role) = (self.value(address), parameter.map_or(Role::Local, Role::Parameter));
         self.describe_variable(
             self.unit.plan.sources.slice(name),

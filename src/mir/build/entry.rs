@@ -119,7 +119,6 @@ impl Builder<'_> {
     /// The function that C calls in front of the real one.
     pub fn build_export(&mut self, id: FunctionId) {
         let function = self.enter(id);
-        self.at(function.span);
         let destination = self.signature.result_in_memory().map(|_| self.mir.parameters[0]);
         let call = |builder: &mut Self| builder.call_from_c(id, destination);
         let result = if self.context.options.product.recovers() {
@@ -137,14 +136,15 @@ impl Builder<'_> {
         let function = &self.program[id];
         self.scoped(|builder| {
             let operands = builder.receive(function, Boundary::CToToy);
+            // A breakpoint on the function's name stops here too.
+            if builder.describes_variables() {
+                builder.bind_parameters(&operands);
+            }
+            builder.at(function.span);
             for operand in &operands {
                 if let Operand::Array(view) = operand {
                     view.lengths.iter().for_each(|&length| builder.check_length(length, function.span));
                 }
-            }
-            // A breakpoint on the function's name stops here too.
-            if builder.describes_variables() {
-                builder.bind_parameters(&operands);
             }
             builder.invoke(id, &operands, [].into(), destination)
         })

@@ -140,8 +140,8 @@ impl<'a> Builder<'a> {
 
     /// Cleans up and returns. A result in memory is there already.
     pub fn leave(&mut self, mut result: Option<Value>) {
-        // A `void main` that stands in for the entry gives 0.
-        if let (None, Some(ty)) = (result, self.signature.value()) {
+        // A `main` that stands in for the entry gives 0, unless it gives an `int`.
+        if let Some(ty) = self.signature.value().filter(|&ty| result.is_none_or(|it| self.mir.type_of(it) != ty)) {
             result = Some(self.mir.zero(ty));
         }
         self.jump_to(Target::Return, result);

@@ -26,3 +26,18 @@ fn the_passes_give_the_pinned_mir() {
         assert!(found == expected, "{} differs:\n{difference}", pinned.display());
     }
 }
+
+#[test]
+fn unoptimised_code_keeps_its_slots_and_loses_only_the_checks_that_cannot_fail() {
+    for (written, can_fail) in [
+        ("for (int i = 0; i < 9; i++) sum ^= a[i]", false),
+        ("int i = 8; while (i >= 0) { sum ^= a[i]; i-- }", false),
+        ("for (int i = 0; i <= 9; i++) sum ^= a[i]", true),
+        ("for (int i = 0; i < 9; i--) sum ^= a[i]", true),
+    ] {
+        let source = format!("int total(int a[9]) {{ int sum = 0; {written}; sum }}");
+        let ir = toyc("emit ir -O0 -").input(source).succeeds();
+        assert!(ir.contains("%sum = alloca"), "{written}\n{ir}");
+        assert_eq!(ir.contains("fail_index"), can_fail, "{written}\n{ir}");
+    }
+}

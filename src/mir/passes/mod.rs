@@ -45,7 +45,7 @@ fn remove_checks_only(body: &mut Body, signature: &Signature) {
     if body.code().any(|value| body[value].op.purity() == super::Purity::MayFault) {
         let mut promoted = body.clone();
         promote::run(&mut promoted);
-        ranges::analyze(&promoted, signature).remove_checks(body);
+        ranges::analyze_in_one_walk(&promoted, signature).remove_checks(body);
     }
 }
 

@@ -19,6 +19,7 @@ use la_arena::ArenaMap;
 use rustc_hash::FxHashSet;
 
 use crate::mir::{BlockId, Body, Cfg, Edge, Exit, Op, Overflow, Purity, Signature, Value};
+use crate::operator::Arithmetic;
 
 /// After so many walks, the loops' phis are taken to be anything.
 const MOST_WIDENINGS: usize = 4;
@@ -67,6 +68,29 @@ pub fn analyze(body: &Body, signature: &Signature) -> Analysis {
         if is_stable {
             assumed = brought;
             break;
+        }
+    }
+    walk(body, signature, &cfg, &assumed).0
+}
+
+/// Takes a loop's phi to be anything, unless it only ever takes a checked step one way.
+pub fn analyze_in_one_walk(body: &Body, signature: &Signature) -> Analysis {
+    let (cfg, mut assumed) = (Cfg::of(body), ArenaMap::<Value, Range>::default());
+    for &block in &body.order {
+        for edge in body[block].exit.edges().iter().filter(|edge| cfg.is_back_edge(block, edge.to)) {
+            for (&phi, &next) in body[edge.to].phis.iter().zip(&edge.arguments) {
+                let Some(all) = body.integer_type(phi).map(Range::of_type) else { continue };
+                let is_step = |from, step| from == phi && body.as_integer(step) > Some(0);
+                let range = match body[next].op {
+                    Op::Arithmetic(op, Overflow::Checked, from, step) if is_step(from, step) => match op {
+                        Arithmetic::Add => Range::exactly(all.high),
+                        Arithmetic::Subtract => Range::exactly(all.low),
+                        _ => all,
+                    },
+                    _ => all,
+                };
+                assumed.entry(phi).and_modify(|known| *known = known.union(range)).or_insert(range);
+            }
         }
     }
     walk(body, signature, &cfg, &assumed).0

@@ -49,7 +49,8 @@ pub fn run(program: &mut Program, source: &typed::Program) {
         let next: FxHashSet<_> = waiting.iter().copied().filter(|&function| !must_wait(function)).collect();
         for_each_function(program, |function| {
             if next.contains(&function.instance) {
-                inline_calls(function, &callees_ready);
+                let all = function.body.order.iter().copied().collect();
+                inline_calls(function, &callees_ready, &all);
             }
         });
         for &instance in &next {
@@ -57,7 +58,25 @@ pub fn run(program: &mut Program, source: &typed::Program) {
             callees_ready.extend(Callee::new(&program[instance], source).map(|callee| (instance, callee)));
         }
     }
-    for_each_function(program, |function| inline_calls(function, &callees_ready));
+    // With no loop around it, a call saves too little to be worth the code.
+    for_each_function(program, |function| {
+        let in_loops = blocks_in_loops(function.body);
+        inline_calls(function, &callees_ready, &in_loops);
+    });
+}
+
+/// The blocks from each loop's header to its last jump back.
+fn blocks_in_loops(body: &Body) -> FxHashSet<BlockId> {
+    let [mut later, mut open_headers, mut found] = std::array::from_fn(|_| FxHashSet::default());
+    for &block in body.order.iter().rev() {
+        open_headers.extend(body[block].exit.edges().iter().map(|edge| edge.to).filter(|to| !later.contains(to)));
+        if !open_headers.is_empty() {
+            found.insert(block);
+        }
+        open_headers.remove(&block);
+        later.insert(block);
+    }
+    found
 }
 
 /// Checks, and what they and addresses are made of, do not count.
@@ -99,14 +118,17 @@ impl Callee {
     }
 }
 
-fn inline_calls(function: &mut Subject, ready: &FxHashMap<Instance, Callee>) {
-    if !callees(function.body).any(|callee| ready.contains_key(&callee)) {
+fn inline_calls(function: &mut Subject, ready: &FxHashMap<Instance, Callee>, blocks: &FxHashSet<BlockId>) {
+    if blocks.is_empty() || !callees(function.body).any(|callee| ready.contains_key(&callee)) {
         return;
     }
     function.run("inline", |body, _| {
         let (mut size, mut slot_bytes) = (0, 0);
         for mut block in std::mem::take(&mut body.order) {
             body.order.push(block);
+            if !blocks.contains(&block) {
+                continue;
+            }
             for value in std::mem::take(&mut body[block].code) {
                 if let Op::Call(call) = &body[value].op
                     && let Some(callee) = ready.get(&call.callee)

@@ -24,7 +24,9 @@ struct Counter {
 impl Shape<'_> {
     /// Whether a counter has room for only a few passes.
     pub fn is_short(&self) -> bool {
-        let mut counters = self.body[self.natural.header].phis.iter().filter(|&&phi| self.exit_test(phi).is_some());
+        let moves = |phi| self.arguments(phi)[1..].iter().all(|&next| next != phi && self.is_shifted(next, phi));
+        let phis = self.body[self.natural.header].phis.iter();
+        let mut counters = phis.filter(|&&phi| self.body.integer_type(phi).is_some() && moves(phi));
         counters.any(|&counter| self.range(counter).high - self.range(counter).low <= FEW_PASSES)
     }
 

@@ -59,7 +59,9 @@ const TOY_SESSION: &[(&str, &str)] = &[
     ),
     ("print calls + step", "= 48"),
     ("backtrace", "#0  weigh (*) at debugged.toy:14\n#1 * in main () at debugged.toy:33\n"),
-    ("finish", "Value returned is * = 475"),
+    ("finish", "// the call"),
+    ("next", "34\t"),
+    ("print weight", "= 475"),
     ("break toy_runtime_error", "Breakpoint 3 at"),
     ("continue", "Breakpoint 3, "),
     ("backtrace", " in element (index=10) at debugged.toy:22\n* in main () at debugged.toy:35\n"),
@@ -198,6 +200,15 @@ fn a_call_from_the_debugger_is_right_or_refused() {
     let refused = "calling convention";
     let ask = |call| format!("python\ntry: gdb.execute('print {call}')\nexcept gdb.error as error: print(error)\nend");
     let [total, count] = ["total(b)", "count(a)"].map(ask);
-    let script = [("break 7", ""), ("run", ""), ("print half(5)", "= 2.5"), (&total, refused), (&count, refused)];
+    let script = [
+        ("break 7", ""),
+        ("run", ""),
+        ("print half(5)", "= 2.5"),
+        (&total, refused),
+        (&count, refused),
+        ("tbreak half", ""),
+        ("continue", ""),
+        ("finish", "Value returned is * = 0.5"),
+    ];
     debug(&Folder::with(&[("a.toy", text)]), "-O0 a.toy", &script);
 }

@@ -58,7 +58,7 @@ impl<'a> Builder<'a> {
     /// The function's parameters, each array with all its lengths.
     pub fn receive(&mut self, function: &Function, boundary: Boundary) -> Vec<Operand> {
         let first = usize::from(self.signature.result_in_memory().is_some());
-        let mut values = self.mir.parameters[first..].to_vec().into_iter();
+        let mut values = self.mir.parameters.clone().into_iter().skip(first);
         let mut operands = Vec::new();
         for (index, parameter) in function.signature.parameters.iter().enumerate() {
             let local = parameter_local(index);

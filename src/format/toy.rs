@@ -129,9 +129,10 @@ impl Style<'_> {
                     self.body(first, &self.ast[body]);
                 }
             }
-            StmtKind::While { body, .. } | StmtKind::For { body, .. } | StmtKind::Switch { body, .. } => {
-                self.body(first, &self.ast[body])
-            }
+            StmtKind::While { body, .. }
+            | StmtKind::For { body, .. }
+            | StmtKind::ForEach { body, .. }
+            | StmtKind::Switch { body, .. } => self.body(first, &self.ast[body]),
             StmtKind::If { then, otherwise, .. } => self.branches(first, then, otherwise),
             StmtKind::DoWhile { body, .. } => self.first_body(first, &self.ast[body]),
             StmtKind::Case(_) | StmtKind::Default => self.close_up(pieces.end - 1),

@@ -15,6 +15,8 @@ pub type FunctionId = Idx<Function>;
 pub type VariableId = Idx<Variable>;
 pub type StructId = Idx<Struct>;
 pub type EnumId = Idx<Enum>;
+pub type InstanceId = Idx<Instance>;
+pub type FunctionTypeId = Idx<FunctionType>;
 
 /// An interned spelling.
 pub type Symbol = DefaultSymbol;
@@ -29,6 +31,8 @@ pub struct Ast {
     pub variables: Arena<Variable>,
     pub structs: Arena<Struct>,
     pub enums: Arena<Enum>,
+    pub instances: Arena<Instance>,
+    pub function_types: Arena<FunctionType>,
     pub symbols: DefaultStringInterner,
     /// Names in text that did not parse. That text may have declared them.
     pub damaged_names: FxHashSet<Symbol>,
@@ -44,7 +48,9 @@ crate::arena::index_by_id!(Ast {
     functions: Function,
     variables: Variable,
     structs: Struct,
-    enums: Enum
+    enums: Enum,
+    instances: Instance,
+    function_types: FunctionType
 });
 
 impl Ast {
@@ -63,22 +69,34 @@ impl Ast {
     }
 
     /// How many nodes of each kind there are.
-    pub(super) fn size(&self) -> [usize; 6] {
-        let Self { exprs, stmts, functions, variables, structs, enums, .. } = self;
-        [exprs.len(), stmts.len(), functions.len(), variables.len(), structs.len(), enums.len()]
+    pub(super) fn size(&self) -> [usize; 8] {
+        let Self { exprs, stmts, functions, variables, structs, enums, instances, function_types, .. } = self;
+        [
+            exprs.len(),
+            stmts.len(),
+            functions.len(),
+            variables.len(),
+            structs.len(),
+            enums.len(),
+            instances.len(),
+            function_types.len(),
+        ]
     }
 
     /// Drops the nodes made since the tree had that size.
-    pub(super) fn shrink_to(&mut self, [exprs, stmts, functions, variables, structs, enums]: [usize; 6]) {
+    pub(super) fn shrink_to(&mut self, size: [usize; 8]) {
         fn truncate<T>(arena: &mut Arena<T>, length: usize) {
             *arena = std::mem::take(arena).into_iter().take(length).map(|(_, node)| node).collect();
         }
+        let [exprs, stmts, functions, variables, structs, enums, instances, function_types] = size;
         truncate(&mut self.exprs, exprs);
         truncate(&mut self.stmts, stmts);
         truncate(&mut self.functions, functions);
         truncate(&mut self.variables, variables);
         truncate(&mut self.structs, structs);
         truncate(&mut self.enums, enums);
+        truncate(&mut self.instances, instances);
+        truncate(&mut self.function_types, function_types);
     }
 
     /// Whether an expression is a call, an assignment, `++` or `--`, which is written for what it does.
@@ -146,6 +164,7 @@ pub enum ExprKind {
     },
     Call(ExprId, Box<[ExprId]>),
     Index(ExprId, ExprId),
+    /// `array[from:to]`, which can stand wherever a value can.
     Slice {
         array: ExprId,
         from: Option<ExprId>,
@@ -156,7 +175,7 @@ pub enum ExprKind {
     Cast(VariableId, ExprId),
     SizeOfType(VariableId),
     SizeOf(ExprId),
-    /// An initialiser in braces.
+    /// Braces, as an initialiser, a default, an argument or an index, or after `=` or `return`.
     List(Box<[ListItem]>),
     /// Kaleidoscope's `for counter = start, test, step in body`.
     ForIn {
@@ -311,6 +330,14 @@ pub enum StmtKind {
         step: Option<ExprId>,
         body: StmtId,
     },
+    /// `for (T first : collection)`, or `for (K first, V second : map)`. Each variable has a name
+    /// and specifiers of its own, may be a reference, and has no dimensions or initialiser.
+    ForEach {
+        first: VariableId,
+        second: Option<VariableId>,
+        collection: ExprId,
+        body: StmtId,
+    },
     Switch {
         value: ExprId,
         body: StmtId,
@@ -372,10 +399,33 @@ pub enum TypeName {
     /// Stands in for something whose error is already reported.
     Error,
     Primitive(Primitive),
-    /// `Point`, `struct Point` or `enum Colour`.
+    /// `Point`, `struct Point` or `enum Colour`. `auto` is a name too, as a program may declare it.
     Named(Option<TagKind>, Name),
+    Instance(InstanceId),
+    Function(FunctionTypeId),
     Struct(StructId),
     Enum(EnumId),
+}
+
+/// A generic type with its arguments: `list<int>`, `Pair<A, B>` or `struct Pair<A, B>`.
+#[derive(Debug)]
+pub struct Instance {
+    pub name: Name,
+    /// At least one. None of them defines a struct or an enum, or has a storage class.
+    pub arguments: Box<[Specifiers]>,
+    /// From the name to the `>`.
+    pub span: Span,
+}
+
+/// The type of the parameter `double f(double)`, or `double (*f)(double)`.
+#[derive(Debug)]
+pub struct FunctionType {
+    pub result: Specifiers,
+    /// Their names are optional, and declare nothing.
+    pub parameters: Box<[VariableId]>,
+    pub is_variadic: bool,
+    /// From the result to the `)` after the parameters.
+    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -405,6 +455,7 @@ pub enum Primitive {
 pub struct Variable {
     pub specifiers: Specifiers,
     pub name: Option<Name>,
+    /// It has a `&`. The parser allows that on any variable or field, with or without an initialiser.
     pub is_reference: bool,
     /// `None` for an open dimension, `[]`.
     pub dimensions: Box<[Option<ExprId>]>,
@@ -417,6 +468,8 @@ pub struct Variable {
 pub struct Function {
     pub specifiers: Specifiers,
     pub name: Name,
+    /// The `T` of `largest<T>(..)`. Only a generic function has any.
+    pub type_parameters: Box<[Name]>,
     pub parameters: Box<[VariableId]>,
     pub is_variadic: bool,
     pub body: Option<StmtId>,
@@ -427,6 +480,8 @@ pub struct Function {
 #[derive(Debug)]
 pub struct Struct {
     pub name: Option<Name>,
+    /// The `A` and `B` of `struct Pair<A, B>`. Only a generic struct has any, and it has a name.
+    pub type_parameters: Box<[Name]>,
     /// Declarations, or empty statements.
     pub fields: Box<[StmtId]>,
     pub span: Span,

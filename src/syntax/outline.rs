@@ -173,6 +173,13 @@ impl<'a> Walk<'a> {
                 walk.optional(step, span);
                 walk.stmt(body);
             }),
+            StmtKind::ForEach { first, second, collection, body } => self.line("for-each", span, |walk| {
+                for variable in [first].into_iter().chain(second) {
+                    walk.typed_variable("variable", variable);
+                }
+                walk.expr(collection);
+                walk.stmt(body);
+            }),
             StmtKind::Switch { value, body } => self.control("switch", span, value, &[body]),
             StmtKind::Case(value) => self.control("case", span, value, &[]),
             StmtKind::Default => self.line("default", span, |_| {}),
@@ -208,12 +215,23 @@ impl<'a> Walk<'a> {
     fn header(&mut self, id: FunctionId) {
         let function = &self.ast[id];
         self.name(function.name);
-        self.list("parameters", function.header, |walk| {
-            for &parameter in &function.parameters {
+        self.type_parameters(&function.type_parameters);
+        self.parameters(&function.parameters, function.is_variadic, function.header);
+    }
+
+    fn type_parameters(&mut self, names: &[Name]) {
+        if let (Some(first), Some(last)) = (names.first(), names.last()) {
+            self.list("type-parameters", first.span.to(last.span), |walk| walk.names(names));
+        }
+    }
+
+    fn parameters(&mut self, parameters: &[VariableId], is_variadic: bool, span: Span) {
+        self.list("parameters", span, |walk| {
+            for &parameter in parameters {
                 walk.typed_variable("parameter", parameter);
             }
-            if function.is_variadic {
-                walk.atom("...", function.header);
+            if is_variadic {
+                walk.atom("...", span);
             }
         });
     }
@@ -277,14 +295,33 @@ impl<'a> Walk<'a> {
             TypeName::Named(None, name) => self.name(name),
             TypeName::Named(Some(TagKind::Struct), name) => self.list("struct", span, |walk| walk.name(name)),
             TypeName::Named(Some(TagKind::Enum), name) => self.list("enum", span, |walk| walk.name(name)),
+            TypeName::Instance(id) => self.instance(&self.ast[id]),
+            TypeName::Function(id) => self.function_type(&self.ast[id]),
             TypeName::Struct(id) => self.struct_definition(&self.ast[id]),
             TypeName::Enum(id) => self.enum_definition(&self.ast[id]),
         }
     }
 
+    fn instance(&mut self, instance: &'a Instance) {
+        self.list("instance", instance.span, |walk| {
+            walk.name(instance.name);
+            for &argument in &instance.arguments {
+                walk.specifiers(argument);
+            }
+        });
+    }
+
+    fn function_type(&mut self, ty: &'a FunctionType) {
+        self.list("function-type", ty.span, |walk| {
+            walk.specifiers(ty.result);
+            walk.parameters(&ty.parameters, ty.is_variadic, ty.span);
+        });
+    }
+
     fn struct_definition(&mut self, definition: &'a Struct) {
         self.list("define-struct", definition.span, |walk| {
             walk.names(definition.name.as_slice());
+            walk.type_parameters(&definition.type_parameters);
             walk.stmts(&definition.fields);
         });
     }

@@ -87,6 +87,7 @@ impl BodyChecker<'_> {
             ast::StmtKind::DoWhile { body, test } => {
                 StmtKind::Loop(self.check_loop(simple_loop(false, test, body)).into())
             }
+            ast::StmtKind::ForEach { .. } => todo!(),
             ast::StmtKind::For { start, test, step, body } => {
                 self.check_for(start, LoopSyntax { tests_first: true, test, step, body, span })
             }

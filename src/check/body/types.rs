@@ -13,6 +13,7 @@ impl BodyChecker<'_> {
         self.cx.collect_types(ty);
         let resolution = match ty {
             TypeName::Error => Resolution::Invalid,
+            TypeName::Instance(_) | TypeName::Function(_) => Resolution::Invalid,
             TypeName::Primitive(primitive) => return primitive_type(primitive),
             TypeName::Named(None, name) => return self.short_type_name(name),
             TypeName::Named(Some(kind), name) => return self.tagged_type_name(kind, name),

@@ -43,7 +43,15 @@ impl Builder<'_> {
     pub fn double_function(&mut self, name: Name, parameters: Vec<VariableId>, end: u32) -> FunctionId {
         let header = Span::new(name.span.start, end);
         let (specifiers, parameters) = (double_at(header), parameters.into());
-        self.ast.functions.alloc(Function { specifiers, name, parameters, is_variadic: false, body: None, header })
+        self.ast.functions.alloc(Function {
+            specifiers,
+            name,
+            type_parameters: Box::new([]),
+            parameters,
+            is_variadic: false,
+            body: None,
+            header,
+        })
     }
 
     /// `binary| 5 (a b)` is a function named `binary|`.

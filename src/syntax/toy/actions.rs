@@ -129,6 +129,7 @@ impl Builder<'_> {
         self.ast.functions.alloc(Function {
             specifiers: NOT_YET_KNOWN,
             name,
+            type_parameters: Box::new([]),
             parameters,
             is_variadic,
             body: None,
@@ -212,7 +213,12 @@ impl Builder<'_> {
     }
 
     pub fn struct_type(&mut self, start: u32, name: Option<Name>, fields: Vec<StmtId>, end: u32) -> TypeName {
-        TypeName::Struct(self.ast.structs.alloc(Struct { name, fields: fields.into(), span: Span::new(start, end) }))
+        TypeName::Struct(self.ast.structs.alloc(Struct {
+            name,
+            type_parameters: Box::new([]),
+            fields: fields.into(),
+            span: Span::new(start, end),
+        }))
     }
 
     pub fn enum_type(&mut self, start: u32, name: Option<Name>, enumerators: Vec<Enumerator>, end: u32) -> TypeName {

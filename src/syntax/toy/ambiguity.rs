@@ -79,6 +79,7 @@ impl Walk<'_> {
             StmtKind::While { body, .. }
             | StmtKind::DoWhile { body, .. }
             | StmtKind::For { body, .. }
+            | StmtKind::ForEach { body, .. }
             | StmtKind::Switch { body, .. } => self.body(body, position.not_last()),
             // Nothing can run after this `return`, so only what looks like a statement has a second reading.
             StmtKind::Return(Some(value)) if self.ast.is_action(value) => self.returned_value(id, value),

@@ -27,6 +27,14 @@ impl<'m> Lowering<'m, '_> {
     fn compound(&mut self, id: ExprId) -> Operand<'m> {
         let Expr { ref kind, ty, span } = self.body[id];
         Operand::Number(match *kind {
+            ExprKind::Lookup(..)
+            | ExprKind::Concat(..)
+            | ExprKind::List(_)
+            | ExprKind::Map(_)
+            | ExprKind::Function(_)
+            | ExprKind::Append(..)
+            | ExprKind::CallParameter(..)
+            | ExprKind::Intrinsic(..) => todo!(),
             ExprKind::Error => unreachable!("a program with errors is not compiled"),
             ExprKind::Constant(Constant::Text(text)) if ty == Type::String => return self.string(text),
             ExprKind::Constant(_) | ExprKind::Aggregate(_) => {

@@ -9,6 +9,7 @@ use crate::typed::*;
 impl<'m> Lowering<'m, '_> {
     pub fn print(&mut self, print: &Print, span: Span) -> Value<'m> {
         let (name, mut sink) = match print.sink {
+            Sink::String => todo!(),
             Sink::Output => ("printf", Vec::new()),
             Sink::Error => ("fprintf", vec![self.standard_error()]),
             Sink::Buffer { array, size } => {

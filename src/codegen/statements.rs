@@ -25,6 +25,7 @@ impl<'m> Lowering<'m, '_> {
             self.at(span);
         }
         with_room(|| match *kind {
+            StmtKind::ForEach(_) => todo!(),
             StmtKind::Evaluate(expr) => _ = self.scoped(|lowering| lowering.value(expr)),
             // These are `main`'s arguments, when it is the entry. Their memory lasts as long as it does.
             StmtKind::Declare(local, Some(value)) if self.body[local].is_reference => {

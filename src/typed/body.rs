@@ -49,12 +49,20 @@ impl Body {
 
     /// The variable, or other expression, that an element or a field is part of.
     pub fn root(&self, mut expr: ExprId) -> ExprId {
-        while let ExprKind::Index(whole, _) | ExprKind::Slice { array: whole, .. } | ExprKind::Field(whole, _) =
-            self[expr].kind
-        {
+        while let Some(whole) = self.whole(expr) {
             expr = whole;
         }
         expr
+    }
+
+    /// What an element, a field, a slice or a list's view as an array is directly part of.
+    pub fn whole(&self, part: ExprId) -> Option<ExprId> {
+        match self[part].kind {
+            ExprKind::Index(whole, _) | ExprKind::Lookup(whole, _) | ExprKind::Field(whole, _) => Some(whole),
+            ExprKind::Slice { array, .. } if self[part].ty.is_array() => Some(array),
+            ExprKind::Convert(list) if self[part].ty.is_array() && matches!(self[list].ty, Type::List(_)) => Some(list),
+            _ => None,
+        }
     }
 }
 
@@ -64,8 +72,10 @@ pub struct Local {
     pub span: Span,
     pub ty: Type,
     pub is_const: bool,
-    /// Whether it is the caller's variable: a reference or array parameter.
+    /// Whether it stands for another variable: it is a reference, an array parameter or a capture.
     pub is_reference: bool,
+    /// Whether a nested function uses it.
+    pub is_captured: bool,
     pub changes: Changes,
 }
 
@@ -86,7 +96,7 @@ pub struct Expr {
     pub span: Span,
 }
 
-/// A place stands for its value wherever a value is wanted.
+/// A place stands for its value wherever a value is wanted. Copies, moves and loans are implicit.
 #[derive(Debug)]
 pub enum ExprKind {
     /// Only a program with errors has these.
@@ -96,8 +106,11 @@ pub enum ExprKind {
 
     Local(LocalId),
     Global(GlobalId),
-    /// The index is a `long` or an `unsigned long`.
+    /// An element of an array, a list or a string. The index is a `long` or an `unsigned long`.
     Index(ExprId, ExprId),
+    /// The place `map[key]`. Its use decides whether a missing key is made.
+    Lookup(ExprId, ExprId),
+    /// With an array type, a view of an array or a list. With the type `string`, a new string.
     Slice {
         array: ExprId,
         from: Option<ExprId>,
@@ -106,10 +119,14 @@ pub enum ExprKind {
     /// A field by its position in the struct.
     Field(ExprId, u32),
 
-    /// Between numbers, from a string to a `char` array, or from anything to `void`.
+    /// Between numbers, or from anything to `void`. From a string or a list to an array, which is a view.
+    /// From a `char` array to a string, or from an array or a string to a list, which is a copy.
     Convert(ExprId),
     Unary(UnaryOp, ExprId),
     Arithmetic(Arithmetic, ExprId, ExprId),
+    /// Joins two operands into a string. Each is a string, a `char` array or a `char`.
+    Concat(ExprId, ExprId),
+    /// Two numbers, strings, structs, lists or maps of one type.
     Compare(Comparison, ExprId, ExprId),
     Logical(Logical, ExprId, ExprId),
     Conditional {
@@ -120,17 +137,27 @@ pub enum ExprKind {
     Comma(ExprId, ExprId),
     /// `min` with `Less`, `max` with `Greater`: the right operand if it beats the left or the left is NaN.
     Extreme(Comparison, ExprId, ExprId),
-    /// The first dimension of an array, or the length of a string.
+    /// The first dimension of an array, or the length of a string, a list or a map.
     Length(ExprId),
     /// The bytes in an array with a run-time size.
     SizeOf(ExprId),
     /// A struct or array that is zero but for these parts.
     Aggregate(Box<[Part]>),
+    List(Box<[ExprId]>),
+    /// Keys, each with its value.
+    Map(Box<[[ExprId; 2]]>),
+    /// A function as an argument, with its parameter's type.
+    Function(FunctionId),
 
     Assign(ExprId, ExprId),
     Update(Update),
+    /// `place += value` on a string. The value is as an operand of `Concat`.
+    Append(ExprId, ExprId),
     Swap(ExprId, ExprId),
     Call(FunctionId, Box<[ExprId]>),
+    /// A call of a function that was passed as an argument.
+    CallParameter(ExprId, Box<[ExprId]>),
+    Intrinsic(Intrinsic, Box<[ExprId]>),
     Print(Box<Print>),
     /// A test, and its text.
     Assert(ExprId, TextId),
@@ -160,7 +187,7 @@ impl ExprKind {
     pub fn for_each_operand(&self, mut visit: impl FnMut(ExprId)) {
         use ExprKind::*;
         match *self {
-            Error | Constant(_) | Local(_) | Global(_) | Site | ProgramArguments => {}
+            Error | Constant(_) | Local(_) | Global(_) | Function(_) | Site | ProgramArguments => {}
             Field(only, _) | Convert(only) | Unary(_, only) | Length(only) | SizeOf(only) | Assert(only, _) => {
                 visit(only)
             }
@@ -168,6 +195,9 @@ impl ExprKind {
             | Comma(first, second)
             | Assign(first, second)
             | Swap(first, second)
+            | Lookup(first, second)
+            | Concat(first, second)
+            | Append(first, second)
             | Arithmetic(_, first, second)
             | Compare(_, first, second)
             | Logical(_, first, second)
@@ -178,7 +208,9 @@ impl ExprKind {
             Conditional { test, then, otherwise } => [test, then, otherwise].into_iter().for_each(visit),
             Repeat { start, body, step, test, .. } => [start, body, step, test].into_iter().for_each(visit),
             Aggregate(ref parts) => parts.iter().for_each(|part| visit(part.value)),
-            Call(_, ref arguments) => arguments.iter().copied().for_each(visit),
+            Call(_, ref all) | Intrinsic(_, ref all) | List(ref all) => all.iter().copied().for_each(visit),
+            CallParameter(callee, ref arguments) => [callee].iter().chain(arguments).copied().for_each(visit),
+            Map(ref entries) => entries.iter().flatten().copied().for_each(visit),
             Print(ref print) => {
                 if let Sink::Buffer { array, size } = print.sink {
                     [array, size].into_iter().for_each(&mut visit);
@@ -199,7 +231,7 @@ impl ExprKind {
     pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut ExprId)) {
         use ExprKind::*;
         match self {
-            Error | Constant(_) | Local(_) | Global(_) | Site | ProgramArguments => {}
+            Error | Constant(_) | Local(_) | Global(_) | Function(_) | Site | ProgramArguments => {}
             Field(only, _) | Convert(only) | Unary(_, only) | Length(only) | SizeOf(only) | Assert(only, _) => {
                 visit(only)
             }
@@ -207,6 +239,9 @@ impl ExprKind {
             | Comma(left, right)
             | Assign(left, right)
             | Swap(left, right)
+            | Lookup(left, right)
+            | Concat(left, right)
+            | Append(left, right)
             | Arithmetic(_, left, right)
             | Compare(_, left, right)
             | Logical(_, left, right)
@@ -217,7 +252,9 @@ impl ExprKind {
             Conditional { test, then, otherwise } => [test, then, otherwise].into_iter().for_each(visit),
             Repeat { start, body, step, test, .. } => [start, body, step, test].into_iter().for_each(visit),
             Aggregate(parts) => parts.iter_mut().for_each(|part| visit(&mut part.value)),
-            Call(_, arguments) => arguments.iter_mut().for_each(visit),
+            Call(_, all) | Intrinsic(_, all) | List(all) => all.iter_mut().for_each(visit),
+            CallParameter(callee, arguments) => [callee].into_iter().chain(arguments).for_each(visit),
+            Map(entries) => entries.iter_mut().flatten().for_each(visit),
             Print(print) => {
                 if let Sink::Buffer { array, size } = &mut print.sink {
                     [array, size].into_iter().for_each(&mut visit);
@@ -243,6 +280,51 @@ pub enum UnaryOp {
     Abs,
     /// Kaleidoscope's truth: neither zero nor NaN.
     IsOrderedNonZero,
+}
+
+/// An operation that the compiler provides. The comments give the operands, which are already converted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Intrinsic {
+    /// A list and a value.
+    Push,
+    /// A list.
+    Pop,
+    /// A list, a `long` and a value.
+    Insert,
+    /// A list and a `long`.
+    RemoveAt,
+    /// A list and a `long`.
+    Resize,
+    /// Any value. Gives the string that `printf(value)` prints, without the newline.
+    Show,
+    /// The same in the REPL's form, where a floating number reads back exactly.
+    ShowExactly,
+    /// A string. Prints all its bytes and a newline, and gives the count as an `int`.
+    PrintLine,
+    /// The same, to standard error.
+    PrintErrorLine,
+    /// A key. Gives a well-mixed `unsigned long`.
+    Hash,
+    /// A place. Moves its value out and leaves zero.
+    Take,
+    /// A list and a `long`. Makes room for that many elements.
+    Reserve,
+    /// A list or a map. Stops the program if it is in use.
+    RequireUnused,
+    /// A string, which is the message of a run-time error.
+    Stop,
+    /// A `char` array. Gives a string of exactly its bytes, zeros too.
+    Bytes,
+}
+
+impl Intrinsic {
+    pub fn writes_first_operand(self) -> bool {
+        use Intrinsic::*;
+        match self {
+            Push | Pop | Insert | RemoveAt | Resize | Take | Reserve => true,
+            Show | ShowExactly | PrintLine | PrintErrorLine | Hash | RequireUnused | Stop | Bytes => false,
+        }
+    }
 }
 
 /// `place op= value`, `++place` or `place++`.
@@ -280,7 +362,12 @@ pub struct Print {
 pub enum Sink {
     Output,
     Error,
-    Buffer { array: ExprId, size: ExprId },
+    Buffer {
+        array: ExprId,
+        size: ExprId,
+    },
+    /// `format(..)`, whose value is the string.
+    String,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -302,7 +389,7 @@ pub struct Stmt {
 #[derive(Debug)]
 pub enum StmtKind {
     Evaluate(ExprId),
-    /// Makes a variable with this value, or with zero.
+    /// Makes a variable with this value, or with zero. A reference is bound to the place, or to a temporary.
     Declare(LocalId, Option<ExprId>),
     /// Makes a local or global array, given each length that its type leaves open.
     Allocate {
@@ -316,6 +403,7 @@ pub enum StmtKind {
         otherwise: Option<StmtId>,
     },
     Loop(Box<Loop>),
+    ForEach(Box<ForEach>),
     Switch(Box<Switch>),
     /// A label, with no value for `default`. It stands directly in a `Switch`.
     Case(Option<i64>),
@@ -334,6 +422,21 @@ pub struct Loop {
     /// The variables that change only in `step`.
     pub counters: Vec<LocalId>,
     /// Every expression in the test, the body and the step.
+    pub exprs: IdxRange<Expr>,
+}
+
+/// A loop over an array, a list, a string or a map. Its variables are references, bound to each item in turn.
+/// `for (T x : a) body` is `for (const auto& hidden : a) { T x = hidden; body }`.
+#[derive(Debug)]
+pub struct ForEach {
+    pub collection: ExprId,
+    /// Only a map has one.
+    pub key: Option<LocalId>,
+    /// For a map, the value.
+    pub element: LocalId,
+    pub is_writable: bool,
+    pub body: StmtId,
+    /// Every expression in the body.
     pub exprs: IdxRange<Expr>,
 }
 

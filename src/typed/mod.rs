@@ -38,17 +38,41 @@ pub struct Program {
 crate::arena::index_by_id!(Program { functions: Function, globals: Global, texts: Text });
 
 impl Program {
-    /// The numbers and structs that one expression changes, itself or through a reference parameter.
+    /// The places, other than arrays, that one expression changes, itself or through a reference parameter.
     pub fn written_places<'a>(&'a self, body: &'a Body, expr: ExprId) -> impl Iterator<Item = ExprId> + 'a {
-        let (direct, arguments, parameters): (_, &[_], &[_]) = match body[expr].kind {
-            ExprKind::Assign(place, _) | ExprKind::Update(Update { place, .. }) => ([Some(place), None], &[], &[]),
-            ExprKind::Swap(first, second) => ([Some(first), Some(second)], &[], &[]),
-            ExprKind::Call(function, ref arguments) => ([None, None], arguments, &self[function].signature.parameters),
-            _ => ([None, None], &[], &[]),
+        let (direct, arguments): (_, &[_]) = match body[expr].kind {
+            ExprKind::Assign(place, _) | ExprKind::Append(place, _) | ExprKind::Update(Update { place, .. }) => {
+                ([Some(place), None], &[])
+            }
+            ExprKind::Swap(first, second) => ([Some(first), Some(second)], &[]),
+            ExprKind::Intrinsic(intrinsic, ref operands) if intrinsic.writes_first_operand() => {
+                ([Some(operands[0]), None], &[])
+            }
+            ExprKind::Call(_, ref arguments) | ExprKind::CallParameter(_, ref arguments) => ([None, None], arguments),
+            _ => ([None, None], &[]),
         };
-        let passed =
-            arguments.iter().zip(parameters).filter(|(_, parameter)| parameter.is_reference && !parameter.is_const);
-        direct.into_iter().flatten().chain(passed.map(|(&argument, _)| argument))
+        let passed = arguments.iter().enumerate().filter(move |&(index, _)| {
+            self.parameter_of(body, expr, index).is_some_and(|parameter| parameter.is_reference && !parameter.is_const)
+        });
+        direct.into_iter().flatten().chain(passed.map(|(_, &argument)| argument))
+    }
+
+    /// How a call passes one of its arguments. C's `...` has no parameter.
+    pub fn parameter_of(&self, body: &Body, call: ExprId, index: usize) -> Option<FunctionParameter> {
+        match body[call].kind {
+            ExprKind::Call(function, _) => self[function].signature.parameters.get(index).map(Parameter::passing),
+            ExprKind::CallParameter(callee, _) => {
+                let Type::Function(id) = body[callee].ty else { return None };
+                self.types[id].parameters.get(index).copied()
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether C could call a function, or define it, as far as its signature goes.
+    pub fn crosses_to_c(&self, function: FunctionId) -> bool {
+        let Signature { parameters, result, .. } = &self[function].signature;
+        !self.types.holds_container(*result) && parameters.iter().all(|it| self.types.crosses_to_c(it.passing()))
     }
 
     /// The parameters that a call supplies. A built-in that can fail also has a `Site`, which the compiler supplies.
@@ -78,6 +102,8 @@ pub enum Origin {
     Kaleidoscope,
     /// It is part of the run-time support.
     Prelude,
+    /// It is part of the library, so its faults are reported at the program's call.
+    Library,
     /// It is a program's entry, which is C's `main`.
     TopLevel,
 }
@@ -92,6 +118,9 @@ pub struct Function {
     pub signature: Signature,
     /// `None` for a C function.
     pub body: Option<Body>,
+    /// The locals of its body that stand for variables around it, each with the span of that variable.
+    /// Whoever calls or passes the function declares or captures each of them.
+    pub captures: Vec<LocalId>,
 }
 
 #[derive(Debug)]
@@ -112,8 +141,22 @@ pub struct Parameter {
     pub is_reference: bool,
     /// One for each dimension of an array.
     pub dimensions: Box<[Dimension]>,
-    /// The constant that a call may leave out.
-    pub default: Option<GlobalId>,
+    /// What a call may leave out.
+    pub default: Option<DefaultArgument>,
+}
+
+impl Parameter {
+    /// What a function's type says of it.
+    pub fn passing(&self) -> FunctionParameter {
+        let Self { ty, is_reference, is_const, .. } = *self;
+        FunctionParameter { ty, is_reference, is_const: is_const && (is_reference || ty.is_array()) }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum DefaultArgument {
+    Constant(GlobalId),
+    Function(FunctionId),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -145,6 +188,8 @@ pub enum Contents {
     Initial(Vec<Datum>),
     /// The same, and it never changes.
     Constant(Vec<Datum>),
+    /// It holds a list or a map of constants. The function gives its value, before any other code runs.
+    Computed(FunctionId),
 }
 
 /// A number, a string or a `char` array at some offset in a larger value.

@@ -3,12 +3,14 @@
 use la_arena::{Arena, Idx};
 use rustc_hash::FxHashMap;
 
-use super::Number;
+use super::{FunctionId, Number};
 use crate::source::Span;
 
 pub type StructId = Idx<Struct>;
 pub type EnumId = Idx<Enum>;
 pub type ArrayId = Idx<Array>;
+pub type ListId = Idx<List>;
+pub type FunctionTypeId = Idx<FunctionType>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
@@ -19,8 +21,12 @@ pub enum Type {
     /// An enum, with the integer type that holds it.
     Enum(EnumId, Number),
     String,
+    /// A map is one too: an instance of the library's `map<K, V>`.
     Struct(StructId),
     Array(ArrayId),
+    List(ListId),
+    /// Only a parameter has this type.
+    Function(FunctionTypeId),
 }
 
 impl Type {
@@ -48,7 +54,7 @@ impl Type {
 
     /// Whether values of the type live in memory, and never in a register.
     pub fn is_aggregate(self) -> bool {
-        matches!(self, Self::Struct(_) | Self::Array(_))
+        matches!(self, Self::Struct(_) | Self::Array(_) | Self::List(_))
     }
 }
 
@@ -60,6 +66,51 @@ pub struct Array {
     pub length: Option<u64>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub struct List {
+    pub element: Type,
+}
+
+/// A map's types, and the instances of the library's functions that generated code calls for it.
+#[derive(Clone, Copy, Debug)]
+pub struct Map {
+    pub key: Type,
+    pub value: Type,
+    pub find: FunctionId,
+    pub make: FunctionId,
+    pub equal: FunctionId,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionType {
+    pub parameters: Box<[FunctionParameter]>,
+    pub result: Type,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FunctionParameter {
+    pub ty: Type,
+    pub is_reference: bool,
+    /// Never set for a copy, whose `const` concerns only the callee.
+    pub is_const: bool,
+}
+
+impl FunctionParameter {
+    /// Whether the callee can change the caller's variable.
+    pub fn is_writable(self) -> bool {
+        (self.is_reference || self.ty.is_array()) && !self.is_const
+    }
+}
+
+/// The most that a type holds, at any depth.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Holds {
+    Numbers,
+    Strings,
+    /// Lists or maps.
+    Containers,
+}
+
 #[derive(Debug)]
 pub struct Struct {
     pub name: Option<Box<str>>,
@@ -67,6 +118,9 @@ pub struct Struct {
     pub span: Span,
     pub fields: Vec<Field>,
     pub layout: Layout,
+    pub holds: Holds,
+    /// The types of the keys and the values, if it is a map.
+    pub key_and_value: Option<(Type, Type)>,
 }
 
 #[derive(Debug)]
@@ -121,6 +175,12 @@ pub struct Types {
     pub enums: Arena<Enum>,
     arrays: Arena<Array>,
     array_ids: FxHashMap<Array, ArrayId>,
+    lists: Arena<List>,
+    list_ids: FxHashMap<Type, ListId>,
+    functions: Arena<FunctionType>,
+    function_ids: FxHashMap<FunctionType, FunctionTypeId>,
+    /// Filled once the types of a map's keys and values are complete.
+    pub maps: FxHashMap<StructId, Map>,
 }
 
 impl Types {
@@ -131,6 +191,69 @@ impl Types {
 
     pub fn as_array(&self, ty: Type) -> Option<Array> {
         if let Type::Array(id) = ty { Some(self.arrays[id]) } else { None }
+    }
+
+    pub fn list(&mut self, element: Type) -> Type {
+        Type::List(*self.list_ids.entry(element).or_insert_with(|| self.lists.alloc(List { element })))
+    }
+
+    pub fn function(&mut self, function: FunctionType) -> Type {
+        Type::Function(*self.function_ids.entry(function).or_insert_with_key(|it| self.functions.alloc(it.clone())))
+    }
+
+    pub fn as_map(&self, ty: Type) -> Option<&Map> {
+        if let Type::Struct(id) = ty { self.maps.get(&id) } else { None }
+    }
+
+    pub fn key_and_value(&self, ty: Type) -> Option<(Type, Type)> {
+        if let Type::Struct(id) = ty { self[id].key_and_value } else { None }
+    }
+
+    /// Whether it is a list or a map.
+    pub fn is_container(&self, ty: Type) -> bool {
+        matches!(ty, Type::List(_)) || self.key_and_value(ty).is_some()
+    }
+
+    /// What indexing an array, a list or a string gives.
+    pub fn element(&self, ty: Type) -> Option<Type> {
+        match ty {
+            Type::Array(id) => Some(self[id].element),
+            Type::List(id) => Some(self[id].element),
+            Type::String => Some(Type::CHAR),
+            _ => None,
+        }
+    }
+
+    pub fn holds(&self, ty: Type) -> Holds {
+        match ty {
+            Type::Error | Type::Void | Type::Number(_) | Type::Enum(..) | Type::Function(_) => Holds::Numbers,
+            Type::String => Holds::Strings,
+            Type::List(_) => Holds::Containers,
+            Type::Struct(id) => self[id].holds,
+            Type::Array(id) => self.holds(self[id].element),
+        }
+    }
+
+    /// Whether it holds a string, a list or a map.
+    pub fn owns_memory(&self, ty: Type) -> bool {
+        self.holds(ty) >= Holds::Strings
+    }
+
+    pub fn holds_container(&self, ty: Type) -> bool {
+        self.holds(ty) == Holds::Containers
+    }
+
+    /// Whether C can give or take such an argument: it has no list or map, and no string that could be changed.
+    pub fn crosses_to_c(&self, parameter: FunctionParameter) -> bool {
+        if let Type::Function(id) = parameter.ty {
+            let FunctionType { parameters, result } = &self[id];
+            return !self.holds_container(*result) && parameters.iter().all(|&inner| self.crosses_to_c(inner));
+        }
+        match self.holds(parameter.ty) {
+            Holds::Numbers => true,
+            Holds::Strings => !parameter.is_writable(),
+            Holds::Containers => false,
+        }
     }
 
     /// From the outermost in. Any type but an array has none.
@@ -152,7 +275,8 @@ impl Types {
         Some(match ty {
             Type::Error | Type::Void => Layout::EMPTY,
             Type::Number(number) | Type::Enum(_, number) => Layout { size: number.size(), align: number.size() },
-            Type::String => Layout { size: 16, align: 8 },
+            Type::String | Type::Function(_) => Layout { size: 16, align: 8 },
+            Type::List(_) => Layout { size: 32, align: 8 },
             Type::Struct(id) => self[id].layout,
             Type::Array(id) => {
                 let (element, length) = (self.fixed_layout(self[id].element)?, self[id].length?);
@@ -176,6 +300,11 @@ impl Types {
             Type::Enum(id, _) => unnamed(&self[id].name, "enum"),
             Type::String => "string".into(),
             Type::Struct(id) => unnamed(&self[id].name, "struct"),
+            Type::List(id) => format!("list<{}>", self.name(self[id].element)),
+            Type::Function(id) => {
+                let parameters: Vec<_> = self[id].parameters.iter().map(|&it| self.parameter_name(it)).collect();
+                format!("{}({})", self.name(self[id].result), parameters.join(", "))
+            }
             Type::Array(_) => {
                 self.dimensions(ty).fold(self.name(self.innermost(ty)), |name, array| match array.length {
                     Some(length) => format!("{name}[{length}]"),
@@ -184,6 +313,10 @@ impl Types {
             }
         }
     }
+
+    fn parameter_name(&self, FunctionParameter { ty, is_reference, is_const }: FunctionParameter) -> String {
+        format!("{}{}{}", if is_const { "const " } else { "" }, self.name(ty), if is_reference { "&" } else { "" })
+    }
 }
 
-crate::arena::index_by_id!(Types { structs: Struct, enums: Enum, arrays: Array });
+crate::arena::index_by_id!(Types { structs: Struct, enums: Enum, arrays: Array, lists: List, functions: FunctionType });

@@ -107,7 +107,12 @@ impl BodyChecker<'_> {
 
     fn default_argument(&mut self, function: FunctionId, index: usize, span: Span) -> ExprId {
         let Parameter { ty, default, .. } = self.cx.program[function].signature.parameters[index];
-        let value = self.add(default.map_or(ExprKind::Site, ExprKind::Global), ty, span);
+        let kind = match default {
+            Some(DefaultArgument::Constant(global)) => ExprKind::Global(global),
+            Some(DefaultArgument::Function(function)) => ExprKind::Function(function),
+            None => ExprKind::Site,
+        };
+        let value = self.add(kind, ty, span);
         self.read(value)
     }
 

@@ -67,7 +67,8 @@ impl BodyChecker<'_> {
         if let Some(&printer) = self.cx.items.printers.get(&ty) {
             return printer;
         }
-        let local = || Local { span, ty, is_const: true, is_reference: true, changes: Changes::Never };
+        let local =
+            || Local { span, ty, is_const: true, is_reference: true, is_captured: false, changes: Changes::Never };
         let mut checker = BodyChecker::new(&mut self.cx, Owner::Generated);
         let value = checker.add_local(local());
         let parts = if ty.is_array() { checker.show_elements(value, span) } else { checker.show_fields(value, span) };
@@ -78,7 +79,15 @@ impl BodyChecker<'_> {
         let lengths = Box::new(Body { locals: [local()].into_iter().collect(), ..Body::default() });
         let signature = Signature { parameters: vec![parameter], result: Type::Void, is_variadic: false, lengths };
         let name = "show".into();
-        let function = Function { name, span, linkage: Linkage::Private, origin: Origin::Toy, signature, body };
+        let function = Function {
+            name,
+            span,
+            linkage: Linkage::Private,
+            origin: Origin::Toy,
+            signature,
+            body,
+            captures: Vec::new(),
+        };
         *self.cx.items.printers.entry(ty).or_insert(self.cx.program.functions.alloc(function))
     }
 

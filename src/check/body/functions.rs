@@ -49,7 +49,7 @@ impl BodyChecker<'_> {
             is_const,
             is_reference: written.is_reference,
             dimensions,
-            default: self.check_default(written, ty),
+            default: self.check_default(written, ty).map(DefaultArgument::Constant),
         };
         let local = self.add_local(local_for(&parameter));
         if let Some(name) = written.name {
@@ -159,5 +159,12 @@ impl BodyChecker<'_> {
 
 fn local_for(parameter: &Parameter) -> Local {
     let Parameter { span, ty, is_const, is_reference, .. } = *parameter;
-    Local { span, ty, is_const, is_reference: is_reference || ty.is_array(), changes: Changes::Never }
+    Local {
+        span,
+        ty,
+        is_const,
+        is_reference: is_reference || ty.is_array(),
+        is_captured: false,
+        changes: Changes::Never,
+    }
 }

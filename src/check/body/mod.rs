@@ -134,7 +134,7 @@ impl<'a> BodyChecker<'a> {
     }
 
     fn add_variable(&mut self, span: Span, ty: Type, is_const: bool) -> LocalId {
-        self.add_local(Local { span, ty, is_const, is_reference: false, changes: Changes::Never })
+        self.add_local(Local { span, ty, is_const, is_reference: false, is_captured: false, changes: Changes::Never })
     }
 
     /// Blanks expressions that are never evaluated, so that no later stage finds a call or a global in them.

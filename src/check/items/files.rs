@@ -91,6 +91,14 @@ impl Context<'_> {
         let signature =
             Signature { parameters: Vec::new(), result: Type::INT, is_variadic: false, lengths: Box::default() };
         let (name, linkage) = ("main".into(), Linkage::Private);
-        Some(self.program.functions.alloc(Function { name, span, linkage, origin: Origin::TopLevel, signature, body }))
+        Some(self.program.functions.alloc(Function {
+            name,
+            span,
+            linkage,
+            origin: Origin::TopLevel,
+            signature,
+            body,
+            captures: Vec::new(),
+        }))
     }
 }

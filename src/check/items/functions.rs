@@ -41,7 +41,7 @@ impl Context<'_> {
         };
         let (name, signature) =
             (self.text(written.name.symbol).into(), BodyChecker::new(self, Owner::Signature).check_signature(written));
-        Function { name, span: written.name.span, linkage, origin, signature, body: None }
+        Function { name, span: written.name.span, linkage, origin, signature, body: None, captures: Vec::new() }
     }
 
     /// Compares a prototype with the function that it names, which gains any defaults that only it has.

@@ -47,9 +47,17 @@ impl Context<'_> {
                 self.items.const_field(self.program.types.innermost(field.ty))
             }
         });
+        let holds = fields.iter().map(|field| self.program.types.holds(field.ty)).max().unwrap_or(Holds::Numbers);
         let spans: Vec<_> = fields.iter().map(|field| (field.span, field.ty)).collect();
         let name = written.name.map(|name| self.text(name.symbol).into());
-        let id = self.program.types.structs.alloc(Struct { name, span, fields, layout: layout.padded() });
+        let id = self.program.types.structs.alloc(Struct {
+            name,
+            span,
+            fields,
+            layout: layout.padded(),
+            holds,
+            key_and_value: None,
+        });
         self.items.fields.extend(positions.into_iter().map(|(name, position)| ((id, name), position)));
         self.items.const_fields.extend(const_field.map(|field| (id, field)));
         for (span, ty) in spans {

@@ -78,6 +78,7 @@ impl Flow<'_> {
             StmtKind::Block(ref statements) => with_room(|| self.visit_all(statements)),
             StmtKind::If { test, then, otherwise } => with_room(|| self.visit_if(test, then, otherwise)),
             StmtKind::Loop(ref repeated) => with_room(|| self.visit_loop(repeated, statement.span)),
+            StmtKind::ForEach(ref each) => with_room(|| self.visit_for_each(each)),
             StmtKind::Switch(ref switch) => with_room(|| self.visit_switch(switch)),
             StmtKind::Case(_) => {}
             StmtKind::Break | StmtKind::Continue => {
@@ -123,6 +124,13 @@ impl Flow<'_> {
         let is_endless = self.known_truth(test) == Some(true) && jumps.by_break.is_none();
         self.reach =
             if is_endless { Reach::AfterNoReturn(self.first_word(span)) } else { meet(by_test, jumps.by_break) };
+    }
+
+    fn visit_for_each(&mut self, each: &ForEach) {
+        self.visit_exprs([each.collection]);
+        let when_empty = self.reach;
+        self.within_target(true, |flow| flow.visit(each.body));
+        self.reach = when_empty;
     }
 
     fn visit_switch(&mut self, switch: &Switch) {

@@ -29,6 +29,7 @@ impl<'m> DebugUnit<'m> {
     fn describe(&mut self, plan: &Plan, ty: Type) -> DebugType<'m> {
         let (info, types) = (self.info, &plan.program.types);
         match ty {
+            Type::List(_) | Type::Function(_) => todo!(),
             Type::Number(number) => info.basic_type(number.name(), number.size(), encoding(number)),
             Type::Enum(id, number) => self.enumeration(plan, &types[id], number),
             Type::Struct(id) => self.structure(plan, &types[id]),

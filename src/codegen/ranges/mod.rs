@@ -159,6 +159,7 @@ impl Walk<'_> {
 
     fn statement(&mut self, id: StmtId) {
         with_room(|| match self.body[id].kind {
+            StmtKind::ForEach(_) => todo!(),
             StmtKind::Evaluate(expr) => _ = self.expr(expr),
             StmtKind::Declare(local, value) => {
                 let range = value.map_or(Some(Range::exactly(0)), |value| self.expr(value));

@@ -35,7 +35,16 @@ pub fn layout<'a>(file: &'a SourceFile, ast: &'a Ast) -> Layout<'a> {
     for variable in ast.variables.values().filter(|variable| variable.is_reference) {
         style.reference(variable);
     }
+    for instance in ast.instances.values() {
+        style.angles(instance.name, style.layout.at(instance.span.end) - 1);
+    }
+    for ty in ast.function_types.values() {
+        style.function_type(ty);
+    }
     for definition in ast.structs.values() {
+        if let Some(name) = definition.name {
+            style.type_parameters(name, &definition.type_parameters);
+        }
         style.definition(definition.span);
     }
     for definition in ast.enums.values() {
@@ -59,6 +68,12 @@ impl Style<'_> {
 
     fn close_up_after(&mut self, node: Span) {
         self.close_up(self.layout.at(node.end));
+    }
+
+    fn close_up_first(&mut self, token: Token, node: Span) {
+        if let Some(piece) = self.find(token, node) {
+            self.close_up(piece);
+        }
     }
 
     /// The first such token of a node.
@@ -104,12 +119,45 @@ impl Style<'_> {
     fn header(&mut self, function: &Function) {
         let specifiers = self.layout.within(function.specifiers.span);
         self.layout.indent(specifiers.start + 1..specifiers.end + 1, Margin::Line(specifiers.start, 0));
-        self.close_up_after(function.name.span);
+        self.type_parameters(function.name, &function.type_parameters);
+        self.close_up_first(Token::OpenParen, function.name.span.to(function.header));
     }
 
-    /// `int& a`.
+    fn type_parameters(&mut self, name: Name, parameters: &[Name]) {
+        if let Some(last) = parameters.last() {
+            self.angles(name, self.layout.code_from(self.layout.at(last.span.end)));
+        }
+    }
+
+    /// `map<int, int>`.
+    fn angles(&mut self, name: Name, closer: usize) {
+        let opener = self.layout.code_from(self.layout.at(name.span.end));
+        for piece in [opener, opener + 1, closer] {
+            self.close_up(piece);
+        }
+    }
+
+    /// `double f(double)` and `double (*f)(double)`.
+    fn function_type(&mut self, ty: &FunctionType) {
+        let rest = ty.result.span.after().to(ty.span);
+        let first = self.layout.code_from(self.layout.at(rest.start));
+        let second = self.layout.code_from(first + 1);
+        if self.tokens[first] == Token::Name {
+            self.close_up(second);
+        } else if self.tokens[second] == Token::Star {
+            self.close_up(second + 1);
+            self.close_up_first(Token::OpenParen, self.layout.pieces[second].span.to(rest));
+        }
+    }
+
+    /// `int& a = x, &b = y`.
     fn reference(&mut self, variable: &Variable) {
-        self.close_up_after(variable.specifiers.span);
+        let first = self.layout.at(variable.span.start);
+        if self.tokens[..first].ends_with(&[Token::Comma, Token::Ampersand]) {
+            self.close_up(first);
+        } else {
+            self.close_up_after(variable.specifiers.span);
+        }
     }
 
     fn definition(&mut self, span: Span) {
@@ -208,6 +256,10 @@ impl Style<'_> {
 
     fn would_merge(&self, left: usize, right: usize) -> bool {
         if self.layout.pieces[right].gap != Gap::None || self.layout.space_before(right).is_empty() {
+            return false;
+        }
+        // Only the `>` of a type is closed up, and `>>` closes two.
+        if self.tokens[left] == Token::Greater && matches!(self.tokens[right], Token::Greater | Token::ShiftRight) {
             return false;
         }
         let joined = [self.layout.text(left), self.layout.text(right)].concat();

@@ -66,6 +66,30 @@ impl<'a> Context<'a> {
         self.lexemes.get(index).map_or_else(|| self.gap_before(self.lexemes.len()), |lexeme| lexeme.span)
     }
 
+    /// From the first of some tokens to the last.
+    pub fn span_of(&self, tokens: Range<usize>) -> Span {
+        let first = self.span(tokens.start);
+        if tokens.is_empty() { first.before() } else { first.to(self.span(tokens.end - 1)) }
+    }
+
+    /// Some tokens as they are written, with what is between them.
+    pub fn source(&self, tokens: Range<usize>) -> &'a str {
+        self.file.slice(self.span_of(tokens))
+    }
+
+    /// The end of the argument or initialiser that goes on from `index`.
+    pub fn argument_end(&self, index: usize) -> usize {
+        let mut depth = 0;
+        self.search_on(index, |at| {
+            let class = Class::of_punctuation(self.text(at));
+            let is_separator = matches!(class, Class::Close(_) | Class::Comma | Class::Semicolon);
+            let is_end =
+                depth == 0 && (is_separator || (at > index && self.lexemes[at].starts_line() && self.text(at) != "{"));
+            depth += i32::from(matches!(class, Class::Open(_))) - i32::from(matches!(class, Class::Close(_)));
+            is_end
+        })
+    }
+
     /// The empty span at the end of the token before `index`.
     pub fn gap_before(&self, index: usize) -> Span {
         index.checked_sub(1).map_or(self.file.span().before(), |before| self.lexemes[before].span.after())
@@ -98,7 +122,7 @@ impl<'a> Context<'a> {
         (limit + 1..=from).rev().find(|&at| is_found(at)).unwrap_or(limit)
     }
 
-    fn search_on(&self, from: usize, is_found: impl Fn(usize) -> bool) -> usize {
+    fn search_on(&self, from: usize, mut is_found: impl FnMut(usize) -> bool) -> usize {
         let limit = self.lexemes.len().min(from + LONGEST_STATEMENT);
         (from..limit).find(|&at| is_found(at)).unwrap_or(limit)
     }

@@ -47,6 +47,14 @@ impl Repair {
         Self { range, pieces, cost: 2, kind: Kind::Known(error.into()) }
     }
 
+    /// Leaves some tokens of a range out.
+    pub fn omit(range: Range<usize>, is_omitted: impl Fn(usize) -> bool, error: Diagnostic) -> Self {
+        Self {
+            pieces: range.clone().filter(|&at| !is_omitted(at)).map(Piece::Kept).collect(),
+            ..Self::known(range, &[], error)
+        }
+    }
+
     /// Puts brackets around some tokens.
     pub fn wrap(range: Range<usize>, [open, close]: [&'static str; 2], error: Diagnostic) -> Self {
         let kept = range.clone().map(Piece::Kept);

@@ -86,7 +86,7 @@ pub fn parse<'a>(
     builder: &mut Builder,
     start: Start,
     operators: &mut Operators,
-    lexemes: impl Iterator<Item = Lexeme<'a>>,
+    lexemes: impl Iterator<Item = Lexeme<'a>> + Clone,
 ) -> Result<Vec<StmtId>, Stuck> {
     let toy_tokens = |lexeme: Lexeme| {
         let newline = lexeme.starts_line().then_some((toy::Token::Newline, lexeme.span.before()));

@@ -188,12 +188,13 @@ impl<'a> Search<'a> {
         &mut self,
         lexemes: &[Lexeme<'b>],
         length: usize,
-        tail: impl Iterator<Item = (usize, Lexeme<'b>)>,
+        tail: impl Iterator<Item = (usize, Lexeme<'b>)> + Clone,
         end: usize,
     ) -> Outcome {
-        let (reach, read) = (Cell::new(0), Cell::new(COST_OF_FAILING));
+        let (reach, read) = (&Cell::new(0), &Cell::new(COST_OF_FAILING));
         let mut tokens = self.abridged(lexemes, length).chain(tail);
-        let watched = std::iter::from_fn(|| {
+        // Where the filter looks ahead, the parser takes either reading, so its next token sets `reach` right again.
+        let watched = std::iter::from_fn(move || {
             let next = tokens.next();
             reach.set(next.map_or(end.max(length), |(index, _)| index));
             read.set(read.get() + 1);
@@ -202,13 +203,12 @@ impl<'a> Search<'a> {
         let (mut ast, mut operators) = (Ast::default(), self.operators.clone());
         let mut builder = Builder { ast: &mut ast, file: self.file, diagnostics: &mut Diagnostics::default() };
         let stuck = lexeme::parse(&mut builder, self.start, &mut operators, watched).err();
-        drop(tokens);
         self.tokens_left = self.tokens_left.saturating_sub(read.get());
         Outcome { reach: reach.get(), stuck, ast, operators }
     }
 
     /// The first `length` tokens, with a `;` for each parsed run.
-    fn abridged<'b>(&self, lexemes: &[Lexeme<'b>], length: usize) -> impl Iterator<Item = (usize, Lexeme<'b>)> {
+    fn abridged<'b>(&self, lexemes: &[Lexeme<'b>], length: usize) -> impl Iterator<Item = (usize, Lexeme<'b>)> + Clone {
         let (mut next, mut runs) = (0, self.parsed.iter().take_while(move |run| run.end <= length).peekable());
         std::iter::from_fn(move || {
             let (index, lexeme) = (next, *lexemes[..length].get(next)?);

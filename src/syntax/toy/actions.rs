@@ -1,5 +1,6 @@
 //! The grammar's actions that are too long to stand in it.
 
+use super::declarations::{Declared, Parameters};
 use super::{directives, literal, refusal};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::operator::{Arithmetic, Comparison, Logical};
@@ -42,6 +43,12 @@ pub struct Shape {
     pub name: Option<Name>,
     pub dimensions: Vec<Option<ExprId>>,
     pub initializer: Option<ExprId>,
+}
+
+impl Shape {
+    pub fn named(name: Name) -> Self {
+        Self { name: Some(name), dimensions: Vec::new(), initializer: None }
+    }
 }
 
 impl Builder<'_> {
@@ -109,27 +116,14 @@ impl Builder<'_> {
         self.diagnostics.report(Diagnostic::new(Code::BadSpecifiers, specifiers.span, message));
     }
 
-    pub fn prototype(
-        &mut self,
-        name: Name,
-        mut parameters: Vec<VariableId>,
-        is_variadic: bool,
-        end: u32,
-    ) -> FunctionId {
-        if let [only] = parameters[..]
-            && let Variable { specifiers, name: None, dimensions, .. } = &self.ast[only]
-            && specifiers.ty == TypeName::Primitive(Primitive::Void)
-            && !specifiers.is_const
-            && specifiers.storage.is_none()
-            && dimensions.is_empty()
-        {
-            parameters.clear();
-        }
-        let (parameters, header) = (parameters.into(), Span::new(name.span.start, end));
+    pub fn prototype(&mut self, name: Name, generics: Option<Vec<Specifiers>>, parameters: Parameters) -> FunctionId {
+        let Parameters { variables: parameters, is_variadic, end } = parameters;
+        let (type_parameters, header) =
+            (self.type_parameters(generics.unwrap_or_default()), Span::new(name.span.start, end));
         self.ast.functions.alloc(Function {
             specifiers: NOT_YET_KNOWN,
             name,
-            type_parameters: Box::new([]),
+            type_parameters,
             parameters,
             is_variadic,
             body: None,
@@ -143,12 +137,8 @@ impl Builder<'_> {
         StmtKind::Function(function)
     }
 
-    pub fn declaration(
-        &mut self,
-        specifiers: Specifiers,
-        declarators: Vec<Declarator>,
-        terminator: Terminator,
-    ) -> StmtKind {
+    pub fn declaration(&mut self, declared: Declared, terminator: Terminator) -> StmtKind {
+        let Declared { specifiers, declarators } = declared;
         for &declarator in &declarators {
             self.specify(specifiers, declarator);
             // After a `typedef` the name is meant as a type.
@@ -159,7 +149,7 @@ impl Builder<'_> {
         StmtKind::Declaration(Box::new(Declaration { specifiers, declarators: declarators.into(), terminator }))
     }
 
-    fn specify(&mut self, specifiers: Specifiers, declarator: Declarator) {
+    pub fn specify(&mut self, specifiers: Specifiers, declarator: Declarator) {
         match (specifiers.hint, declarator) {
             (Some(Hint::Inline), Declarator::Variable(_)) => {
                 self.misplaced_word(specifiers, "only a function can be `inline`")
@@ -212,10 +202,18 @@ impl Builder<'_> {
         self.refuse_stmt(directives::refusal(self.file, span))
     }
 
-    pub fn struct_type(&mut self, start: u32, name: Option<Name>, fields: Vec<StmtId>, end: u32) -> TypeName {
+    pub fn struct_type(
+        &mut self,
+        start: u32,
+        name: Option<Name>,
+        generics: Vec<Specifiers>,
+        fields: Vec<StmtId>,
+        end: u32,
+    ) -> TypeName {
+        let type_parameters = self.type_parameters(generics);
         TypeName::Struct(self.ast.structs.alloc(Struct {
             name,
-            type_parameters: Box::new([]),
+            type_parameters,
             fields: fields.into(),
             span: Span::new(start, end),
         }))

@@ -6,6 +6,10 @@
 //!     -tax                printf("%d", n)             int best = 5
 //! ```
 
+use std::cell::OnceCell;
+
+use rustc_hash::FxHashSet;
+
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::source::{SourceFile, Span, Syntax};
 use crate::stack::with_room;
@@ -17,7 +21,7 @@ pub fn refuse_ambiguities(ast: &mut Ast, file: &SourceFile, statements: &[StmtId
     if file.syntax != Syntax::Toy {
         return;
     }
-    let mut walk = Walk { ast, file, refused: Vec::new() };
+    let mut walk = Walk { ast, file, refused: Vec::new(), value_names: OnceCell::new() };
     walk.sequence(statements, Position::TopLevel);
     for (statement, error) in walk.refused {
         diagnostics.report(error);
@@ -45,6 +49,7 @@ struct Walk<'a> {
     ast: &'a Ast,
     file: &'a SourceFile,
     refused: Vec<(StmtId, Diagnostic)>,
+    value_names: OnceCell<FxHashSet<Symbol>>,
 }
 
 impl Walk<'_> {
@@ -82,8 +87,17 @@ impl Walk<'_> {
             | StmtKind::ForEach { body, .. }
             | StmtKind::Switch { body, .. } => self.body(body, position.not_last()),
             // Nothing can run after this `return`, so only what looks like a statement has a second reading.
-            StmtKind::Return(Some(value)) if self.ast.is_action(value) => self.returned_value(id, value),
-            StmtKind::Return(_) | StmtKind::Expr(..) | StmtKind::Declaration(_) | StmtKind::Import(_) => {}
+            StmtKind::Return(Some(value))
+                if self.ast.is_action(value) || matches!(self.ast[value].kind, ExprKind::List(_)) =>
+            {
+                self.returned_value(id, value)
+            }
+            StmtKind::Declaration(ref declaration) => {
+                if let Some(error) = self.comparison(declaration) {
+                    self.refused.push((id, error));
+                }
+            }
+            StmtKind::Return(_) | StmtKind::Expr(..) | StmtKind::Import(_) => {}
             StmtKind::Error | StmtKind::Empty | StmtKind::Case(_) | StmtKind::Default => {}
             StmtKind::Break | StmtKind::Continue => {}
         }
@@ -101,6 +115,28 @@ impl Walk<'_> {
             StmtKind::Return(Some(value)) => self.returned_value(id, value),
             _ => with_room(|| self.statement(id, position)),
         }
+    }
+
+    /// The error for `a < b > c`, which parses as a declaration of `c`, if `a` and `b` can only be values.
+    fn comparison(&self, declaration: &Declaration) -> Option<Diagnostic> {
+        let TypeName::Instance(instance) = declaration.specifiers.ty else { return None };
+        let Instance { name: left, ref arguments, span } = self.ast[instance];
+        let right = match arguments[0].ty {
+            TypeName::Named(None, name) => name,
+            TypeName::Instance(inner) => self.ast[inner].name,
+            _ => return None,
+        };
+        let values = self.value_names.get_or_init(|| value_names(self.ast));
+        (values.contains(&left.symbol) && values.contains(&right.symbol)).then(|| {
+            let compared = left.span.to(right.span);
+            let message = format!("this reads as a declaration, but `{}` is not a type", self.file.slice(right.span));
+            let parenthesized = format!("({})", self.file.slice(compared));
+            Diagnostic::new(Code::BadDeclaration, span, message).suggest(
+                "to compare, add parentheses",
+                compared,
+                parenthesized,
+            )
+        })
     }
 
     /// A value on the line after its `return` must be indented under it.
@@ -172,8 +208,22 @@ impl Walk<'_> {
     fn splits_sum(&self, previous: &Stmt, statement: &Stmt) -> bool {
         let (before, text) = (self.file.slice(previous.span), self.file.slice(statement.span));
         let starts_with_sign = text.starts_with(['+', '-']) && !text.starts_with("++") && !text.starts_with("--");
-        let ends_block = before.ends_with('}') && !matches!(previous.kind, StmtKind::Declaration(_));
+        let ends_block = before.ends_with('}') && !self.ends_in_value(previous);
         starts_with_sign && !ends_block && !before.ends_with([';', ':']) && !matches!(previous.kind, StmtKind::Error)
+    }
+
+    /// Whether a `}` at the end of a statement would be that of a value or a type, and not of a block.
+    fn ends_in_value(&self, statement: &Stmt) -> bool {
+        let mut last = statement;
+        loop {
+            last = match last.kind {
+                StmtKind::If { then, otherwise, .. } => &self.ast[otherwise.unwrap_or(then)],
+                StmtKind::While { body, .. } | StmtKind::For { body, .. } | StmtKind::ForEach { body, .. } => {
+                    &self.ast[body]
+                }
+                ref kind => return matches!(kind, StmtKind::Declaration(_) | StmtKind::Expr(..) | StmtKind::Return(_)),
+            }
+        }
     }
 
     /// `p`, `p = q`, `p[2]`, `p()` or a list of them.
@@ -188,6 +238,22 @@ impl Walk<'_> {
             }
         }
     }
+}
+
+/// The names of the program's variables and enumerators, but for those that it also uses for a type.
+fn value_names(ast: &Ast) -> FxHashSet<Symbol> {
+    let enumerators = ast.enums.values().flat_map(|it| &it.enumerators).map(|it| it.name);
+    let values = ast.variables.values().filter_map(|it| it.name).chain(enumerators);
+    let mut names: FxHashSet<_> = values.map(|name| name.symbol).filter(|&name| ast.text(name) != "string").collect();
+    let used = ast
+        .variables
+        .values()
+        .filter_map(|it| if let TypeName::Named(_, name) = it.specifiers.ty { Some(name) } else { None });
+    let defined = ast.structs.values().filter_map(|it| it.name).chain(ast.enums.values().filter_map(|it| it.name));
+    for name in used.chain(defined) {
+        names.remove(&name.symbol);
+    }
+    names
 }
 
 /// `struct P { .. }` with no `;`.

@@ -108,6 +108,10 @@ pub enum Token {
 
     /// Ends a statement that has no `;`. Made by `line_breaks`.
     LineBreak,
+    // The `<`, `>` and `&` of a type, where the grammar could not tell them from operators. Made by `line_breaks`.
+    OpenAngle,
+    CloseAngle,
+    Reference,
 
     // Text that is no token. No rule accepts it, so the parser stops and `repair` says why.
     #[regex("[“”„‘’]", curly_quoted)] #[regex(r"\x1b\[[0-9;]*m")] Unknown,
@@ -122,6 +126,18 @@ pub enum Token {
     StartProgram,
     StartStatement,
     StartExpression,
+}
+
+impl Token {
+    pub(super) fn is_number_word(self) -> bool {
+        use Token::*;
+        matches!(self, Bool | Char | Short | Int | Long | Float | Double | Signed | Unsigned)
+    }
+
+    /// Whether it can start a type, and so no expression.
+    pub(super) fn is_type_keyword(self) -> bool {
+        self.is_number_word() || matches!(self, Self::Void | Self::Struct | Self::Enum | Self::Const)
+    }
 }
 
 /// `import` is a keyword only before a string, so that C programs can go on using the word.

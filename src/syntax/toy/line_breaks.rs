@@ -10,14 +10,17 @@
 //! if (total) x = 1 else   // a break before `else`, and none after it
 //!     x = 2
 //! ```
+//!
+//! Since it knows where statements start, it also tells the `<`, `>` and `&` of a type from operators.
 
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
 use super::Token::{self, *};
+use super::markers;
 use crate::source::{SourceFile, Span};
-use crate::syntax::MAX_NESTING;
+use crate::syntax::{MAX_NESTING, Start};
 
 /// What an open bracket holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -26,10 +29,16 @@ enum Inside {
     Group,
     /// The `( )` after `for`, the only one that may hold a `;`.
     ForHeader,
-    /// The `( )` of a cast. Braces after it are C's compound literal, which the grammar explains.
+    /// The `( )` of a cast or `sizeof`. Braces after it are C's compound literal, which the grammar explains.
     Cast,
     Parameters(Returns),
-    /// The braces of an initialiser or an enum.
+    /// The `(*f)` before the parameters of a function type.
+    FunctionName,
+    /// The `< >` after the name of a type, or of a function that returns this.
+    Angles(Returns),
+    /// The `< >` after `struct` and a name.
+    StructAngles,
+    /// The braces of a value or an enum.
     List,
     Fields,
     Block(Returns),
@@ -42,10 +51,19 @@ enum Returns {
     Value,
 }
 
+/// What a name can start, judging by the tokens before it.
+#[derive(Clone, Copy)]
+enum Starts {
+    Declaration,
+    /// A declaration or an expression.
+    Statement,
+    Operand,
+}
+
 pub struct LineBreaks<'a, I> {
     file: &'a SourceFile,
     tokens: I,
-    /// The token held back while the break before it is given out.
+    /// The token held back while the break before it is given out, or the second half of a `>>`.
     held: Option<(Token, Span)>,
     /// The last two tokens given out, the latest first.
     recent: [Token; 2],
@@ -56,22 +74,28 @@ pub struct LineBreaks<'a, I> {
     closed: Inside,
     /// What a function would return whose name came next, or just came. `None` if no type came before.
     declared: Option<Returns>,
+    /// How many `?` outside brackets still lack their `:`.
+    open_conditionals: usize,
+    /// Whether the latest `:` ended a `case`, or the latest `,` a for-each's first variable.
+    separator_precedes_type: bool,
     /// A statement does not end after a line that holds only a type's name. The names are found on first need.
     type_names: OnceCell<FxHashSet<&'a str>>,
 }
 
-impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
-    pub fn new(file: &'a SourceFile, tokens: I) -> Self {
+impl<'a, I: Iterator<Item = (Token, Span)> + Clone> LineBreaks<'a, I> {
+    pub fn new(file: &'a SourceFile, start: Start, tokens: I) -> Self {
         Self {
             file,
             tokens,
             held: None,
-            recent: [Semicolon; 2],
+            recent: [if start == Start::Expression { StartExpression } else { Semicolon }; 2],
             last_span: file.span().before(),
             can_end: false,
             open: Vec::new(),
             closed: Inside::Group,
             declared: None,
+            open_conditionals: 0,
+            separator_precedes_type: false,
             type_names: OnceCell::new(),
         }
     }
@@ -82,7 +106,7 @@ impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
             return false;
         }
         self.abandon_groups_at(token);
-        if !matches!(self.open.last(), None | Some(Inside::Block(_) | Inside::Fields)) {
+        if !self.is_among_statements() {
             return false;
         }
         if is_closer {
@@ -91,12 +115,16 @@ impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
         self.can_end && self.can_start(token, span)
     }
 
+    fn is_among_statements(&self) -> bool {
+        matches!(self.open.last(), None | Some(Inside::Block(_) | Inside::Fields))
+    }
+
     fn can_start(&self, token: Token, span: Span) -> bool {
         match token {
             String => self.recent[0] != String,
             Name | Const => !self.is_after_type_name(),
             OpenBrace if self.recent[0] == CloseParen => !matches!(self.closed, Inside::Parameters(_)),
-            OpenBrace => matches!(self.brace_holds(), Inside::Block(_)),
+            OpenBrace => self.recent[0] == Return || matches!(self.brace_holds(), Inside::Block(_)),
             Plus | Minus => {
                 let after = &self.file.text[self.file.range_of(span).end..];
                 !after.starts_with(char::is_whitespace)
@@ -104,7 +132,7 @@ impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
             Number | Character | True | False | SizeOf | OpenParen | Bang | Tilde | Increment | Decrement => true,
             Void | Struct | Enum | Static | Extern | Hint | Import | Typedef | Union | Volatile | Directive => true,
             Unknown | UnclosedQuote | UnclosedComment | ContinuedComment => true,
-            _ => is_number_word(token) || is_statement_keyword(token),
+            _ => token.is_number_word() || is_statement_keyword(token),
         }
     }
 
@@ -113,13 +141,63 @@ impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
             && self.type_names.get_or_init(|| type_names(self.file)).contains(self.file.slice(self.last_span))
     }
 
+    /// What the name that was just given out is the start of.
+    fn name_starts(&self) -> Starts {
+        match (self.recent[1], self.open.last()) {
+            (Const | Static | Extern | Hint | Typedef | Volatile, _) => Starts::Declaration,
+            (OpenParen | Comma, Some(Inside::Parameters(_))) | (_, Some(Inside::Angles(_) | Inside::StructAngles)) => {
+                Starts::Declaration
+            }
+            (Comma, Some(Inside::ForHeader)) if self.separator_precedes_type => Starts::Declaration,
+            (OpenParen, Some(Inside::ForHeader | Inside::Cast)) => Starts::Statement,
+            (Semicolon | LineBreak | OpenBrace | CloseBrace, _) if self.is_among_statements() => Starts::Statement,
+            (Colon, _) if self.is_among_statements() && self.separator_precedes_type => Starts::Statement,
+            _ => Starts::Operand,
+        }
+    }
+
+    /// Gives the token that stands for an operator if it is part of a type, and otherwise the operator.
+    fn mark(&mut self, operator: Token, span: Span) -> (Token, Span) {
+        let ahead = || self.tokens.clone().map(|(token, _)| token);
+        let inside = self.open.last().copied();
+        let is_in_angles = matches!(inside, Some(Inside::Angles(_) | Inside::StructAngles));
+        match operator {
+            Greater if is_in_angles => (CloseAngle, span),
+            ShiftRight if is_in_angles => {
+                let middle = span.end.min(span.start + 1);
+                self.held = Some((Greater, Span::new(middle, span.end)));
+                (CloseAngle, Span::new(span.start, middle))
+            }
+            Less | Ampersand if self.recent[0] == Name => match (operator, self.name_starts()) {
+                (Less, Starts::Declaration) => (OpenAngle, span),
+                (Less, _) if self.declared.is_some() => (OpenAngle, span),
+                (Less, Starts::Statement) if markers::opens_type(ahead(), inside == Some(Inside::Cast)) => {
+                    (OpenAngle, span)
+                }
+                (Ampersand, Starts::Statement)
+                    if inside == Some(Inside::Fields)
+                        || markers::starts_reference(ahead(), inside == Some(Inside::ForHeader)) =>
+                {
+                    (Reference, span)
+                }
+                _ => (operator, span),
+            },
+            _ => (operator, span),
+        }
+    }
+
     /// Takes note of a token that is about to be given out.
     fn pass(&mut self, token: Token, span: Span) -> (Token, Span) {
+        let (token, span) = if matches!(token, Less | Greater | ShiftRight | Ampersand) {
+            self.mark(token, span)
+        } else {
+            (token, span)
+        };
         self.can_end = match token {
             Name if matches!(self.recent[0], Struct | Enum | Union) => false,
             Name | Number | Character | String | True | False | Unknown | UnclosedQuote => true,
             Increment | Decrement => self.can_end,
-            OpenParen | OpenBracket | OpenBrace => {
+            OpenParen | OpenBracket | OpenBrace | OpenAngle => {
                 self.enter(token);
                 if self.open.len() > MAX_NESTING {
                     return (TooDeep, span);
@@ -127,6 +205,14 @@ impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
                 false
             }
             CloseParen | CloseBracket | CloseBrace => self.leave(token),
+            CloseAngle => {
+                self.leave(token);
+                false
+            }
+            Question | Colon | Comma => {
+                self.follow_separator(token);
+                false
+            }
             _ => {
                 self.abandon_groups_at(token);
                 matches!(token, Break | Continue) || (token == Return && self.returns() == Returns::Nothing)
@@ -138,18 +224,39 @@ impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
         (token, span)
     }
 
+    fn follow_separator(&mut self, token: Token) {
+        match token {
+            Comma => self.separator_precedes_type = self.declared.is_some(),
+            _ if !self.is_among_statements() => {}
+            Question => self.open_conditionals += 1,
+            _ => {
+                self.separator_precedes_type = self.open_conditionals == 0;
+                self.open_conditionals = self.open_conditionals.saturating_sub(1);
+            }
+        }
+    }
+
     /// Keeps track of whether the latest words are a type and then a name.
     fn follow_declaration(&mut self, token: Token) {
         self.declared = match token {
             Void => Some(Returns::Nothing),
-            _ if is_number_word(token) || matches!(token, Struct | Enum) => {
-                if matches!(self.recent, [OpenParen, before] if before != Name && !is_statement_keyword(before))
-                    && let Some(inside) = self.open.last_mut()
+            _ if token.is_number_word() || matches!(token, Struct | Enum) => {
+                if matches!(self.recent, [OpenParen, before] if !matches!(before, Name | CloseAngle) && !is_statement_keyword(before))
+                    && let Some(inside @ Inside::Group) = self.open.last_mut()
                 {
                     *inside = Inside::Cast;
                 }
                 Some(Returns::Value)
             }
+            Star if self.recent[0] == OpenParen => {
+                if let Some(inside @ (Inside::Group | Inside::Parameters(_))) = self.open.last_mut() {
+                    *inside = Inside::FunctionName;
+                }
+                None
+            }
+            CloseAngle if self.closed == Inside::Angles(Returns::Nothing) => Some(Returns::Nothing),
+            CloseAngle | Reference => Some(Returns::Value),
+            Ampersand => self.declared.or((self.recent == [Name, Const]).then_some(Returns::Value)),
             CloseBrace if self.can_end => Some(Returns::Value),
             Const | Static | Extern | Hint if self.recent[0] != Name => self.declared,
             Const | Static | Extern | Hint => Some(Returns::Value),
@@ -162,8 +269,12 @@ impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
     fn enter(&mut self, bracket: Token) {
         let inside = match (bracket, self.recent) {
             (OpenBrace, _) => self.brace_holds(),
+            (OpenParen, [SizeOf, _]) => Inside::Cast,
             (OpenParen, [For, _]) => Inside::ForHeader,
-            (OpenParen, [Name, _]) => self.declared.map_or(Inside::Group, Inside::Parameters),
+            (OpenAngle, [_, Struct]) => Inside::StructAngles,
+            (OpenAngle, _) => Inside::Angles(self.declared.unwrap_or(Returns::Value)),
+            (OpenParen, [CloseParen, _]) if self.closed == Inside::FunctionName => Inside::Parameters(Returns::Value),
+            (OpenParen, [Name | CloseAngle, _]) => self.declared.map_or(Inside::Group, Inside::Parameters),
             _ => Inside::Group,
         };
         if bracket == OpenBrace && matches!(inside, Inside::Block(_)) {
@@ -186,7 +297,8 @@ impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
     fn brace_holds(&self) -> Inside {
         match (self.recent, self.closed) {
             ([Struct | Union, _] | [Name, Struct | Union], _) => Inside::Fields,
-            ([Enum | Assign, _] | [Name, Enum], _) => Inside::List,
+            ([CloseAngle, _], Inside::StructAngles) => Inside::Fields,
+            ([Enum | Assign | Return | OpenParen | OpenBracket | Comma, _] | [Name, Enum], _) => Inside::List,
             _ if self.open.last() == Some(&Inside::List) => Inside::List,
             ([CloseParen, _], Inside::Cast) => Inside::List,
             ([CloseParen, _], Inside::Parameters(returns)) => Inside::Block(returns),
@@ -216,7 +328,7 @@ impl<'a, I: Iterator<Item = (Token, Span)>> LineBreaks<'a, I> {
     }
 }
 
-impl<I: Iterator<Item = (Token, Span)>> Iterator for LineBreaks<'_, I> {
+impl<I: Iterator<Item = (Token, Span)> + Clone> Iterator for LineBreaks<'_, I> {
     type Item = (Token, Span);
 
     #[inline]
@@ -252,15 +364,11 @@ fn type_names(file: &SourceFile) -> FxHashSet<&str> {
     };
     let mut tags = names_after(|token| matches!(token, Struct | Enum));
     tags.insert("string");
-    &tags - &names_after(is_number_word)
-}
-
-fn is_number_word(token: Token) -> bool {
-    matches!(token, Bool | Char | Short | Int | Long | Float | Double | Signed | Unsigned)
+    &tags - &names_after(Token::is_number_word)
 }
 
 fn is_group(inside: Inside) -> bool {
-    matches!(inside, Inside::Group | Inside::ForHeader | Inside::Cast | Inside::Parameters(_))
+    !matches!(inside, Inside::List | Inside::Fields | Inside::Block(_))
 }
 
 fn is_statement_keyword(token: Token) -> bool {

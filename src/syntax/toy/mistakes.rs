@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::habits::HABITS;
 use super::semicolons::missing_semicolon;
 use super::{Token, directives, refusal};
 use crate::diagnostic::{Code, Diagnostic};
@@ -17,7 +18,7 @@ pub const DIALECT: Dialect = Dialect {
     ],
     confusions: &[
         (",", ";"), (";", ","), (";", ":"), (":", ";"), (")", "]"), ("]", ")"), ("}", ")"), (")", "}"), ("==", "="),
-        ("and", "&&"), ("or", "||"), ("not", "!"), ("mod", "%"),
+        (">>", ">"), ("and", "&&"), ("or", "||"), ("not", "!"), ("mod", "%"),
     ],
     idioms,
 };
@@ -36,23 +37,20 @@ fn idioms(context: &Context) -> Vec<Repair> {
         missing_if,
         missing_result_type,
         foreign_operator,
-        square_list,
         lone_else,
         else_if,
         else_with_condition,
         named_cast,
         function_pointer,
-        brackets_before_name,
-        for_each,
         foreign_function,
         untyped_extern,
         misplaced_directive,
         cpp,
     ];
-    idioms.iter().filter_map(|idiom| idiom(context)).collect()
+    idioms.iter().chain(&HABITS).filter_map(|idiom| idiom(context)).collect()
 }
 
-fn error(span: Span, message: impl Into<String>) -> Diagnostic {
+pub fn error(span: Span, message: impl Into<String>) -> Diagnostic {
     Diagnostic::new(Code::UnexpectedToken, span, message)
 }
 
@@ -128,21 +126,12 @@ fn foreign_operator(context: &Context) -> Option<Repair> {
         "=>" => ">=",
         "=<" => "<=",
         "===" => "==",
+        "<>" if matches!(context.text_before(first, 1), "list" | "map") => return None,
         "!==" | "<>" => "!=",
         _ => return None,
     };
     let error = error(span, format!("`{}` is not an operator", context.file.slice(span)));
     Some(Repair::known(first..context.at + 1, &[meant], error.suggest(format!("write `{meant}`"), span, meant)))
-}
-
-/// `int a[3] = [1, 2, 3]`
-fn square_list(context: &Context) -> Option<Repair> {
-    let open = Some(context.at).filter(|&at| context.text(at) == "[" && context.text_before(at, 1) == "=")?;
-    let close = (open..context.statement_end(open)).rfind(|&at| context.text(at) == "]")?;
-    let span = context.span(open).to(context.span(close));
-    let braced = context.file.slice(span).replace('[', "{").replace(']', "}");
-    let error = error(span, "an initialiser goes in braces").suggest("write `{` and `}`", span, braced);
-    Some(Repair::known(open..close + 1, &[""], error).costing(9))
 }
 
 fn lone_else(context: &Context) -> Option<Repair> {
@@ -193,33 +182,6 @@ fn function_pointer(context: &Context) -> Option<Repair> {
     let is_pointer = [context.text(at), context.text(at + 1), context.text(at + 3)] == ["(", "*", ")"];
     let end = (at + 4..context.line_end(at)).find(|&close| is_pointer && matches!(context.text(close), ")" | "]"))?;
     Some(Repair::known(at..end + 1, &[""], refusal::function_pointer(context.span(at + 1))))
-}
-
-/// `int[] counts`, as in Java.
-fn brackets_before_name(context: &Context) -> Option<Repair> {
-    let open = Some(context.at).filter(|&at| context.text(at) == "[")?;
-    let name = (open + 1..context.line_end(open))
-        .find(|&at| context.text(at - 1) == "]" && context.is(at, Lexeme::is_name))?;
-    let brackets = context.span(open).to(context.span(name - 1));
-    let moved = format!(" {}{}", context.text(name), context.file.slice(brackets));
-    let error = error(brackets, "an array's brackets go after its name");
-    let end = if !context.open_groups(open).is_empty() {
-        name + 1
-    } else if context.text(name + 1) == "=" {
-        context.line_end(name)
-    } else {
-        context.statement_end(name)
-    };
-    Some(Repair::known(open..end, &[""], error.suggest("move them", brackets.to(context.span(name)), moved)))
-}
-
-/// `for (int x : values)` and `for x in values`.
-fn for_each(context: &Context) -> Option<Repair> {
-    let (start, end) = (context.statement_start(context.at.checked_sub(1)?), context.statement_end(context.at));
-    let word = (start..end).find(|&at| context.text(start) == "for" && matches!(context.text(at), ":" | "in"))?;
-    let error = error(context.span(word), "Toy has no loop over the elements of an array")
-        .help("count through it: `for (int i = 0; i < len(values); i++)`");
-    Some(Repair::known(start..end, &["for", "(", ";", ";", ")"], error))
 }
 
 /// `def square(x) x * x`, with whatever is indented under it.

@@ -2,10 +2,13 @@
 
 mod actions;
 mod ambiguity;
+mod declarations;
 mod directives;
+mod habits;
 mod lexer;
 mod line_breaks;
 mod literal;
+mod markers;
 mod mistakes;
 pub mod refusal;
 mod semicolons;
@@ -29,19 +32,19 @@ lalrpop_util::lalrpop_mod!(
 );
 
 /// Everything that the lexer finds, comments and line ends too.
-pub fn raw_tokens(file: &SourceFile) -> impl Iterator<Item = (Token, Span)> {
+pub fn raw_tokens(file: &SourceFile) -> impl Iterator<Item = (Token, Span)> + Clone {
     Token::lexer(&file.text).spanned().map(|(token, range)| (token.unwrap_or(Token::Unknown), file.span_of(range)))
 }
 
 /// The tokens as the grammar sees them.
 pub fn tokens(file: &SourceFile) -> impl Iterator<Item = (Token, Span)> {
-    line_breaks::LineBreaks::new(file, raw_tokens(file))
+    line_breaks::LineBreaks::new(file, Start::Program, raw_tokens(file))
 }
 
 pub(super) fn parse(
     builder: &mut Builder,
     start: Start,
-    raw: impl Iterator<Item = (Token, Span)>,
+    raw: impl Iterator<Item = (Token, Span)> + Clone,
 ) -> Result<Vec<StmtId>, Stuck> {
     let marker = match start {
         Start::Program => Token::StartProgram,
@@ -49,7 +52,7 @@ pub(super) fn parse(
         Start::Expression => Token::StartExpression,
     };
     let file = builder.file;
-    let tokens = line_breaks::LineBreaks::new(file, raw);
+    let tokens = line_breaks::LineBreaks::new(file, start, raw);
     let tokens = std::iter::once((marker, file.span().before())).chain(tokens).map(|(token, span)| match token {
         Token::TooDeep => Err(Stuck::TooDeep(span)),
         _ => Ok((span.start, token, span.end)),

@@ -30,7 +30,8 @@ pub fn text_pointer(file: &SourceFile, specifiers: Span, stars: Span) -> Diagnos
 }
 
 pub fn function_pointer(star: Span) -> Diagnostic {
-    no_pointers(star).help("to choose a function at run time, pass an enum and `switch` on it")
+    no_pointers(star)
+        .help("only a parameter can be a function; to keep a choice of functions, store an enum and `switch` on it")
 }
 
 /// `(Colour)x`

@@ -135,7 +135,7 @@ fn second_must_start(context: &Context, start: usize) -> bool {
 }
 
 /// The token after the bracket that closes the one at `open`, or else the first of the next line.
-fn after_brackets(context: &Context, open: usize) -> usize {
+pub fn after_brackets(context: &Context, open: usize) -> usize {
     let (end, mut brackets) = (context.line_end(open).max(open + 1), OpenBrackets::default());
     for at in open..end {
         brackets.read(Class::of_punctuation(context.text(at)), ());

@@ -2,8 +2,8 @@
 
 use crate::check::{self, NameIndex};
 use crate::diagnostic::{Diagnostic, Diagnostics};
-use crate::load::{Disk, FileReader, Input, Loader, ParsedFile};
-use crate::source::{Sources, Syntax};
+use crate::load::{Disk, FileReader, Input, Loader, ParsedFile, Wanted};
+use crate::source::{FileId, Sources, Syntax};
 use crate::syntax::ast::Ast;
 use crate::timings;
 use crate::typed::Program;
@@ -42,10 +42,23 @@ impl Analysis {
     /// Loads and checks more files. They see what earlier additions have kept.
     pub fn add(&mut self, inputs: Vec<Input>, reader: &dyn FileReader) {
         let mut diagnostics = Diagnostics::default();
+        let first_expr = self.ast().exprs.len();
         self.files = timings::measure("parse", || self.loader.load(inputs, reader, &mut diagnostics));
+        let library = self.load_library(first_expr, &mut diagnostics);
         let (sources, ast) = (&self.loader.sources, &mut self.loader.parser.ast);
-        timings::measure("check", || self.checker.check(sources, ast, &self.files, &mut diagnostics));
+        timings::measure("check", || self.checker.check(sources, ast, &self.files, &library, &mut diagnostics));
         self.diagnostics = diagnostics.into_sorted();
+    }
+
+    fn load_library(&mut self, first_expr: usize, diagnostics: &mut Diagnostics) -> Vec<ParsedFile> {
+        let wanted = match self.files.first() {
+            Some(first) if first.id == FileId::PRELUDE => return Vec::new(),
+            // An editor offers every name.
+            Some(_) if self.checker.purpose == check::Purpose::Edit => Wanted::All,
+            Some(_) => Wanted::NamedIn(&self.files, first_expr),
+            None => return Vec::new(),
+        };
+        self.loader.load_library(wanted, diagnostics)
     }
 
     pub fn has_errors(&self) -> bool {

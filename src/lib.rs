@@ -48,6 +48,7 @@ mod explore;
 mod header;
 mod ide;
 mod jit;
+mod library;
 mod link;
 mod llvm;
 mod lsp;

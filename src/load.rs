@@ -8,6 +8,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::library;
 use crate::source::{FileId, MAX_SOURCE_BYTES, Sources, Span, Syntax};
 use crate::syntax::ast::{StmtId, StmtKind};
 use crate::syntax::{Parser, Start, toy};
@@ -69,6 +70,16 @@ pub struct ParsedFile {
 pub struct Loader {
     pub sources: Sources,
     pub parser: Parser,
+    /// The positions in `library::FILES` of those that are loaded.
+    library: Vec<usize>,
+}
+
+/// How much of the library to load.
+#[derive(Clone, Copy)]
+pub enum Wanted<'a> {
+    All,
+    /// What these files may need. Their first expression has this position in the tree.
+    NamedIn(&'a [ParsedFile], usize),
 }
 
 impl Loader {
@@ -98,6 +109,39 @@ impl Loader {
         let texts: Vec<_> = files.iter().map(|file| (&self.sources[file.id], &file.statements[..])).collect();
         toy::confirm_fixes(&self.parser.ast, &texts, diagnostics);
         files
+    }
+
+    /// Parses the wanted files of the library, and those that they need, unless they are loaded already.
+    pub fn load_library(&mut self, wanted: Wanted, diagnostics: &mut Diagnostics) -> Vec<ParsedFile> {
+        let mut loaded = Vec::new();
+        loop {
+            let needed = match wanted {
+                Wanted::All => (0..library::FILES.len()).collect(),
+                Wanted::NamedIn(files, first_expr) => {
+                    let files: Vec<_> =
+                        files.iter().map(|it| (self.sources[it.id].span(), &it.statements[..])).collect();
+                    library::files_named(&self.parser.ast, first_expr, &files)
+                }
+            };
+            let count = loaded.len();
+            for index in needed {
+                if !self.library.contains(&index) {
+                    self.library.push(index);
+                    let id = self.sources.add_library(library::FILES[index].path, library::FILES[index].text);
+                    let statements = self.parser.parse(&self.sources[id], Start::Program, diagnostics);
+                    loaded.push(ParsedFile {
+                        id,
+                        role: Role::Imported,
+                        statements,
+                        imports: Vec::new(),
+                        lacks_import: false,
+                    });
+                }
+            }
+            if loaded.len() == count {
+                return loaded;
+            }
+        }
     }
 
     /// Decodes and parses one file.

@@ -87,6 +87,8 @@ pub struct SourceFile {
     pub path: PathBuf,
     pub text: String,
     pub syntax: Syntax,
+    /// Whether it is part of Toy's library.
+    pub is_library: bool,
     start: u32,
     lines: OnceLock<LineIndex>,
 }
@@ -137,8 +139,14 @@ impl Sources {
         // The gap of one byte keeps a file's end apart from the next file's start.
         let start = self.files.last().map_or(0, |last| last.span().end + 1);
         let text = end_lines_at_lone_returns(text);
-        self.files.push(SourceFile { path, text, syntax, start, lines: OnceLock::new() });
+        self.files.push(SourceFile { path, text, syntax, is_library: false, start, lines: OnceLock::new() });
         FileId(self.files.len() as u32 - 1)
+    }
+
+    pub(crate) fn add_library(&mut self, path: &str, text: &str) -> FileId {
+        let id = self.add(path.into(), text.into(), Syntax::Toy);
+        self.files[id.index()].is_library = true;
+        id
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (FileId, &SourceFile)> {
@@ -155,6 +163,11 @@ impl Sources {
 
     pub(crate) fn is_in_prelude(&self, span: Span) -> bool {
         self.file_id(span) == FileId::PRELUDE
+    }
+
+    /// Whether it is in the prelude or the library, which the user has never seen.
+    pub(crate) fn is_built_in(&self, span: Span) -> bool {
+        self.is_in_prelude(span) || self.file_of(span).is_library
     }
 
     pub fn file_of(&self, span: Span) -> &SourceFile {

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashSet;
 
 use super::body::Owner;
-use super::items::Items;
+use super::captures::Captures;
+use super::items::{InstanceId, Items};
 use super::scopes::{Namespace, Resolution, Scopes};
 use super::{NameIndex, Purpose};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
@@ -21,8 +22,11 @@ pub struct Context<'a> {
     pub items: &'a mut Items,
     pub scopes: &'a mut Scopes,
     pub unknown_names: &'a mut UnknownNames,
+    pub captures: &'a mut Captures,
     pub purpose: Purpose,
     pub file: FileId,
+    /// The instance of a generic that the code being checked is part of.
+    pub instance: Option<InstanceId>,
     /// How many bodies are being checked, each waiting for the next. It tells their variables apart.
     pub level: u32,
     /// The top-level function that the code being checked is in.
@@ -46,13 +50,24 @@ impl<'a> Context<'a> {
             items: self.items,
             scopes: self.scopes,
             unknown_names: self.unknown_names,
+            captures: self.captures,
             file,
             ..*self
         }
     }
 
+    pub fn in_instance(&mut self, file: FileId, instance: Option<InstanceId>) -> Context<'_> {
+        Context { instance, ..self.in_file(file) }
+    }
+
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        self.diagnostics.report(diagnostic);
+        if self.is_in_library() && !diagnostic.is_error() {
+            return;
+        }
+        match self.instance {
+            Some(instance) => self.report_in_instance(diagnostic, instance),
+            None => self.diagnostics.report(diagnostic),
+        }
     }
 
     pub fn error(&mut self, code: Code, span: Span, message: impl Into<String>) {
@@ -73,6 +88,10 @@ impl<'a> Context<'a> {
 
     pub fn is_in_prelude(&self) -> bool {
         self.file == FileId::PRELUDE
+    }
+
+    pub fn is_in_library(&self) -> bool {
+        self.sources[self.file].is_library
     }
 
     /// Declares a name in the innermost scope, and tells whether it is new there, as it must be.

@@ -1,5 +1,7 @@
 //! Where each name is defined and used, for editors.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::scopes::Resolution;
 use super::{Context, Purpose};
 use crate::source::Span;
@@ -43,7 +45,7 @@ pub struct Use {
 
 impl Context<'_> {
     pub fn record_use(&mut self, span: Span, definition: Span) {
-        if self.purpose == Purpose::Edit {
+        if self.purpose == Purpose::Edit && !self.is_in_library() {
             self.index.uses.push(Use { span, definition });
         }
     }
@@ -65,8 +67,29 @@ impl Context<'_> {
                 (DefinitionKind::Function(function), self.program[function].signature.result)
             }
             Resolution::Type(ty) => (DefinitionKind::Type, ty),
-            Resolution::Invalid | Resolution::Builtin(_) | Resolution::Item(_) => return,
+            // A generic is recorded when it is checked with no arguments.
+            Resolution::Generic(_) | Resolution::Invalid | Resolution::Item(_) => return,
+            Resolution::Builtin(_) | Resolution::Intrinsic(_) | Resolution::List => return,
         };
         self.record_definition(span, kind, ty, scope);
+    }
+
+    /// A generic is checked once for each instance. A name in it keeps the first type that is known for it.
+    pub fn index_each_name_once(&mut self) {
+        let NameIndex { definitions, uses } = &mut *self.index;
+        let mut known = FxHashMap::default();
+        for definition in definitions.iter().filter(|definition| definition.ty != Type::Error) {
+            known.entry(definition.span).or_insert(*definition);
+        }
+        let mut seen = FxHashSet::default();
+        definitions.retain(|definition| seen.insert(definition.span));
+        for definition in definitions.iter_mut().filter(|definition| definition.ty == Type::Error) {
+            *definition = known.get(&definition.span).copied().unwrap_or(*definition);
+        }
+        // The last use stands, since a call may look past what its name first refers to.
+        seen.clear();
+        uses.reverse();
+        uses.retain(|it| seen.insert(it.span));
+        uses.reverse();
     }
 }

@@ -8,6 +8,7 @@
 
 mod body;
 mod builtins;
+mod captures;
 mod context;
 mod index;
 mod items;
@@ -15,6 +16,7 @@ mod lints;
 mod scopes;
 
 pub use builtins::Builtin;
+use captures::Captures;
 use context::{Context, UnknownNames};
 pub use index::{Definition, DefinitionKind, NameIndex, Use};
 pub use items::Echo;
@@ -50,7 +52,7 @@ pub enum Purpose {
 pub struct Session {
     pub program: Program,
     pub index: NameIndex,
-    purpose: Purpose,
+    pub purpose: Purpose,
     items: Items,
     scopes: Scopes,
 }
@@ -68,7 +70,15 @@ impl Session {
     }
 
     /// Checks a batch, in which the kept names of earlier batches are visible. Any other is forgotten.
-    pub fn check(&mut self, sources: &Sources, ast: &mut Ast, files: &[ParsedFile], diagnostics: &mut Diagnostics) {
+    /// `library` has the files of the library that no earlier batch has needed.
+    pub fn check(
+        &mut self,
+        sources: &Sources,
+        ast: &mut Ast,
+        files: &[ParsedFile],
+        library: &[ParsedFile],
+        diagnostics: &mut Diagnostics,
+    ) {
         let Some(first) = files.first() else { return };
         self.items.start_batch(ast, files, &mut self.program);
         let mut cx = Context {
@@ -82,10 +92,16 @@ impl Session {
             scopes: &mut self.scopes,
             file: first.id,
             unknown_names: &mut UnknownNames { reported: Default::default(), excuses: ast.lost_names },
+            captures: &mut Captures::default(),
+            instance: None,
             level: 0,
             outermost_function: None,
         };
+        cx.collect_library(library);
         cx.check_files(files);
+        cx.check_reached_bodies();
+        cx.close_captures();
+        cx.index_each_name_once();
     }
 
     /// Makes the latest batch's names visible to later ones, in place of any earlier ones.

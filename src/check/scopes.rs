@@ -9,7 +9,7 @@ use super::Builtin;
 use super::items::ItemId;
 use crate::source::Span;
 use crate::syntax::ast::Symbol;
-use crate::typed::{FunctionId, GlobalId, LocalId, Number, Type};
+use crate::typed::{FunctionId, GlobalId, Intrinsic, LocalId, Number, Type};
 
 /// As in C, `struct Point` and a variable `Point` do not clash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +28,9 @@ pub struct LocalVariable {
     pub level: u32,
     pub ty: Type,
     pub is_reference: bool,
+    pub is_const: bool,
+    /// The end of its declaration, with any initialiser.
+    pub ready_at: u32,
 }
 
 /// What a name refers to.
@@ -40,7 +43,13 @@ pub enum Resolution {
     Enumerator(i64, Number),
     Function(FunctionId),
     Type(Type),
+    /// A generic function or struct.
+    Generic(ItemId),
+    /// The built-in `list`, which needs its type of element.
+    List,
     Builtin(Builtin),
+    /// An operation that only the library can name.
+    Intrinsic(Intrinsic),
     /// A declaration, which resolves to one of the above when first needed.
     Item(ItemId),
 }
@@ -117,6 +126,11 @@ impl Scopes {
 
     pub fn find(&self, key: Key) -> Option<&Binding> {
         self.position(key).map(|index| &self.bindings[index])
+    }
+
+    /// The visible binding, and then each that it hides.
+    pub fn find_all(&self, key: Key) -> impl Iterator<Item = &Binding> {
+        std::iter::successors(self.find(key), |binding| Some(&self.bindings[binding.shadows? as usize]))
     }
 
     pub fn find_in_innermost(&self, key: Key) -> Option<&Binding> {

@@ -61,6 +61,8 @@ codes! {
     E0308 ArrayMisuse,
     E0309 BadInitializer,
     E0310 BadDeclaration,
+    E0311 BadTypeArguments,
+    E0312 BadKey,
     // Control flow.
     E0401 BadReturn,
     E0402 NeverGivesValue,
@@ -70,6 +72,7 @@ codes! {
     // Meeting C.
     E0501 ReservedExport,
     E0502 UndefinedInC,
+    E0503 CannotCrossToC,
     // Warnings.
     W0001 UnusedVariable,
     W0002 UnusedValue,
@@ -80,6 +83,7 @@ codes! {
     W0007 CertainFault,
     W0008 BuiltinOperatorKept,
     W0009 Redefinition,
+    W0010 InUse,
 }
 
 impl Code {

@@ -55,7 +55,7 @@ impl Interactive {
         }
         // Each object has its own copy of what it needs from the prelude.
         let is_own = |id: &GlobalId| {
-            !matches!(program[*id].contents, Contents::External) && !sources.is_in_prelude(program[*id].span)
+            !matches!(program[*id].contents, Contents::External) && !sources.is_built_in(program[*id].span)
         };
         let globals: Vec<_> = plan.globals.iter().copied().filter(is_own).collect();
         self.runtime.add(plan)?;

@@ -125,7 +125,7 @@ impl Names {
                 DefinitionKind::Field(_) => continue,
                 DefinitionKind::Function(function) => program[function].linkage == Linkage::Public,
                 DefinitionKind::Global(global) => program[global].linkage == Linkage::Public,
-                _ => !analysis.sources().is_in_prelude(definition.span),
+                _ => !analysis.sources().is_built_in(definition.span),
             };
             definition.scope = (is_public || file.span().touches(definition.span.start)).then(|| file.span());
         }

@@ -114,7 +114,7 @@ fn imported_problem(analysis: &Analysis, file: &SourceFile, diagnostic: &Diagnos
 }
 
 fn related(analysis: &Analysis, span: Span, text: &str) -> Option<(Place, String)> {
-    let file = Some(analysis.sources().file_of(span)).filter(|_| !analysis.sources().is_in_prelude(span))?;
+    let file = Some(analysis.sources().file_of(span)).filter(|_| !analysis.sources().is_built_in(span))?;
     Some((Place { path: file.path.clone(), range: file.range_of(span) }, text.into()))
 }
 

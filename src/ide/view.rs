@@ -50,7 +50,7 @@ impl View {
     }
 
     pub(super) fn is_built_in(&self, span: Span) -> bool {
-        self.analysis.sources().is_in_prelude(span)
+        self.analysis.sources().is_built_in(span)
     }
 
     pub(super) fn slice(&self, span: Span) -> &str {

@@ -55,6 +55,30 @@ impl Body {
         expr
     }
 
+    /// Whether two expressions are one variable, or the same fields and elements of it. An index must be a
+    /// constant, or, if `index_may_vary`, a variable.
+    pub fn is_same_place(&self, mut first: ExprId, mut second: ExprId, index_may_vary: bool) -> bool {
+        use ExprKind::*;
+        let is_same_index = |first: ExprId, second: ExprId| {
+            let unconverted = |index: ExprId| if let Convert(inner) = self[index].kind { inner } else { index };
+            match (&self[unconverted(first)].kind, &self[unconverted(second)].kind) {
+                (Constant(first), Constant(second)) => first == second,
+                (Local(first), Local(second)) => index_may_vary && first == second,
+                (Global(first), Global(second)) => index_may_vary && first == second,
+                _ => false,
+            }
+        };
+        loop {
+            (first, second) = match (&self[first].kind, &self[second].kind) {
+                (Local(first), Local(second)) => return first == second,
+                (Global(first), Global(second)) => return first == second,
+                (&Field(first, field), &Field(second, other)) if field == other => (first, second),
+                (&Index(first, index), &Index(second, other)) if is_same_index(index, other) => (first, second),
+                _ => return false,
+            }
+        }
+    }
+
     /// What an element, a field, a slice or a list's view as an array is directly part of.
     pub fn whole(&self, part: ExprId) -> Option<ExprId> {
         match self[part].kind {

@@ -17,6 +17,12 @@ impl BodyChecker<'_> {
                 let sink = self.check_buffer(buffer, size);
                 self.check_print_format(sink, format, rest, span)
             }
+            (Builtin::Format, &[format, ref rest @ ..]) => self.check_print_format(Sink::String, format, rest, span),
+            (Builtin::Push, [_, _]) => self.check_intrinsic(Intrinsic::Push, arguments, span),
+            (Builtin::Pop, [_]) => self.check_intrinsic(Intrinsic::Pop, arguments, span),
+            (Builtin::Insert, [_, _, _]) => self.check_intrinsic(Intrinsic::Insert, arguments, span),
+            (Builtin::RemoveAt, [_, _]) => self.check_intrinsic(Intrinsic::RemoveAt, arguments, span),
+            (Builtin::Resize, [_, _]) => self.check_intrinsic(Intrinsic::Resize, arguments, span),
             (Builtin::Len, &[array]) => self.check_len(array, span),
             (Builtin::Min, &[left, right]) => self.check_min_max(builtin, Comparison::Less, left, right, span),
             (Builtin::Max, &[left, right]) => self.check_min_max(builtin, Comparison::Greater, left, right, span),
@@ -32,11 +38,13 @@ impl BodyChecker<'_> {
             (Builtin::Assert, &[test]) => self.check_assert(test, span),
             _ => {
                 let wanted = match builtin {
-                    Builtin::Printf | Builtin::Eprintf => 1..=usize::MAX,
+                    Builtin::Printf | Builtin::Eprintf | Builtin::Format => 1..=usize::MAX,
                     Builtin::Snprintf => 3..=usize::MAX,
                     Builtin::Len | Builtin::Abs | Builtin::Labs | Builtin::Llabs => 1..=1,
-                    Builtin::IsNormal | Builtin::FpClassify | Builtin::Assert => 1..=1,
+                    Builtin::IsNormal | Builtin::FpClassify | Builtin::Assert | Builtin::Pop => 1..=1,
                     Builtin::Min | Builtin::Max | Builtin::Swap => 2..=2,
+                    Builtin::Push | Builtin::RemoveAt | Builtin::Resize => 2..=2,
+                    Builtin::Insert => 3..=3,
                 };
                 self.wrong_count(builtin.name(), wanted, arguments, span, None)
             }
@@ -44,7 +52,7 @@ impl BodyChecker<'_> {
     }
 
     fn check_buffer(&mut self, buffer: ast::ExprId, size: ast::ExprId) -> Sink {
-        let (mut array, wanted) = (self.check_argument(buffer), self.cx.program.types.array(Type::CHAR, None));
+        let (mut array, wanted) = (self.check_expr(buffer), self.cx.program.types.array(Type::CHAR, None));
         if self.type_of(array) != Type::Error {
             array = self
                 .pass_array(array, wanted, false, self.ast[buffer].span)
@@ -56,10 +64,11 @@ impl BodyChecker<'_> {
 
     fn check_len(&mut self, written: ast::ExprId, span: Span) -> ExprId {
         let first = self.body.exprs.len();
-        let value = self.check_argument_value(written);
+        let value = self.check_value(written);
         let known = match (self.type_of(value), self.body.constant(value)) {
             (Type::String, Some(Constant::Text(text))) => Some(self.cx.program[text].len() as u64),
             (Type::String, _) => None,
+            (ty, _) if self.cx.program.types.is_container(ty) => None,
             (Type::Array(id), _) => self.cx.program.types[id].length.filter(|_| self.is_plain_path(value)),
             _ => return self.bad_operands("len", &[value], span),
         };

@@ -1,38 +1,190 @@
-//! Calls, and how each kind of parameter takes its argument.
+//! Calls: what a name calls, and with how many arguments.
 
 use std::ops::RangeInclusive;
 
-use super::BodyChecker;
-use crate::check::scopes::Resolution;
+use super::{BodyChecker, hints};
+use crate::check::items::{ItemId, Pattern};
+use crate::check::scopes::{LocalVariable, Resolution};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::library;
 use crate::source::{Span, Syntax};
 use crate::syntax::ast::{self, Name};
 use crate::typed::*;
 
 impl BodyChecker<'_> {
-    pub(super) fn check_call(&mut self, callee: ast::ExprId, arguments: &[ast::ExprId], span: Span) -> ExprId {
-        let callee = self.ast.unparenthesized(callee);
-        let ast::Expr { kind: ast::ExprKind::Name(symbol), span: name_span } = self.ast[callee] else {
-            return self.not_callable(callee, arguments, span);
+    pub(super) fn check_call(
+        &mut self,
+        callee: ast::ExprId,
+        arguments: &[ast::ExprId],
+        expected: Option<Type>,
+        span: Span,
+    ) -> ExprId {
+        let Some(name) = self.as_name(callee) else {
+            return self.not_callable(self.ast.unparenthesized(callee), arguments, span);
         };
-        let name = Name { symbol, span: name_span };
         if self.cx.syntax() == Syntax::Kaleidoscope {
             return self.check_kaleidoscope_call(name, arguments, span);
         }
-        match self.cx.lookup(name) {
-            Some((Resolution::Function(function), _)) => self.check_function_call(function, arguments, span),
-            Some((Resolution::Builtin(builtin), _)) => self.check_builtin_call(builtin, arguments, span),
-            Some((Resolution::Type(Type::Struct(id)), _)) => self.check_constructor(id, arguments, span),
-            Some((Resolution::Type(Type::Error), _)) => self.skip_arguments(arguments, span),
-            Some(_) => self.not_callable(callee, arguments, span),
-            None => {
-                self.refuse_unknown(name, "function");
-                self.skip_arguments(arguments, span)
+        let Some(mut found) = self.cx.lookup_callee(name) else {
+            self.refuse_unknown(name, "function");
+            return self.skip_arguments(arguments, span);
+        };
+        if self.is_meant_for_built_in(name, found, arguments, span) {
+            found = self.cx.find_built_in(name).unwrap_or(found);
+        }
+        match self.cx.overload(found, name, arguments.len()) {
+            (Resolution::Function(function), _) => self.check_function_call(function, arguments, span),
+            (Resolution::Builtin(builtin), _) => self.check_builtin_call(builtin, arguments, span),
+            (Resolution::Intrinsic(intrinsic), _) => self.check_intrinsic(intrinsic, arguments, span),
+            (Resolution::Generic(generic), _) if !self.cx.is_map(generic) => {
+                self.check_generic_call(generic, arguments, expected, span)
             }
+            (Resolution::Local(local @ LocalVariable { ty: Type::Function(id), .. }), declared) => {
+                let callee = self.name_variable(name, local, declared);
+                self.check_parameter_call(callee, id, declared, arguments, span)
+            }
+            (Resolution::Type(ty @ Type::Struct(id)), _) if !self.cx.program.types.is_container(ty) => {
+                match self.cx.complete(ty, name.span) {
+                    Type::Error => self.skip_arguments(arguments, span),
+                    _ => self.check_constructor(id, arguments, span),
+                }
+            }
+            (Resolution::Type(Type::Error), _) => self.skip_arguments(arguments, span),
+            _ => self.not_callable(callee, arguments, span),
         }
     }
 
+    /// A call on a list or a map that does not fit the program's own function goes to the built-in one.
+    fn is_meant_for_built_in(
+        &mut self,
+        name: Name,
+        (own, declared): (Resolution, Span),
+        arguments: &[ast::ExprId],
+        span: Span,
+    ) -> bool {
+        if self.ast.instances.is_empty()
+            || !matches!(own, Resolution::Function(_) | Resolution::Generic(_))
+            || !self.cx.has_built_in(name)
+            || self.cx.sources.is_built_in(declared)
+        {
+            return false;
+        }
+        let mut found = Vec::new();
+        for &argument in arguments {
+            let has_type = !self.is_braces(argument) && !self.names_function(argument);
+            found.push(if has_type { self.peek(argument) } else { Type::Error });
+        }
+        let is_on_container = self
+            .peeked
+            .iter()
+            .any(|&(written, value)| arguments.contains(&written) && self.is_container_or_slice(value));
+        if !is_on_container {
+            return false;
+        }
+        let own = match own {
+            Resolution::Generic(generic) => {
+                self.infer_from_call(generic, arguments, None, span).unwrap_or(Resolution::Invalid)
+            }
+            _ => own,
+        };
+        let Resolution::Function(function) = own else { return !matches!(own, Resolution::Type(_)) };
+        let parameters = &self.cx.program[function].signature.parameters;
+        !self.argument_counts(function).contains(&arguments.len())
+            || found.into_iter().zip(parameters).any(|(ty, parameter)| !self.suits(ty, parameter.passing()))
+    }
+
+    fn is_container_or_slice(&self, value: ExprId) -> bool {
+        let whole = if let ExprKind::Slice { array, .. } = self.body[value].kind { array } else { value };
+        self.cx.program.types.is_container(self.type_of(whole))
+    }
+
+    fn check_generic_call(
+        &mut self,
+        generic: ItemId,
+        arguments: &[ast::ExprId],
+        expected: Option<Type>,
+        span: Span,
+    ) -> ExprId {
+        let Pattern { name, variables, .. } = self.cx.pattern(generic);
+        let least = variables.iter().rposition(|it| it.initializer.is_none()).map_or(0, |last| last + 1);
+        if !(least..=variables.len()).contains(&arguments.len()) {
+            return self.wrong_count(
+                self.cx.text(name.symbol),
+                least..=variables.len(),
+                arguments,
+                span,
+                Some(name.span),
+            );
+        }
+        match self.infer_from_call(generic, arguments, expected, span) {
+            Ok(Resolution::Function(function)) => return self.check_function_call(function, arguments, span),
+            Ok(Resolution::Type(ty)) => {
+                if let Type::Struct(id) = self.cx.complete(ty, span) {
+                    return self.check_constructor(id, arguments, span);
+                }
+            }
+            Err(Some(error)) => self.cx.report(*error),
+            Ok(_) | Err(None) => {}
+        }
+        self.skip_arguments(arguments, span)
+    }
+
+    fn check_parameter_call(
+        &mut self,
+        callee: ExprId,
+        id: FunctionTypeId,
+        declared: Span,
+        written: &[ast::ExprId],
+        span: Span,
+    ) -> ExprId {
+        let FunctionType { parameters, result } = self.cx.program.types[id].clone();
+        if written.len() != parameters.len() {
+            let wanted = parameters.len()..=parameters.len();
+            return self.wrong_count(self.cx.sources.slice(declared), wanted, written, span, Some(declared));
+        }
+        let arguments = written
+            .iter()
+            .zip(parameters)
+            .map(|(&it, parameter)| self.pass_argument(it, parameter, None, false))
+            .collect();
+        self.add(ExprKind::CallParameter(callee, arguments), result, span)
+    }
+
+    /// `a.push(1)`, as other languages write it.
+    fn refuse_method(&mut self, receiver: ast::ExprId, method: Name, arguments: &[ast::ExprId], span: Span) -> bool {
+        let ty = self.peek(receiver);
+        let is_field = matches!(ty, Type::Struct(id) if self.cx.items.field(id, method.symbol).is_some());
+        if ty == Type::Error || (is_field && !self.is_sequence_or_map(ty)) {
+            return false;
+        }
+        let (sources, ast) = (self.cx.sources, self.ast);
+        let source = |written: ast::ExprId| sources.slice(ast[written].span);
+        let (name, written): (_, Vec<_>) =
+            (self.cx.text(method.symbol), arguments.iter().map(|&it| source(it)).collect());
+        let error = Diagnostic::new(
+            Code::UnknownField,
+            method.span,
+            format!("`{}` has no method `{name}`", self.cx.type_name(ty)),
+        );
+        let error = error.label("Toy has no methods");
+        let known = hints::method_as_call(ty, &self.cx.program.types, source(receiver), name, &written);
+        let is_own =
+            self.cx.lookup_callee(method).is_some() || library::names().any(|it| it.is_public && it.text == name);
+        let plain = format!("{name}({})", [&[source(receiver)], &written[..]].concat().join(", "));
+        self.refuse(match known {
+            Some((call, is_certain)) => error.fix(format!("write `{call}`"), span, call).certain_only_if(is_certain),
+            None if is_own => error.suggest(format!("write `{plain}`"), span, plain),
+            None => error.help("a function takes the value as its first argument"),
+        });
+        true
+    }
+
     fn not_callable(&mut self, callee: ast::ExprId, arguments: &[ast::ExprId], span: Span) -> ExprId {
+        if let ast::ExprKind::Field(receiver, method) = self.ast[callee].kind
+            && self.refuse_method(receiver, method, arguments, span)
+        {
+            return self.skip_arguments(arguments, span);
+        }
         let value = self.check_value(callee);
         if self.type_of(value) != Type::Error {
             let error = Diagnostic::new(Code::BadOperand, self.ast[callee].span, "only a function can be called");
@@ -44,7 +196,7 @@ impl BodyChecker<'_> {
     /// Finds the errors in the arguments of a call that is itself wrong.
     pub(super) fn skip_arguments(&mut self, arguments: &[ast::ExprId], span: Span) -> ExprId {
         for &argument in arguments {
-            self.check_argument(argument);
+            self.check_expected(argument, Type::Error);
         }
         self.invalid(span)
     }
@@ -69,12 +221,20 @@ impl BodyChecker<'_> {
         self.skip_arguments(given, span)
     }
 
-    /// Points at a declaration too, unless it is the prelude's, which the user has never seen.
-    fn with_declaration(&self, error: Diagnostic, declared: Option<Span>, text: &str) -> Diagnostic {
-        match declared.filter(|&span| !self.cx.sources.is_in_prelude(span)) {
+    /// Points at a declaration too, unless it is built in, which the user has never seen.
+    pub(super) fn with_declaration(&self, error: Diagnostic, declared: Option<Span>, text: &str) -> Diagnostic {
+        match declared.filter(|&span| !self.cx.sources.is_built_in(span)) {
             Some(span) => error.also(span, text),
             None => error,
         }
+    }
+
+    fn argument_counts(&self, id: FunctionId) -> RangeInclusive<usize> {
+        let signature = &self.cx.program[id].signature;
+        let parameters =
+            if self.cx.is_in_prelude() { &signature.parameters } else { self.cx.program.written_parameters(id) };
+        let least = parameters.iter().rposition(|parameter| parameter.default.is_none()).map_or(0, |last| last + 1);
+        least..=if signature.is_variadic { usize::MAX } else { parameters.len() }
     }
 
     pub(super) fn check_function_call(&mut self, id: FunctionId, written: &[ast::ExprId], span: Span) -> ExprId {
@@ -83,116 +243,38 @@ impl BodyChecker<'_> {
         if function.signature.result == Type::Error {
             return self.skip_arguments(written, span);
         }
-        let parameters = if self.cx.is_in_prelude() {
-            &function.signature.parameters
-        } else {
-            self.cx.program.written_parameters(id)
-        };
-        let least = parameters.iter().rposition(|parameter| parameter.default.is_none()).map_or(0, |last| last + 1);
-        let wanted = least..=if function.signature.is_variadic { usize::MAX } else { parameters.len() };
+        let wanted = self.argument_counts(id);
         if !wanted.contains(&written.len()) {
             return self.wrong_count(&function.name.clone(), wanted, written, span, Some(function.span));
         }
         let (count, result) = (function.signature.parameters.len(), function.signature.result);
-        let arguments: Box<[_]> = (0..count.max(written.len()))
-            .map(|index| match written.get(index) {
-                Some(&argument) if index < count => self.pass_argument(argument, id, index),
-                Some(&argument) => self.pass_variadic(argument),
-                None => self.default_argument(id, index, span),
-            })
-            .collect();
-        self.cx.record_call(id);
-        self.add(ExprKind::Call(id, arguments), result, span)
+        let is_for_c = self.cx.items.is_c_function(id);
+        let mut arguments = Vec::with_capacity(count.max(written.len()));
+        for index in 0..count.max(written.len()) {
+            let parameter = self.cx.program[id].signature.parameters.get(index);
+            arguments.push(match (written.get(index), parameter) {
+                (Some(&argument), Some(parameter)) => {
+                    self.pass_argument(argument, parameter.passing(), Some(parameter.span), is_for_c)
+                }
+                (Some(&argument), None) => self.pass_variadic(argument),
+                (None, _) => self.default_argument(id, index, span),
+            });
+        }
+        self.use_function(id, span, false);
+        self.add(ExprKind::Call(id, arguments.into()), result, span)
     }
 
-    fn default_argument(&mut self, function: FunctionId, index: usize, span: Span) -> ExprId {
-        let Parameter { ty, default, .. } = self.cx.program[function].signature.parameters[index];
+    fn default_argument(&mut self, callee: FunctionId, index: usize, span: Span) -> ExprId {
+        let Parameter { ty, default, .. } = self.cx.program[callee].signature.parameters[index];
         let kind = match default {
             Some(DefaultArgument::Constant(global)) => ExprKind::Global(global),
-            Some(DefaultArgument::Function(function)) => ExprKind::Function(function),
+            Some(DefaultArgument::Function(function)) => {
+                self.use_function(function, span, self.cx.items.is_c_function(callee));
+                ExprKind::Function(function)
+            }
             None => ExprKind::Site,
         };
         let value = self.add(kind, ty, span);
         self.read(value)
-    }
-
-    fn pass_argument(&mut self, written: ast::ExprId, function: FunctionId, index: usize) -> ExprId {
-        let Parameter { ty, is_const, is_reference, span: declared, .. } =
-            self.cx.program[function].signature.parameters[index];
-        let (argument, span) = (self.check_argument(written), self.ast[written].span);
-        let passed = match self.type_of(argument) {
-            Type::Error => Ok(argument),
-            _ if ty.is_array() => self.pass_array(argument, ty, is_const, span),
-            found if is_reference && found == ty && is_const => Ok(argument),
-            found if is_reference && found == ty => self.take_for_writing(argument, span),
-            found if is_reference && !is_const && ty != Type::Error => Err(self.wrong_argument(found, ty, span).into()),
-            _ => {
-                let value = self.read(argument);
-                self.try_coerce(value, ty, span)
-            }
-        };
-        passed.unwrap_or_else(|error| self.refuse(self.with_declaration(*error, Some(declared), "for this parameter")))
-    }
-
-    fn wrong_argument(&self, found: Type, wanted: Type, span: Span) -> Diagnostic {
-        let message = format!("expected `{}`, found `{}`", self.cx.type_name(wanted), self.cx.type_name(found));
-        let error = Diagnostic::new(Code::BadArgument, span, message);
-        match found {
-            Type::CHAR if self.cx.program.types.is_char_array(wanted) => error.help("text is written in double quotes"),
-            _ if found.is_array() != wanted.is_array() => error,
-            _ => error.help("what is passed by reference is not converted, so its type must match"),
-        }
-    }
-
-    /// Lengths that are not both known now are compared when the call runs.
-    pub(super) fn pass_array(
-        &mut self,
-        argument: ExprId,
-        wanted: Type,
-        is_const: bool,
-        span: Span,
-    ) -> Result<ExprId, Box<Diagnostic>> {
-        let found = self.type_of(argument);
-        let argument = self.read(argument);
-        let array = if self.cx.program.types.is_char_array(wanted) {
-            self.characters(argument).unwrap_or(argument)
-        } else {
-            argument
-        };
-        let types = &self.cx.program.types;
-        let lengths = |ty| types.dimensions(ty).map(|array| array.length).collect::<Vec<_>>();
-        let (given, needed) = (lengths(self.type_of(array)), lengths(wanted));
-        let differ = |(given, needed): (&Option<u64>, &Option<u64>)| {
-            given.zip(*needed).is_some_and(|(given, needed)| given != needed)
-        };
-        if types.innermost(self.type_of(array)) != types.innermost(wanted)
-            || given.len() != needed.len()
-            || given.iter().zip(&needed).skip(1).any(differ)
-        {
-            return Err(self.wrong_argument(found, wanted, span).into());
-        }
-        if is_const {
-            return Ok(array);
-        }
-        self.take_for_writing(array, span)
-            .map_err(|error| error.help("a parameter that is only read can be declared `const`").into())
-    }
-
-    fn pass_variadic(&mut self, written: ast::ExprId) -> ExprId {
-        let value = self.check_argument_value(written);
-        if self.type_of(value) == Type::Void {
-            let message = "this gives no value to pass";
-            return self.refuse(Diagnostic::new(Code::BadArgument, self.ast[written].span, message));
-        }
-        self.promote(value)
-    }
-
-    /// C's `...` takes nothing narrower than `int` or `double`.
-    pub(super) fn promote(&mut self, value: ExprId) -> ExprId {
-        match self.type_of(value).number() {
-            Some(Number::Float) => self.convert(value, Type::DOUBLE),
-            Some(number) => self.convert(value, Type::Number(number.promoted())),
-            None => value,
-        }
     }
 }

@@ -119,6 +119,39 @@ impl BodyChecker<'_> {
         Some(data)
     }
 
+    /// The code that makes a constant which holds a list or a map, if the value is one.
+    pub(super) fn constant_code(&self, value: ExprId) -> Option<Body> {
+        let mut code = Body { end: self.body[value].span, ..Body::default() };
+        let result = self.copy_constant(value, &mut code)?;
+        code.statements.push(code.stmts.alloc(Stmt { kind: StmtKind::Return(Some(result)), span: code.end }));
+        Some(code)
+    }
+
+    fn copy_constant(&self, expr: ExprId, code: &mut Body) -> Option<ExprId> {
+        let Expr { ref kind, ty, span } = self.body[expr];
+        let mut copy = |part: ExprId| with_room(|| self.copy_constant(part, code));
+        let kind = match *kind {
+            ExprKind::Error => ExprKind::Error,
+            ExprKind::Constant(value) => ExprKind::Constant(value),
+            ExprKind::Convert(from) if matches!(ty, Type::List(_) | Type::String) => ExprKind::Convert(copy(from)?),
+            ExprKind::List(ref elements) => ExprKind::List(elements.iter().map(|&it| copy(it)).collect::<Option<_>>()?),
+            ExprKind::Map(ref entries) => ExprKind::Map(
+                entries.iter().map(|&[key, value]| Some([copy(key)?, copy(value)?])).collect::<Option<_>>()?,
+            ),
+            ExprKind::Aggregate(ref parts) => ExprKind::Aggregate(
+                parts.iter().map(|part| Some(Part { value: copy(part.value)?, ..*part })).collect::<Option<_>>()?,
+            ),
+            _ => {
+                let mut part = |Datum { offset, ty, value }| Part {
+                    offset,
+                    value: code.exprs.alloc(Expr { kind: ExprKind::Constant(value), ty, span }),
+                };
+                ExprKind::Aggregate(self.constant_data(expr)?.into_iter().map(&mut part).collect())
+            }
+        };
+        Some(code.exprs.alloc(Expr { kind, ty, span }))
+    }
+
     fn flatten(&self, expr: ExprId, offset: u64, data: &mut Vec<Datum>) -> Option<()> {
         let Expr { ref kind, ty, .. } = self.body[expr];
         match *kind {

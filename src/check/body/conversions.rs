@@ -1,9 +1,11 @@
 //! Getting a value of the type that its use needs.
 
 use super::BodyChecker;
+use super::places::slice_as_value;
 use crate::check::lints;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{Span, Syntax};
+use crate::stack::with_room;
 use crate::syntax::ast;
 use crate::typed::*;
 
@@ -33,11 +35,37 @@ impl BodyChecker<'_> {
                 Ok(self.convert(value, to))
             }
             _ if from == Type::Error || to == Type::Error => Ok(self.invalid(span)),
-            _ => Err(self.mismatch(from, to, span).into()),
+            _ => self.copy_as(value, to).ok_or_else(|| match self.body[value].kind {
+                ExprKind::Slice { .. } if from.is_array() && !matches!(to, Type::List(_)) => {
+                    slice_as_value(span).into()
+                }
+                _ => self.mismatch(from, to, span).into(),
+            }),
         }
     }
 
-    fn mismatch(&self, found: Type, wanted: Type, span: Span) -> Diagnostic {
+    /// Whether a value that is no number is copied into another type: text into a string, or elements into a list.
+    pub(super) fn is_copied_as(&self, from: Type, to: Type) -> bool {
+        let element = self.cx.program.types.element(from);
+        matches!(to, Type::String | Type::List(_)) && element == self.cx.program.types.element(to)
+    }
+
+    fn copy_as(&mut self, value: ExprId, to: Type) -> Option<ExprId> {
+        if !self.is_copied_as(self.type_of(value), to) {
+            return None;
+        }
+        let value = self.list_as_array(value);
+        Some(self.add(ExprKind::Convert(value), to, self.body[value].span))
+    }
+
+    /// A list as an array, with no copy. Anything else stays as it is.
+    pub(super) fn list_as_array(&mut self, value: ExprId) -> ExprId {
+        let Expr { ty: Type::List(id), span, .. } = self.body[value] else { return value };
+        let ty = self.cx.program.types.array(self.cx.program.types[id].element, None);
+        self.add(ExprKind::Convert(value), ty, span)
+    }
+
+    pub(super) fn mismatch(&self, found: Type, wanted: Type, span: Span) -> Diagnostic {
         let (found_name, wanted_name) = (self.cx.type_name(found), self.cx.type_name(wanted));
         let error =
             Diagnostic::new(Code::TypeMismatch, span, format!("expected `{wanted_name}`, found `{found_name}`"));
@@ -45,8 +73,12 @@ impl BodyChecker<'_> {
             (Type::Void, _) => error.label("this gives no value"),
             (Type::String, Type::CHAR) => error.help("a character is written in single quotes, as in 'a'"),
             (Type::String, Type::Number(_)) => error.help("`atoi`, `atol` and `atof` read a number from text"),
-            (_, Type::String) if self.cx.program.types.is_char_array(found) => {
-                error.help("a `char` array never becomes a `string`; a `const char[]` parameter takes both")
+            (Type::Number(_), Type::String) => error.help("`format` makes a string of a number or a character"),
+            (_, Type::List(id)) if found == self.cx.program.types[id].element || found.number().is_some() => {
+                error.help("a list is written in braces, which are never left out")
+            }
+            (Type::List(_) | Type::Array(_), Type::List(_)) => {
+                error.help("the elements are not converted: push them one by one")
             }
             _ => error,
         }
@@ -61,7 +93,7 @@ impl BodyChecker<'_> {
     pub(super) fn check_cast(&mut self, written_type: ast::VariableId, written: ast::ExprId, span: Span) -> ExprId {
         let target = &self.ast[written_type];
         let to = if target.dimensions.is_empty() {
-            self.check_base_type(target.specifiers.ty)
+            self.check_base_type(target.specifiers)
         } else {
             self.check_variable_type(target).0
         };
@@ -123,20 +155,35 @@ impl BodyChecker<'_> {
             ty => {
                 let message = format!("`{}` is neither true nor false", self.cx.type_name(ty));
                 let error = Diagnostic::new(Code::TypeMismatch, span, message);
-                let hint = "to test for empty text, compare it with \"\"";
-                self.refuse(if ty == Type::String { error.help(hint) } else { error })
+                self.refuse(match ty {
+                    Type::String => error.help("to test for empty text, compare it with \"\""),
+                    _ if self.cx.program.types.is_container(ty) => error.help("to test whether it is empty, use `len`"),
+                    _ => error,
+                })
             }
         }
     }
 
-    /// A string or a `char` array, as a `char` array. A string's includes its final 0.
+    /// Any text as a `char` array. A string's includes its final 0, and a slice of a string becomes a view of it.
     pub(super) fn characters(&mut self, value: ExprId) -> Option<ExprId> {
-        match self.body[value] {
-            Expr { ty: Type::String, span, .. } => {
-                let ty = self.cx.program.types.array(Type::CHAR, None);
-                Some(self.add(ExprKind::Convert(value), ty, span))
-            }
-            Expr { ty, .. } => self.cx.program.types.is_char_array(ty).then_some(value),
+        let Expr { ty, span, .. } = self.body[value];
+        if !self.is_text(ty) {
+            return None;
         }
+        if ty != Type::String {
+            return Some(self.list_as_array(value));
+        }
+        let array = self.cx.program.types.array(Type::CHAR, None);
+        let ExprKind::Slice { array: whole, from, to } = self.body[value].kind else {
+            return Some(self.add(ExprKind::Convert(value), array, span));
+        };
+        let whole = with_room(|| self.characters(whole))?;
+        self.body[value] = Expr { kind: ExprKind::Slice { array: whole, from, to }, ty: array, span };
+        Some(value)
+    }
+
+    /// Whether it is a string, a `char` array or a `list<char>`.
+    pub(super) fn is_text(&self, ty: Type) -> bool {
+        self.cx.program.types.element(ty) == Some(Type::CHAR)
     }
 }

@@ -1,8 +1,9 @@
 //! Expressions: the dispatch, names, literals and `sizeof`.
 
+use super::places::slice_as_value;
 use super::types::primitive_type;
-use super::{BodyChecker, Evaluation, Owner};
-use crate::check::scopes::{LocalVariable, Namespace, Resolution};
+use super::{BodyChecker, Evaluation};
+use crate::check::scopes::{Namespace, Resolution};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::operator::Arithmetic;
 use crate::source::{Span, Syntax};
@@ -27,8 +28,70 @@ impl BodyChecker<'_> {
         self.nested(span, |checker| check(checker, written)).unwrap_or_else(|| self.invalid(span))
     }
 
+    /// Checks an expression early, to learn its type. The next check of it gives the same.
+    pub(super) fn peek(&mut self, written: ast::ExprId) -> Type {
+        let expr = self.check_expr(written);
+        self.peeked.push((written, expr));
+        self.type_of(expr)
+    }
+
+    fn take_peeked(&mut self, written: ast::ExprId) -> Option<ExprId> {
+        let position = self.peeked.iter().position(|&(it, _)| it == written)?;
+        Some(self.peeked.remove(position).1)
+    }
+
+    /// An expression where some type is expected, which gives braces their meaning. It is not yet converted.
+    pub(super) fn check_expected(&mut self, written: ast::ExprId, expected: Type) -> ExprId {
+        if let Some(peeked) = self.take_peeked(written) {
+            return peeked;
+        }
+        let ast::Expr { ref kind, span } = self.ast[written];
+        match (kind, expected) {
+            (ast::ExprKind::List(_), Type::Struct(_) | Type::List(_) | Type::Error) => {
+                self.check_initializer(written, expected)
+            }
+            (ast::ExprKind::List(_), _) => self.refuse_braces(written, Some(expected)),
+            (&ast::ExprKind::Parenthesized(inner), _) => with_room(|| self.check_expected(inner, expected)),
+            (&ast::ExprKind::Call(callee, ref arguments), Type::List(_)) => {
+                with_room(|| self.check_call(callee, arguments, Some(expected), span))
+            }
+            (&ast::ExprKind::Conditional { test, then, otherwise }, Type::List(_)) => {
+                with_room(|| self.check_conditional(test, [then, otherwise], Some(expected), span))
+            }
+            (_, Type::Error) if self.names_function(written) => self.invalid(span),
+            _ => self.check_expr(written),
+        }
+    }
+
+    /// The same, for its value.
+    pub(super) fn check_expected_value(&mut self, written: ast::ExprId, expected: Type) -> ExprId {
+        let expr = self.check_expected(written, expected);
+        self.read(expr)
+    }
+
+    /// A value that is converted as by assignment.
+    pub(super) fn check_as(&mut self, written: ast::ExprId, ty: Type) -> ExprId {
+        let value = self.check_expected_value(written, ty);
+        self.coerce(value, ty, self.ast[written].span)
+    }
+
+    fn refuse_braces(&mut self, written: ast::ExprId, expected: Option<Type>) -> ExprId {
+        self.check_initializer(written, Type::Error);
+        let message = match expected {
+            Some(ty) => format!("expected `{}`, found braces", self.cx.type_name(ty)),
+            None => "nothing here tells the type of these braces".into(),
+        };
+        let error = Diagnostic::new(Code::BadInitializer, self.ast[written].span, message);
+        self.refuse(
+            error.help("here braces make only a struct, a list or a map of a known type: declare a variable first"),
+        )
+    }
+
     /// An expression that may be a place.
     pub(super) fn check_expr(&mut self, written: ast::ExprId) -> ExprId {
+        if let Some(peeked) = self.take_peeked(written) {
+            return peeked;
+        }
         let ast::Expr { ref kind, span } = self.ast[written];
         match *kind {
             ast::ExprKind::Error => self.invalid(span),
@@ -45,6 +108,7 @@ impl BodyChecker<'_> {
                 self.constant(Constant::wrapping(Number::Char, byte.into()), Type::CHAR, span)
             }
             ast::ExprKind::String(ref text) => self.string(text, span),
+            ast::ExprKind::List(_) => self.refuse_braces(written, None),
             _ => with_room(|| self.check_compound(kind, span)),
         }
     }
@@ -55,8 +119,10 @@ impl BodyChecker<'_> {
             ast::ExprKind::Unary(op, operand) => self.check_unary(op, operand, span),
             ast::ExprKind::Increment(op, fixity, place) => self.check_increment(op, fixity, place, span),
             ast::ExprKind::Binary(operator, left, right) => self.check_binary(operator, left, right),
-            ast::ExprKind::Conditional { test, then, otherwise } => self.check_conditional(test, then, otherwise, span),
-            ast::ExprKind::Call(callee, ref arguments) => self.check_call(callee, arguments, span),
+            ast::ExprKind::Conditional { test, then, otherwise } => {
+                self.check_conditional(test, [then, otherwise], None, span)
+            }
+            ast::ExprKind::Call(callee, ref arguments) => self.check_call(callee, arguments, None, span),
             ast::ExprKind::Index(array, index) => self.check_element(array, index, span),
             ast::ExprKind::Field(value, field) => self.check_field_access(value, field, span),
             ast::ExprKind::Cast(ty, value) => self.check_cast(ty, value, span),
@@ -64,12 +130,8 @@ impl BodyChecker<'_> {
             ast::ExprKind::SizeOfType(ty) => self.check_sizeof_type(ty, span),
             ast::ExprKind::ForIn { counter, test, step, body } => self.check_for_in(counter, test, step, body, span),
             ast::ExprKind::VarIn(ref variables, body) => self.check_var_in(variables, body, span),
-            ast::ExprKind::Slice { .. } => {
-                let error =
-                    Diagnostic::new(Code::ArrayMisuse, span, "part of an array can only be passed as an argument");
-                self.refuse(error.help("index the whole array, or pass the part to a function"))
-            }
-            _ => unreachable!("the grammar allows a list only as an initialiser, and `check_expr` takes the leaves"),
+            ast::ExprKind::Slice { array, from, to } => self.check_slice(array, [from, to], span),
+            _ => unreachable!("`check_expr` takes the leaves"),
         }
     }
 
@@ -86,50 +148,26 @@ impl BodyChecker<'_> {
         let wrong_kind =
             |kind: &str| Diagnostic::new(Code::WrongKindOfName, name.span, format!("`{text}` is {kind}, not a value"));
         match resolution {
-            Resolution::Local(local) if local.level == self.cx.level => {
-                self.add(ExprKind::Local(local.id), local.ty, name.span)
-            }
-            // A copy will do for `enum { SIZE = sizeof x }`, and any other use is refused as not constant.
-            Resolution::Local(LocalVariable { ty, is_reference, .. }) if self.owner == Owner::Constant => {
-                self.cx.scopes.named_from_inside.insert(declared);
-                let copy = self.add_variable(declared, ty, false);
-                self.body[copy].is_reference = is_reference;
-                self.add(ExprKind::Local(copy), ty, name.span)
-            }
-            Resolution::Local(_) => self.refuse_outer_variable(name, declared),
-            Resolution::Global(global) if self.is_outer_static(global, name) => {
-                self.refuse_outer_variable(name, declared)
+            Resolution::Local(local) if !matches!(local.ty, Type::Function(_)) => {
+                self.name_variable(name, local, declared)
             }
             Resolution::Global(global) => self.add(ExprKind::Global(global), self.cx.program[global].ty, name.span),
             Resolution::Enumerator(value, number) => {
                 self.constant(Constant::Integer(value), Type::Number(number), name.span)
             }
-            Resolution::Function(_) | Resolution::Builtin(_) => {
+            Resolution::Generic(generic) if self.cx.pattern(generic).result.is_none() => {
+                self.refuse(wrong_kind("a type"))
+            }
+            Resolution::Type(_) | Resolution::List => self.refuse(wrong_kind("a type")),
+            Resolution::Function(_)
+            | Resolution::Generic(_)
+            | Resolution::Local(_)
+            | Resolution::Builtin(_)
+            | Resolution::Intrinsic(_) => {
                 self.refuse(wrong_kind("a function").help(format!("to call it, write `{text}(..)`")))
             }
-            Resolution::Type(_) => self.refuse(wrong_kind("a type")),
             Resolution::Invalid | Resolution::Item(_) => self.invalid(name.span),
         }
-    }
-
-    /// A `static` local is kept with the globals, but is a variable of its function all the same.
-    fn is_outer_static(&self, global: GlobalId, name: Name) -> bool {
-        let (Owner::Function(function), Global { span, contents: Contents::Initial(_), .. }) =
-            (self.owner, &self.cx.program[global])
-        else {
-            return false;
-        };
-        let is_from_block =
-            self.cx.scopes.find((Namespace::Value, name.symbol)).is_some_and(|binding| binding.span == *span);
-        is_from_block && span.start < self.cx.program[function].span.start
-    }
-
-    fn refuse_outer_variable(&mut self, name: Name, declared: Span) -> ExprId {
-        self.cx.scopes.named_from_inside.insert(declared);
-        let message =
-            format!("an inner function cannot use `{}`, a variable of the code around it", self.cx.text(name.symbol));
-        let error = Diagnostic::new(Code::OuterVariable, name.span, message).also(declared, "it is declared here");
-        self.refuse(error.help("pass it as an argument, by reference if the function changes it"))
     }
 
     fn check_sizeof_value(&mut self, written: ast::ExprId, span: Span) -> ExprId {
@@ -148,11 +186,12 @@ impl BodyChecker<'_> {
 
     fn size_of_operand(&mut self, value: ExprId, written: ast::ExprId, span: Span) -> ExprId {
         match self.body[value] {
-            Expr { kind: ExprKind::Local(local), ty: Type::Array(_), .. } if self.body[local].is_reference => {
+            Expr { kind: ExprKind::Local(_), ty: Type::Array(_), .. } if self.names_reference(written) => {
                 let error = Diagnostic::new(Code::ArrayMisuse, span, "`sizeof` does not take an array parameter");
                 let help = "`len` gives the number of elements";
                 self.refuse(error.label("in C this is the size of a pointer").help(help))
             }
+            Expr { kind: ExprKind::Slice { .. }, ty: Type::Array(_), span } => self.refuse(slice_as_value(span)),
             Expr { ty, .. } if self.cx.program.types.fixed_layout(ty).is_none() => {
                 self.add(ExprKind::SizeOf(value), Type::SIZE, span)
             }
@@ -167,17 +206,24 @@ impl BodyChecker<'_> {
         }
     }
 
+    fn names_reference(&self, written: ast::ExprId) -> bool {
+        let ast::ExprKind::Name(symbol) = self.ast[self.ast.unparenthesized(written)].kind else { return false };
+        let binding = self.cx.scopes.find((Namespace::Value, symbol));
+        binding.is_some_and(|it| matches!(it.resolution, Resolution::Local(local) if local.is_reference))
+    }
+
     /// `Point` and `Point[3]` parse as expressions, but may be types.
     pub(super) fn as_type(&mut self, written: ast::ExprId) -> Option<Type> {
         let ast::Expr { ref kind, span } = self.ast[written];
         match *kind {
-            ast::ExprKind::Name(symbol) => match self.cx.scopes.find((Namespace::Value, symbol)) {
-                Some(_) => None,
-                None => self
-                    .cx
-                    .lookup(Name { symbol, span })
-                    .and_then(|found| if let Resolution::Type(ty) = found.0 { Some(ty) } else { None }),
-            },
+            ast::ExprKind::Name(symbol) => {
+                let binding = self.cx.scopes.find((Namespace::Value, symbol));
+                if binding.is_some_and(|binding| !matches!(binding.resolution, Resolution::Type(_))) {
+                    return None;
+                }
+                let (Resolution::Type(ty), _) = self.cx.lookup(Name { symbol, span })? else { return None };
+                Some(self.cx.complete(ty, span))
+            }
             ast::ExprKind::Index(element, length) => {
                 let element = with_room(|| self.as_type(element))?;
                 let length =
@@ -188,8 +234,8 @@ impl BodyChecker<'_> {
         }
     }
 
-    /// Comparisons are `bool` here and characters `char`, which only `sizeof` could tell from C's `int`.
-    fn is_int_in_c(&self, mut written: ast::ExprId) -> bool {
+    /// Comparisons are `bool` here and characters `char`, which only `sizeof` and `auto` could tell from C's `int`.
+    pub(super) fn is_int_in_c(&self, mut written: ast::ExprId) -> bool {
         loop {
             written = match self.ast[written].kind {
                 ast::ExprKind::Parenthesized(last)

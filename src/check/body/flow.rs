@@ -95,7 +95,7 @@ impl BodyChecker<'_> {
     }
 
     pub(super) fn check_return(&mut self, written: Option<ast::ExprId>, span: Span) -> StmtKind {
-        let value = written.map(|written| (self.check_value(written), self.ast[written].span));
+        let value = written.map(|written| (self.check_result(written), self.ast[written].span));
         let Owner::Function(function) = self.owner else {
             let error = Diagnostic::new(Code::MisplacedJump, span, "`return` must be inside a function");
             // A syntax error may have cost the function its header or a brace.
@@ -117,6 +117,12 @@ impl BodyChecker<'_> {
             self.refuse(Diagnostic::new(Code::BadReturn, span, problem).also(declared, "declared here"));
         }
         StmtKind::Return(value.map(|(value, _)| value))
+    }
+
+    /// A value that the function is to give, not yet converted.
+    pub(super) fn check_result(&mut self, written: ast::ExprId) -> ExprId {
+        let Owner::Function(function) = self.owner else { return self.check_expected_value(written, Type::Error) };
+        self.check_expected_value(written, self.cx.program[function].signature.result)
     }
 
     /// Returns a value from the function, with or without the keyword.
@@ -163,6 +169,11 @@ impl BodyChecker<'_> {
     fn bypass(&mut self, switch: &mut Switch, from: usize, label: Span) {
         for &statement in &switch.body[from..] {
             match self.body[statement] {
+                Stmt { kind: StmtKind::Declare(local, _), span } if self.body[local].is_reference => {
+                    let error = Diagnostic::new(Code::BadCase, label, "this label jumps past a reference");
+                    let help = "put braces around the reference and the code that uses it";
+                    self.cx.report(error.also(span, "bound here").help(help));
+                }
                 Stmt { kind: StmtKind::Declare(local, _), .. } => {
                     self.body[local].changes = Changes::Freely;
                     switch.bypassed.push(local);

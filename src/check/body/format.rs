@@ -108,26 +108,40 @@ impl BodyChecker<'_> {
         if !rest.is_empty() || matches!(self.ast[self.ast.unparenthesized(first)].kind, ast::ExprKind::String(_)) {
             return self.check_print_format(sink, first, rest, span);
         }
-        let value = self.check_argument_value(first);
-        self.print_value(sink, value, "\n", span).unwrap_or_else(|| self.bad_operands("printf", &[value], span))
+        let value = self.check_value(first);
+        self.print_value(sink, value, span)
     }
 
-    /// Prints a number or text in the form that suits its type, and then `ending`.
-    pub(super) fn print_value(&mut self, sink: Sink, mut value: ExprId, ending: &str, span: Span) -> Option<ExprId> {
+    /// Prints any value in the form that suits its type, and a newline.
+    pub(super) fn print_value(&mut self, sink: Sink, mut value: ExprId, span: Span) -> ExprId {
+        match self.type_of(value) {
+            Type::Error | Type::Void => return self.bad_operands("printf", &[value], span),
+            Type::String => return self.print_line(sink, value, span),
+            ty if self.is_text(ty) => value = self.list_as_array(value),
+            ty if ty.is_aggregate() => {
+                let shown = self.add(ExprKind::Intrinsic(Intrinsic::Show, [value].into()), Type::String, span);
+                return self.print_line(sink, shown, span);
+            }
+            _ => {}
+        }
         if self.type_of(value) == Type::BOOL {
             let (then, otherwise) = (self.string(b"true", span), self.string(b"false", span));
             value = self.add(ExprKind::Conditional { test: value, then, otherwise }, Type::String, span);
         }
         let ty = self.type_of(value);
-        Wants::of_type(ty, &self.cx.program.types)?;
         let (precision, argument) = if ty.is_array() {
             let precision = self.constant(Constant::Integer(-1), Type::INT, span);
             (".*", PrintArgument::Characters { precision, array: value })
         } else {
             ("", PrintArgument::Value(self.promote(value)))
         };
-        let format = self.add_text(format!("%{precision}{}{ending}", kind_for(ty)).as_bytes());
-        Some(self.add(ExprKind::Print(Box::new(Print { sink, format, arguments: vec![argument] })), Type::INT, span))
+        let format = self.add_text(format!("%{precision}{}\n", kind_for(ty)).as_bytes());
+        self.add(ExprKind::Print(Box::new(Print { sink, format, arguments: vec![argument] })), Type::INT, span)
+    }
+
+    pub(super) fn print_line(&mut self, sink: Sink, text: ExprId, span: Span) -> ExprId {
+        let intrinsic = if matches!(sink, Sink::Error) { Intrinsic::PrintErrorLine } else { Intrinsic::PrintLine };
+        self.add(ExprKind::Intrinsic(intrinsic, [text].into()), Type::INT, span)
     }
 
     pub(super) fn check_print_format(
@@ -171,7 +185,8 @@ impl BodyChecker<'_> {
             return self.skip_arguments(spare, span);
         }
         let format = self.add_text(&[&matching.rewritten, &format[matching.copied..]].concat());
-        self.add(ExprKind::Print(Box::new(Print { sink, format, arguments: matching.arguments })), Type::INT, span)
+        let ty = if matches!(sink, Sink::String) { Type::String } else { Type::INT };
+        self.add(ExprKind::Print(Box::new(Print { sink, format, arguments: matching.arguments })), ty, span)
     }
 
     fn check_conversion(&mut self, conversion: &Conversion, matching: &mut Matching) -> Result<(), Reported> {
@@ -225,7 +240,8 @@ impl BodyChecker<'_> {
             self.cx.error(Code::BadFormat, place(self, matching), format!("there is no argument for `{text}`"));
             return Err(Reported);
         };
-        let value = self.check_argument_value(written);
+        let value = self.check_value(written);
+        let value = if self.is_text(self.type_of(value)) { self.list_as_array(value) } else { value };
         let (ty, suits) = (self.type_of(value), Wants::of_type(self.type_of(value), &self.cx.program.types));
         if suits != Some(wants) && ty != Type::Error && !self.cx.diagnostics.is_full() {
             let message = format!("`{text}` takes {}, but this is `{}`", wants.description(), self.cx.type_name(ty));
@@ -242,6 +258,8 @@ impl BodyChecker<'_> {
                 } else {
                     error.suggest(message, kind, replacement)
                 };
+            } else if ty.is_aggregate() && suits.is_none() {
+                error = error.help("`printf(value)`, with no format, prints any value");
             }
             self.cx.report(error);
         }

@@ -2,7 +2,7 @@
 
 use super::statements::Position;
 use super::variables::Setup;
-use super::{BodyChecker, Evaluation};
+use super::{BodyChecker, Evaluation, Owner};
 use crate::check::scopes::Namespace;
 use crate::check::{DefinitionKind, lints};
 use crate::diagnostic::{Code, Diagnostic};
@@ -12,7 +12,7 @@ use crate::typed::*;
 
 impl BodyChecker<'_> {
     pub fn check_signature(mut self, written: &ast::Function) -> Signature {
-        let result = self.check_base_type(written.specifiers.ty);
+        let result = self.check_base_type(written.specifiers);
         let result = if self.ast.is_guessed(written.header) { Type::Error } else { result };
         if written.is_variadic && written.body.is_some() {
             let error = Diagnostic::new(Code::BadDeclaration, written.name.span, "only a C function can take `...`");
@@ -24,6 +24,38 @@ impl BodyChecker<'_> {
         Signature { parameters, result, is_variadic: written.is_variadic, lengths: Box::new(self.body) }
     }
 
+    /// The type of the parameter `double f(double)`.
+    pub(super) fn check_function_type(&mut self, written: &ast::FunctionType) -> Type {
+        let result = self.check_base_type(written.result);
+        let mut checker = BodyChecker::new(&mut self.cx, Owner::Signature);
+        let parameters: Vec<_> = checker.scoped(written.span, |checker| {
+            written.parameters.iter().map(|&id| checker.check_parameter(&checker.ast[id])).collect()
+        });
+        if written.is_variadic || parameters.iter().any(|parameter| parameter.default.is_some()) {
+            self.cx.error(
+                Code::BadDeclaration,
+                written.span,
+                "a function that is a parameter takes no `...` and no defaults",
+            );
+            return Type::Error;
+        }
+        self.function_type(parameters.iter().map(Parameter::passing).collect(), result)
+    }
+
+    pub(super) fn function_type(&mut self, parameters: Box<[FunctionParameter]>, result: Type) -> Type {
+        if result == Type::Error || parameters.iter().any(|parameter| parameter.ty == Type::Error) {
+            return Type::Error;
+        }
+        self.cx.program.types.function(FunctionType { parameters, result })
+    }
+
+    /// A private function that the checker writes itself.
+    pub(super) fn add_function(&mut self, name: Box<str>, span: Span, signature: Signature) -> FunctionId {
+        let origin = if self.cx.is_in_library() { Origin::Library } else { Origin::Toy };
+        let (linkage, captures) = (Linkage::Private, Vec::new());
+        self.cx.program.functions.alloc(Function { name, span, linkage, origin, signature, body: None, captures })
+    }
+
     fn check_parameter(&mut self, written: &ast::Variable) -> Parameter {
         let mut element = self.check_element_type(written);
         if written.specifiers.storage.is_some() {
@@ -32,6 +64,14 @@ impl BodyChecker<'_> {
         if written.is_reference && !written.dimensions.is_empty() {
             let message = "an array is always passed by reference, so it takes no `&`";
             self.cx.error(Code::BadDeclaration, written.span, message);
+        }
+        if matches!(element, Type::Function(_)) && (written.is_reference || !written.dimensions.is_empty()) {
+            self.cx.error(
+                Code::BadDeclaration,
+                written.span,
+                "there are no references to functions, nor arrays of them",
+            );
+            element = Type::Error;
         }
         let dimensions: Option<Box<[_]>> =
             written.dimensions.iter().map(|&length| self.check_dimension(length)).collect();
@@ -49,7 +89,7 @@ impl BodyChecker<'_> {
             is_const,
             is_reference: written.is_reference,
             dimensions,
-            default: self.check_default(written, ty).map(DefaultArgument::Constant),
+            default: self.check_default(written, ty),
         };
         let local = self.add_local(local_for(&parameter));
         if let Some(name) = written.name {
@@ -88,19 +128,29 @@ impl BodyChecker<'_> {
         Some(Dimension::Sized(length))
     }
 
-    fn check_default(&mut self, parameter: &ast::Variable, ty: Type) -> Option<GlobalId> {
+    fn check_default(&mut self, parameter: &ast::Variable, ty: Type) -> Option<DefaultArgument> {
         let written = parameter.initializer?;
+        if let Type::Function(id) = ty
+            && let Some(function) = self.check_default_function(written, id)
+        {
+            return Some(DefaultArgument::Function(function));
+        }
+        let is_refused = matches!(ty, Type::Function(_));
         let (global, span) = (self.cx.add_global(parameter, ty, Linkage::Private), self.ast[written].span);
         self.cx.program[global].is_const = true;
+        let default = Some(DefaultArgument::Constant(global));
+        if is_refused {
+            return default;
+        }
         if ty.is_array() || (parameter.is_reference && !parameter.specifiers.is_const) {
             self.cx.error(Code::BadDeclaration, span, "an array or a writable reference cannot have a default");
-            return Some(global);
+            return default;
         }
         let value = self.evaluated(Evaluation::Now, |checker| checker.check_initializer(written, ty));
         if !self.initialize_statically(global, &Setup::Value(value)) {
             self.cx.error(Code::NotConstant, span, "a default must be a constant");
         }
-        Some(global)
+        default
     }
 
     pub fn check_function(mut self, function: FunctionId, written: &ast::Function, block: ast::StmtId) -> Body {
@@ -157,7 +207,7 @@ impl BodyChecker<'_> {
     }
 }
 
-fn local_for(parameter: &Parameter) -> Local {
+pub fn local_for(parameter: &Parameter) -> Local {
     let Parameter { span, ty, is_const, is_reference, .. } = *parameter;
     Local {
         span,

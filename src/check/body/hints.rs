@@ -1,20 +1,92 @@
-//! What to say about a name that is not declared, when it is one that C or another language has.
+//! What to say about a name that Toy lacks, when it is one that C or another language has.
 
 use crate::diagnostic::Diagnostic;
 use crate::syntax::toy::refusal::own_spelling;
+use crate::typed::{Type, Types};
 
 /// Adds advice to the error for an unknown name in Toy, or gives the error back.
 pub fn for_toy(error: Diagnostic, name: &str) -> Result<Diagnostic, Box<Diagnostic>> {
     let span = error.span();
+    if let Some(own) = own_type(name) {
+        return Ok(error.fix(format!("write `{own}`"), span, own));
+    }
     if let Some(own) = own_spelling(name).or_else(|| own_value(name)) {
         return Ok(error.suggest(format!("write `{own}`"), span, own));
     }
     Ok(error.clone().help(advice(name).ok_or(error)?))
 }
 
+fn own_type(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "vector" | "Vector" | "Vec" | "List" | "ArrayList" => "list",
+        "unordered_map" | "Map" | "HashMap" | "LinkedHashMap" | "Dictionary" | "dict" => "map",
+        "String" => "string",
+        _ => return None,
+    })
+}
+
+/// Toy's spelling of `a.length`.
+pub fn property_as_call(name: &str, value: &str) -> Option<String> {
+    ["length", "Length", "len", "size", "Count"].contains(&name).then(|| format!("len({value})"))
+}
+
+/// Toy's spelling of `a.method(arguments)`, and whether it is certain to mean the same.
+pub fn method_as_call(ty: Type, types: &Types, a: &str, method: &str, arguments: &[&str]) -> Option<(String, bool)> {
+    let (is_list, is_map, is_string) =
+        (matches!(ty, Type::List(_)), types.key_and_value(ty).is_some(), ty == Type::String);
+    let is_sequence = types.element(ty).is_some();
+    let certain = match (method, arguments) {
+        _ if !is_sequence && !is_map => return None,
+        ("size" | "length" | "len", []) => format!("len({a})"),
+        ("empty" | "isEmpty" | "is_empty", []) => format!("(len({a}) == 0)"),
+        ("push" | "push_back" | "emplace_back" | "append" | "add" | "Add", [x]) if is_list => format!("push({a}, {x})"),
+        ("pop" | "pop_back", []) if is_list => format!("pop({a})"),
+        ("resize", [n]) if is_list => format!("resize({a}, {n})"),
+        ("count" | "contains" | "containsKey" | "contains_key" | "has", [k]) if is_map => format!("has({a}, {k})"),
+        ("erase" | "remove" | "delete", [k]) if is_map => format!("erase({a}, {k})"),
+        ("get" | "getOrDefault", [k, otherwise]) if is_map => format!("get({a}, {k}, {otherwise})"),
+        ("keys" | "keySet", []) if is_map => format!("keys({a})"),
+        ("values", []) if is_map => format!("values({a})"),
+        _ => return Some((method_as_guess(is_string, is_map, a, method, arguments)?, false)),
+    };
+    Some((certain, true))
+}
+
+fn method_as_guess(is_string: bool, is_map: bool, a: &str, method: &str, arguments: &[&str]) -> Option<String> {
+    let function = match (method, arguments) {
+        ("at" | "get" | "charAt", [i]) => return Some(format!("{a}[{i}]")),
+        ("put" | "set", [k, v]) => return Some(format!("{a}[{k}] = {v}")),
+        ("insert" | "emplace", [k, v]) if is_map => return Some(format!("{a}[{k}] = {v}")),
+        ("clear", []) => return Some(format!("{a} = {}", if is_string { "\"\"" } else { "{}" })),
+        ("front", []) => return Some(format!("{a}[0]")),
+        ("back", []) => return Some(format!("{a}[len({a}) - 1]")),
+        ("c_str", []) => return Some(a.into()),
+        ("append" | "push" | "push_back", [x]) if is_string => return Some(format!("{a} += {x}")),
+        ("substr", [from, count]) => return Some(format!("{a}[{from}:{from} + {count}]")),
+        ("substr" | "substring" | "slice", [from]) => return Some(format!("{a}[{from}:]")),
+        ("substring" | "slice", [from, to]) => return Some(format!("{a}[{from}:{to}]")),
+        ("indexOf" | "index" | "find", _) => {
+            if is_string {
+                "find"
+            } else {
+                "index_of"
+            }
+        }
+        ("strip", _) => "trim",
+        ("lower" | "toLowerCase", _) => "to_lower",
+        ("upper" | "toUpperCase", _) => "to_upper",
+        ("startswith" | "startsWith", _) => "starts_with",
+        ("endswith" | "endsWith", _) => "ends_with",
+        ("splitlines", _) => "lines",
+        _ => return None,
+    };
+    Some(format!("{function}({})", [&[a], arguments].concat().join(", ")))
+}
+
 fn own_value(name: &str) -> Option<&'static str> {
     Some(match name {
         "print" | "println" => "printf",
+        "push_back" => "push",
         _ => return None,
     })
 }
@@ -29,17 +101,27 @@ fn advice(name: &str) -> Option<&'static str> {
         }
         "gets" | "fgets" | "getline" | "stdin" => "`read_line(buffer)` reads a line into a `char` array",
         "malloc" | "calloc" | "realloc" | "free" | "new" => {
-            "an array may have a run-time length, as in `int values[n]`, and is freed at the end of its scope"
+            "a `list<int>` grows as needed, and `int values[n]` has a run-time length; both are freed for you"
         }
         "memset" | "memcpy" | "memmove" => "arrays start at zero; fill or copy one in a loop",
-        "sprintf" | "strcat" | "strncpy" | "strncat" => "build text with `snprintf(buffer, size, format, ...)`",
+        "sprintf" | "strcat" | "strncpy" | "strncat" => {
+            "build a string with `+` and `format(..)`, or fill an array with `snprintf`"
+        }
+        "to_string" | "toString" | "itoa" => "`format(\"%d\", n)` makes a string of a number",
+        "set" | "unordered_set" | "Set" | "HashSet" => "a `map<T, bool>` serves as a set, with `has` and `erase`",
+        "stack" | "queue" | "deque" => {
+            "a `list<T>` serves as a stack, with `push` and `pop`, or as a queue, with an index for its head"
+        }
+        "priority_queue" => "`heap_push` and `heap_pop` keep a priority queue in a `list<T>`",
+        "pair" | "tuple" => "declare a struct, such as `struct Pair<A, B> { A first; B second }`",
         "fprintf" | "stderr" | "stdout" | "cout" | "cerr" => {
             "`printf` prints to standard output, and `eprintf` to standard error"
         }
         "FILE" | "fopen" | "fclose" => "a Toy program reads standard input and writes standard output",
         "time" | "clock" => "`seconds()` reads a clock",
         "argc" | "argv" => "the program's arguments are `int main(string args[])`, and `len(args)` counts them",
-        "auto" | "let" | "var" => "a declaration starts with its type, as in `int count = 0`",
+        "let" | "var" => "a declaration starts with its type or with `auto`, as in `int count = 0`",
+        "auto" => "only a variable with a value can be `auto`; for a parameter of any type, write `T f<T>(T x)`",
         "import" => "`import` takes a path in quotes: `import \"geometry.toy\"`",
         "def" => "`def` is Kaleidoscope, which goes in a `.ks` file; a Toy function starts with its type",
         "putchard" | "printd" => "that is Kaleidoscope's; Toy has `putchar` and `printf`",

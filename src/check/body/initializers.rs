@@ -20,7 +20,7 @@ impl BodyChecker<'_> {
     pub(super) fn check_initializer(&mut self, written: ast::ExprId, ty: Type) -> ExprId {
         let span = self.ast[written].span;
         let ast::ExprKind::List(items) = &self.ast[written].kind else {
-            let value = self.check_value(written);
+            let value = self.check_expected_value(written, ty);
             return self.whole_value(value, ty, span);
         };
         let is_text = |item: &ListItem| matches!(self.ast[item.value].kind, ast::ExprKind::String(_));
@@ -31,6 +31,8 @@ impl BodyChecker<'_> {
                 }
                 self.invalid(span)
             }
+            _ if self.cx.program.types.is_container(ty) => with_room(|| self.check_container(items, ty, span)),
+            [only] if self.is_universal_zero(only, ty) => self.add(ExprKind::Aggregate([].into()), ty, span),
             [only]
                 if only.designators.is_empty()
                     && (!ty.is_aggregate() || (self.cx.program.types.is_char_array(ty) && is_text(only))) =>
@@ -44,6 +46,17 @@ impl BodyChecker<'_> {
             }
             _ => with_room(|| self.check_list(items, ty, span)),
         }
+    }
+
+    /// `{0}` zeroes any struct, or array with a length, even if it does not start with a number.
+    fn is_universal_zero(&self, item: &ListItem, ty: Type) -> bool {
+        let types = &self.cx.program.types;
+        let is_zero = matches!(self.ast[item.value].kind, ast::ExprKind::Integer(literal) if literal.value == 0);
+        is_zero
+            && item.designators.is_empty()
+            && ty.is_aggregate()
+            && types.owns_memory(ty)
+            && types.fixed_layout(ty).is_some()
     }
 
     /// An initialiser that is not in braces.
@@ -63,16 +76,22 @@ impl BodyChecker<'_> {
             _ if self.type_of(value) == Type::Error => value,
             _ => {
                 let error = Diagnostic::new(Code::BadInitializer, span, "an array is initialised by a list in braces");
-                self.refuse(error.help("arrays are never copied whole: use a loop, or `strcpy` for text"))
+                self.refuse(error.help("arrays are never copied whole: use a `list`, a loop, or `strcpy` for text"))
             }
         }
     }
 
     fn check_list(&mut self, items: &[ListItem], ty: Type, span: Span) -> ExprId {
         let mut levels = vec![Level { ty, offset: 0, next: 0 }];
-        let mut parts: Vec<Part> = Vec::new();
-        for item in items {
-            let Some(part) = self.check_list_item(item, &mut levels) else { return self.invalid(span) };
+        let (mut parts, lacks_arguments) = (Vec::new(), self.cx.lacks_arguments());
+        for (index, item) in items.iter().enumerate() {
+            let Some(part) = self.check_list_item(item, &mut levels) else {
+                // A generic's other values may have unknown names.
+                for item in items[index + 1..].iter().filter(|_| lacks_arguments) {
+                    self.check_initializer(item.value, Type::Error);
+                }
+                return self.invalid(span);
+            };
             parts.push(part);
         }
         if items.iter().any(|item| !item.designators.is_empty()) {
@@ -100,7 +119,7 @@ impl BodyChecker<'_> {
         if let ast::ExprKind::List(_) = self.ast[item.value].kind {
             return Some(Part { offset, value: self.check_initializer(item.value, ty) });
         }
-        let value = self.check_value(item.value);
+        let value = self.check_expected_value(item.value, ty);
         if self.type_of(value) == Type::Error {
             return None;
         }
@@ -109,13 +128,16 @@ impl BodyChecker<'_> {
             levels.push(Level { ty, offset, next: 0 });
             (ty, offset) = self.next_member(levels, span)?;
         }
-        Some(Part { offset, value: self.whole_value(value, ty, span) })
+        let value = self.whole_value(value, ty, span);
+        // After a list whose braces were left out, the other values would only seem to be too many.
+        let is_lost = self.type_of(value) == Type::Error && self.cx.program.types.is_container(ty);
+        (!is_lost).then_some(Part { offset, value })
     }
 
     fn fills(&self, value: ExprId, ty: Type) -> bool {
         match self.cx.program.types.as_array(ty) {
             Some(array) => is_byte(array.element) && self.type_of(value) == Type::String,
-            None => self.type_of(value) == ty,
+            None => self.type_of(value) == ty || self.cx.program.types.is_container(ty),
         }
     }
 

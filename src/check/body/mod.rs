@@ -3,35 +3,42 @@
 //! Each gets a `BodyChecker` of its own. A body that needs an item asks its `Context`, which may check
 //! other bodies before it answers, so any body can be checked on demand.
 
+mod arguments;
 mod builtins;
+mod callbacks;
 mod calls;
 mod constants;
+mod containers;
 mod conversions;
-mod echo;
 mod expressions;
 mod flow;
+mod for_each;
 mod format;
 mod functions;
 mod hints;
+mod inference;
 mod initializers;
 mod kaleidoscope;
 mod names;
 mod operators;
 mod overrides;
 mod places;
+mod references;
 mod statements;
+mod strings;
 mod top_level;
 mod types;
 mod variables;
 
 use la_arena::{ArenaMap, IdxRange};
+use rustc_hash::FxHashMap;
 pub use variables::Initialization;
 
 use super::{Context, lints};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::Span;
 use crate::stack::with_room;
-use crate::syntax::ast::Ast;
+use crate::syntax::ast::{self, Ast};
 use crate::syntax::{MAX_NESTING, too_deep};
 use crate::typed::*;
 
@@ -65,6 +72,10 @@ pub struct BodyChecker<'a> {
     body: Body,
     /// How many places in the code so far change each variable.
     writes: ArenaMap<LocalId, u32>,
+    /// The local that stands for each captured variable, by where that is declared.
+    captured: FxHashMap<Span, LocalId>,
+    /// Expressions that were checked early, to learn their types, and have yet to be used.
+    peeked: Vec<(ast::ExprId, ExprId)>,
     /// How many loops, and how many `switch`es, are around the code being checked.
     loops: usize,
     switches: usize,
@@ -86,6 +97,8 @@ impl<'a> BodyChecker<'a> {
             owner,
             body: Body::default(),
             writes: ArenaMap::default(),
+            captured: FxHashMap::default(),
+            peeked: Vec::new(),
             loops: 0,
             switches: 0,
             evaluation: Evaluation::AtRunTime,
@@ -165,11 +178,19 @@ impl<'a> BodyChecker<'a> {
 
     /// Lints the finished body, and tells whether control can reach its end.
     fn run_lints(&mut self) -> bool {
+        let is_generic_or_library = self.cx.instance.is_some() || self.cx.is_in_library();
         let Context { sources, ref program, ref scopes, ref mut diagnostics, .. } = self.cx;
         let named_from_inside = &scopes.named_from_inside;
-        lints::run(
-            lints::Subject { sources, program, body: &self.body, is_damaged: self.is_damaged, named_from_inside },
-            diagnostics,
-        )
+        let subject =
+            lints::Subject { sources, program, body: &self.body, is_damaged: self.is_damaged, named_from_inside };
+        if !is_generic_or_library {
+            return lints::run(subject, diagnostics);
+        }
+        let mut warnings = Diagnostics::default();
+        let reaches_end = lints::run(subject, &mut warnings);
+        for warning in warnings.into_sorted() {
+            self.cx.report(warning);
+        }
+        reaches_end
     }
 }

@@ -1,13 +1,16 @@
 //! Declaring names in blocks, and reporting those that are not declared.
 
 use super::{BodyChecker, Owner, hints};
+use crate::check::captures::Capture;
 use crate::check::scopes::{LocalVariable, Namespace, Resolution};
 use crate::diagnostic::{Code, Diagnostic};
+use crate::library;
 use crate::source::{Span, Syntax};
+use crate::stack::with_room;
 use crate::syntax::ast::{Name, Symbol};
 use crate::syntax::repair::{is_slip_for, paragraph_around};
 use crate::syntax::vocabulary;
-use crate::typed::{Local, LocalId};
+use crate::typed::*;
 
 impl<'a> BodyChecker<'a> {
     pub(super) fn scoped<T>(&mut self, span: Span, check: impl FnOnce(&mut Self) -> T) -> T {
@@ -24,8 +27,60 @@ impl<'a> BodyChecker<'a> {
     }
 
     pub(super) fn resolution_of(&self, id: LocalId) -> Resolution {
-        let Local { ty, is_reference, .. } = self.body[id];
-        Resolution::Local(LocalVariable { id, level: self.cx.level, ty, is_reference })
+        self.resolution_from(id, self.body[id].span.end)
+    }
+
+    /// The same for a variable that has its value only from some offset on.
+    pub(super) fn resolution_from(&self, id: LocalId, ready_at: u32) -> Resolution {
+        let Local { ty, is_reference, is_const, .. } = self.body[id];
+        Resolution::Local(LocalVariable { id, level: self.cx.level, ty, is_reference, is_const, ready_at })
+    }
+
+    /// A variable of this body, or of one around it.
+    pub(super) fn name_variable(&mut self, name: Name, variable: LocalVariable, declared: Span) -> ExprId {
+        let local = match self.owner {
+            _ if variable.level == self.cx.level => variable.id,
+            Owner::Function(function) => self.capture(function, Capture { variable, span: declared }),
+            // A copy will do for `enum { SIZE = sizeof x }`, and any other use is refused as not constant.
+            Owner::Constant => {
+                self.cx.scopes.named_from_inside.insert(declared);
+                self.add_variable(declared, variable.ty, false)
+            }
+            Owner::Signature | Owner::TopLevel | Owner::Generated => return self.refuse_outer_variable(name, declared),
+        };
+        self.add(ExprKind::Local(local), variable.ty, name.span)
+    }
+
+    fn capture(&mut self, function: FunctionId, capture: Capture) -> LocalId {
+        if let Some(&local) = self.captured.get(&capture.span) {
+            return local;
+        }
+        let local = self.add_local(capture.local());
+        self.captured.insert(capture.span, local);
+        self.cx.scopes.named_from_inside.insert(capture.span);
+        self.cx.captures.direct.push((function, capture));
+        self.cx.program[function].captures.push(local);
+        local
+    }
+
+    /// Checks a nested function, and marks the variables of this body that it captures.
+    pub(super) fn with_captures(&mut self, check: impl FnOnce(&mut Self)) {
+        let first = self.cx.captures.direct.len();
+        with_room(|| check(self));
+        for &(_, Capture { variable, .. }) in &self.cx.captures.direct[first..] {
+            if variable.level == self.cx.level {
+                self.body[variable.id].is_captured = true;
+                self.body[variable.id].changes = Changes::Freely;
+                self.writes[variable.id] += 1;
+            }
+        }
+    }
+
+    pub(super) fn refuse_outer_variable(&mut self, name: Name, declared: Span) -> ExprId {
+        self.cx.scopes.named_from_inside.insert(declared);
+        let message = format!("a list of parameters cannot use the variable `{}`", self.cx.text(name.symbol));
+        let error = Diagnostic::new(Code::OuterVariable, name.span, message).also(declared, "it is declared here");
+        self.refuse(error.help("use it in the function's body, or pass it as an argument"))
     }
 
     /// A variable is visible from its name to the end of the innermost scope.
@@ -65,7 +120,10 @@ impl<'a> BodyChecker<'a> {
     }
 
     fn with_nearest_word(&self, error: Diagnostic, written: &str, kind: &str) -> Diagnostic {
-        let error = suggest(error, written, self.names_in_scope(kind).into_iter().map(|symbol| self.cx.text(symbol)));
+        let in_scope = self.names_in_scope(kind).into_iter().map(|symbol| self.cx.text(symbol));
+        let is_library_wanted = kind != "variable" && self.cx.syntax() == Syntax::Toy;
+        let in_library = library::names().filter(|name| name.is_public && is_library_wanted).map(|name| name.text);
+        let error = suggest(error, written, in_scope.chain(in_library));
         let span = error.span();
         let mut keywords = vocabulary::keywords(self.cx.syntax());
         match keywords.find(|keyword| error.fix.is_none() && is_slip_for(written, keyword)) {

@@ -54,8 +54,11 @@ impl BodyChecker<'_> {
         let span = operator.span(self.ast);
         match operator.kind {
             BinaryOp::Arithmetic(op) => {
-                let (left, right) = (self.check_value(left), self.check_value(right));
-                self.arithmetic(op, left, right, span)
+                let (first, second) = (self.check_value(left), self.check_value(right));
+                if op == Arithmetic::Add && (self.is_text(self.type_of(first)) || self.is_text(self.type_of(second))) {
+                    return self.concatenate((left, first), (right, second), span);
+                }
+                self.arithmetic(op, first, second, span)
             }
             BinaryOp::Compare(op) => {
                 let (left, right) = (self.check_value(left), self.check_value(right));
@@ -65,6 +68,9 @@ impl BodyChecker<'_> {
             BinaryOp::Assign => self.check_assign(left, right, span),
             BinaryOp::Update(op) => {
                 let (place, value) = (self.check_writable(left), self.check_operand(right));
+                if op == Arithmetic::Add && self.type_of(place) == Type::String {
+                    return self.append(place, (right, value), span);
+                }
                 self.update(place, op, value, Gives::NewValue, span)
             }
             BinaryOp::Comma => {
@@ -100,24 +106,30 @@ impl BodyChecker<'_> {
 
     pub(super) fn compare(&mut self, op: Comparison, left: ExprId, right: ExprId, span: Span) -> ExprId {
         let Some((left, right, number)) = self.balance(left, right) else {
-            return self.compare_text(op, left, right, span);
+            return self.compare_values(op, left, right, span);
         };
         let constants = self.body.constant(left).zip(self.body.constant(right));
         let outcome = constants.map(|(left, right)| Ok(Constant::Integer(left.compare(op, right, number).into())));
         self.fold(outcome, ExprKind::Compare(op, left, right), Type::BOOL, span)
     }
 
-    /// `a < b` on text is `strcmp(a, b) < 0`.
-    fn compare_text(&mut self, op: Comparison, left: ExprId, right: ExprId, span: Span) -> ExprId {
-        let has_string = self.type_of(left) == Type::String || self.type_of(right) == Type::String;
-        let (function, operands) = match has_string.then(|| (self.characters(left), self.characters(right))) {
-            Some(_) if self.type_of(left) == self.type_of(right) => ("compare_strings", [left, right]),
-            Some((Some(first), Some(second))) => ("strcmp", [first, second]),
-            _ => return self.bad_operands(op.text(), &[left, right], span),
-        };
-        let order = self.add(ExprKind::Call(self.cx.program.runtime[function], operands.into()), Type::INT, span);
-        let zero = self.zero(Type::INT, span);
-        self.compare(op, order, zero, span)
+    /// Compares what are not two numbers.
+    fn compare_values(&mut self, op: Comparison, left: ExprId, right: ExprId, span: Span) -> ExprId {
+        let ty = self.type_of(left);
+        if ty != self.type_of(right) || !matches!(ty, Type::String | Type::Struct(_) | Type::List(_)) {
+            return self.compare_text(op, left, right, span);
+        }
+        let types = &self.cx.program.types;
+        if !matches!(op, Comparison::Equal | Comparison::NotEqual)
+            && types.holds_container(ty)
+            && let Some(map) = self.cx.find_part(ty, |part| types.key_and_value(part).is_some())
+        {
+            let reason = if map == ty { String::new() } else { format!(", as it holds `{}`", self.cx.type_name(map)) };
+            let error =
+                Diagnostic::new(Code::BadOperand, span, format!("`{}` has no order{reason}", self.cx.type_name(ty)));
+            return self.refuse(error.help("maps are compared only with `==` and `!=`"));
+        }
+        self.add(ExprKind::Compare(op, left, right), Type::BOOL, span)
     }
 
     pub(super) fn bad_operands(&mut self, op: &str, operands: &[ExprId], span: Span) -> ExprId {
@@ -127,15 +139,24 @@ impl BodyChecker<'_> {
         }
         let names: Vec<_> = types.iter().map(|&ty| format!("`{}`", self.cx.type_name(ty))).collect();
         let error = Diagnostic::new(Code::BadOperand, span, format!("`{op}` does not take {}", names.join(" and ")));
-        let is_text = |ty: &Type| *ty == Type::String || self.cx.program.types.is_char_array(*ty);
+        let is_text = |ty: &Type| self.is_text(*ty);
+        let is_comparison = ["==", "!=", "<", "<=", ">", ">="].contains(&op);
         self.refuse(match op {
             "%" if types.iter().all(|ty| ty.number().is_some()) => error.help("for floating values, use `fmod`"),
             "^" if types.iter().all(|ty| ty.number().is_some()) => {
                 error.help("`^` is exclusive or; for a power, use `pow`")
             }
             _ if types.iter().all(|ty| ty.number().is_some()) => error.label("it works on integers"),
-            "+" if types.iter().any(is_text) => error.help("text is joined in a `char` array, with `snprintf`"),
-            _ if types.iter().all(is_text) => error.help("two `char` arrays are compared with `strcmp`"),
+            "+" if types.iter().any(is_text) => {
+                error.help("`format` makes a string of a number, and `(char)` a character")
+            }
+            "+" if matches!(types[0], Type::List(_)) => error.help("`push` adds an element to a list"),
+            _ if is_comparison && types.iter().all(is_text) => {
+                error.help("two `char` arrays are compared with `strcmp`")
+            }
+            _ if is_comparison && !types.iter().any(|ty| ty.is_array()) => {
+                error.help("only values of one type compare")
+            }
             _ if types.iter().any(|ty| ty.is_aggregate()) => error.help("work on the elements or fields one by one"),
             _ => error,
         })
@@ -170,15 +191,22 @@ impl BodyChecker<'_> {
     pub(super) fn check_conditional(
         &mut self,
         test: ast::ExprId,
-        then: ast::ExprId,
-        otherwise: ast::ExprId,
+        [then, otherwise]: [ast::ExprId; 2],
+        expected: Option<Type>,
         span: Span,
     ) -> ExprId {
         let test = self.check_condition(test);
         let known = self.body.constant(test).map(Constant::is_true);
-        let (then, then_exprs) = self.unless_skipped(known == Some(false), |checker| checker.check_operand(then));
+        let check = |checker: &mut Self, branch| match expected {
+            Some(list) => checker.check_as(branch, list),
+            None => checker.check_value(branch),
+        };
+        let (then, then_exprs) = self.unless_skipped(known == Some(false), |checker| {
+            let span = checker.ast[then].span;
+            checker.nested(span, |checker| check(checker, then)).unwrap_or_else(|| checker.invalid(span))
+        });
         let (otherwise, otherwise_exprs) =
-            self.unless_skipped(known == Some(true), |checker| checker.check_value(otherwise));
+            self.unless_skipped(known == Some(true), |checker| check(checker, otherwise));
         let Some((then, otherwise)) = self.unify(then, otherwise) else {
             let types = [then, otherwise].map(|branch| self.type_of(branch));
             if types.contains(&Type::Error) {
@@ -211,30 +239,46 @@ impl BodyChecker<'_> {
         if ty == self.type_of(otherwise) && !ty.is_array() {
             return (ty != Type::Error).then_some((then, otherwise));
         }
-        let (then, otherwise) = (self.lasting_array(then)?, self.lasting_array(otherwise)?);
-        (self.type_of(then) == self.type_of(otherwise)).then_some((then, otherwise))
+        let types = [ty, self.type_of(otherwise)];
+        if self.is_lasting(then) && self.is_lasting(otherwise) {
+            let [first, second] = types.map(|ty| self.cx.program.types.element(ty));
+            return (first == second).then(|| (self.whole_array(then), self.whole_array(otherwise)));
+        }
+        if types.iter().all(|&ty| self.is_text(ty)) {
+            let [then, otherwise] = [then, otherwise].map(|it| self.coerce(it, Type::String, self.body[it].span));
+            return Some((then, otherwise));
+        }
+        None
     }
 
-    /// The whole of an array that outlasts its branch, with its length left to run time.
-    fn lasting_array(&mut self, value: ExprId) -> Option<ExprId> {
+    /// Whether it is a string, or an array that outlasts its branch and is lent by no list or map.
+    fn is_lasting(&self, value: ExprId) -> bool {
         let body = &self.body;
-        if body[value].ty == Type::String {
-            return self.characters(value);
-        }
-        let (array, span) = (self.cx.program.types.as_array(body[value].ty)?, body[value].span);
-        if matches!(body[body.root(value)], Expr { ty: Type::Struct(_), ref kind, .. } if !matches!(kind, ExprKind::Local(_) | ExprKind::Global(_)))
-        {
-            return None;
-        }
+        let mut path = std::iter::successors(Some(value), |&part| body.whole(part));
+        let is_temporary = matches!(body[body.root(value)], Expr { ty: Type::Struct(_), ref kind, .. } if !matches!(kind, ExprKind::Local(_) | ExprKind::Global(_)));
+        body[value].ty == Type::String
+            || (body[value].ty.is_array()
+                && !is_temporary
+                && !path.any(|part| self.cx.program.types.is_container(body[part].ty)))
+    }
+
+    /// All of a string or an array, with its length left to run time.
+    fn whole_array(&mut self, value: ExprId) -> ExprId {
+        let Expr { ty, span, .. } = self.body[value];
+        let Some(array) = self.cx.program.types.as_array(ty) else { return self.characters(value).unwrap_or(value) };
         let ty = self.cx.program.types.array(array.element, None);
-        Some(self.add(ExprKind::Slice { array: value, from: None, to: None }, ty, span))
+        self.add(ExprKind::Slice { array: value, from: None, to: None }, ty, span)
     }
 
     fn check_assign(&mut self, target: ast::ExprId, written: ast::ExprId, span: Span) -> ExprId {
-        let (place, value) = (self.check_writable(target), self.check_operand(written));
-        let ty = self.type_of(place);
-        let value = self.coerce(value, ty, self.ast[written].span);
-        self.add(ExprKind::Assign(place, value), ty, span)
+        let place = self.check_writable(target);
+        let (ty, first) = (self.type_of(place), self.body.exprs.len());
+        let value = self.nested(self.ast[written].span, |checker| checker.check_as(written, ty));
+        let Some(value) = value else { return self.invalid(span) };
+        match self.appended_part(place, value, first) {
+            Some(added) => self.add(ExprKind::Append(place, added), ty, span),
+            None => self.add(ExprKind::Assign(place, value), ty, span),
+        }
     }
 
     pub(super) fn check_increment(
@@ -278,7 +322,7 @@ impl BodyChecker<'_> {
         let error = match operator.kind {
             BinaryOp::Arithmetic(Arithmetic::Multiply) if self.as_type(left).is_some() => refusal::pointer_type(span),
             BinaryOp::Arithmetic(Arithmetic::BitAnd) if self.as_type(left).is_some() => {
-                super::types::reference_variable(span)
+                super::references::misplaced_reference(span)
             }
             _ => return false,
         };

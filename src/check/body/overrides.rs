@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use super::BodyChecker;
 use super::initializers::member;
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::typed::*;
 
 /// Each number that is zeroed takes a node, so there must be a limit.
@@ -36,6 +36,7 @@ impl BodyChecker<'_> {
                     let pieces = pieces.into_iter().filter(|&piece| self.end_of(piece) > piece.offset);
                     disjoint.extend(pieces.map(|piece| (piece.offset, (earlier_position, piece))));
                 } else {
+                    self.refuse_if_both_own_memory(earlier, part);
                     kept.push((earlier_position, earlier));
                     overwrites_value = true;
                 }
@@ -48,6 +49,15 @@ impl BodyChecker<'_> {
         kept.extend(disjoint.into_values());
         kept.sort_by_key(|&(position, _)| position);
         kept.into_iter().map(|(_, part)| part).collect()
+    }
+
+    /// What the earlier part holds there would never be freed.
+    fn refuse_if_both_own_memory(&mut self, earlier: Part, later: Part) {
+        if [earlier, later].iter().all(|part| self.cx.program.types.owns_memory(self.type_of(part.value))) {
+            let message = "a string, list or map cannot replace part of a value that is not a constant";
+            let error = Diagnostic::new(Code::BadInitializer, self.body[later.value].span, message);
+            self.cx.report(error.also(self.body[earlier.value].span, "the value").help("assign the field afterwards"));
+        }
     }
 
     fn end_of(&self, part: Part) -> u64 {
@@ -92,6 +102,9 @@ impl BodyChecker<'_> {
         let (mut zeros, mut waiting) = (Vec::new(), vec![(ty, part.offset)]);
         while let Some((ty, offset)) = waiting.pop() {
             if self.cx.program.types.layout(ty).size == 0 {
+                continue;
+            }
+            if self.cx.program.types.is_container(ty) {
                 continue;
             }
             if ty.is_aggregate() {

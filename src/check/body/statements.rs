@@ -1,6 +1,7 @@
 //! Statements, blocks, and the final value of a function.
 
 use super::flow::LoopSyntax;
+use super::places::slice_as_value;
 use super::{BodyChecker, Owner};
 use crate::check::items::Node;
 use crate::check::lints;
@@ -68,7 +69,9 @@ impl BodyChecker<'_> {
                 self.is_damaged = true;
                 return;
             }
-            ast::StmtKind::Function(function) => return with_room(|| self.cx.define_function(function)),
+            ast::StmtKind::Function(function) => {
+                return self.with_captures(|checker| checker.cx.define_function(function));
+            }
             ast::StmtKind::Declaration(ref declaration) => {
                 return self.check_declaration(declaration, position, span, code);
             }
@@ -87,7 +90,9 @@ impl BodyChecker<'_> {
             ast::StmtKind::DoWhile { body, test } => {
                 StmtKind::Loop(self.check_loop(simple_loop(false, test, body)).into())
             }
-            ast::StmtKind::ForEach { .. } => todo!(),
+            ast::StmtKind::ForEach { first, second, collection, body } => {
+                self.check_for_each((first, second), collection, body, span)
+            }
             ast::StmtKind::For { start, test, step, body } => {
                 self.check_for(start, LoopSyntax { tests_first: true, test, step, body, span })
             }
@@ -112,7 +117,7 @@ impl BodyChecker<'_> {
     }
 
     fn check_final_value(&mut self, written: ast::ExprId) -> StmtKind {
-        let value = self.check_value(written);
+        let value = self.check_result(written);
         let is_main = matches!(self.owner, Owner::Function(function) if self.cx.is_main(function));
         if self.type_of(value) == Type::Void || (is_main && self.cx.only_prints(&self.body[value])) {
             return StmtKind::Evaluate(value);
@@ -128,7 +133,9 @@ impl BodyChecker<'_> {
     }
 
     pub(super) fn warn_if_useless(&mut self, value: ExprId, written: ast::ExprId) {
-        if let Some(warning) = lints::unused_value(&self.body, value, self.ast[written].span) {
+        if let Expr { kind: ExprKind::Slice { .. }, ty: Type::Array(_), span } = self.body[value] {
+            self.refuse(slice_as_value(span));
+        } else if let Some(warning) = lints::unused_value(&self.body, value, self.ast[written].span) {
             self.cx.report(warning);
         }
     }
@@ -141,7 +148,7 @@ impl BodyChecker<'_> {
         code: &mut Vec<StmtId>,
     ) {
         if declaration.declarators.is_empty() && !matches!(declaration.specifiers.ty, ast::TypeName::Named(..)) {
-            self.check_base_type(declaration.specifiers.ty);
+            self.check_type_definition(declaration.specifiers);
         }
         if self.refuse_misspelt_return(declaration) {
             return;

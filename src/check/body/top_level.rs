@@ -2,9 +2,10 @@
 
 use super::BodyChecker;
 use super::statements::Position;
-use crate::check::Purpose;
 use crate::check::items::{FirstDefinitions, Node};
+use crate::check::{Echo, Purpose};
 use crate::load::ParsedFile;
+use crate::source::Span;
 use crate::syntax::ast::{self, Declarator};
 use crate::typed::*;
 
@@ -71,7 +72,7 @@ impl BodyChecker<'_> {
 
     fn check_top_level_declaration(&mut self, declaration: &ast::Declaration, code: &mut Vec<StmtId>) {
         if let ast::TypeName::Struct(_) | ast::TypeName::Enum(_) = declaration.specifiers.ty {
-            self.check_base_type(declaration.specifiers.ty);
+            self.check_type_definition(declaration.specifiers);
         }
         for &declarator in &declaration.declarators {
             match declarator {
@@ -87,13 +88,30 @@ impl BodyChecker<'_> {
     fn check_observed_value(&mut self, written: ast::ExprId) -> StmtKind {
         let value = self.check_value(written);
         if self.cx.purpose == Purpose::Interact {
-            return self.echo(value, self.ast[written].span);
+            return StmtKind::Evaluate(self.echo(value, self.ast[written].span));
         }
         if self.ast.is_action(written) || self.type_of(value).integer().is_none() {
             self.warn_if_useless(value, written);
             return StmtKind::Evaluate(value);
         }
         StmtKind::Return(Some(self.convert(value, Type::INT)))
+    }
+
+    /// Prints a value in the REPL: as `printf` would, but with floating numbers that read back exactly.
+    fn echo(&mut self, value: ExprId, span: Span) -> ExprId {
+        let ty = self.type_of(value);
+        self.cx.items.shown_type = Some(ty);
+        if self.cx.items.echo == Echo::Nothing
+            || self.cx.only_prints(&self.body[value])
+            || matches!(ty, Type::Void | Type::Error)
+        {
+            return value;
+        }
+        if ty.integer().is_some() || self.is_text(ty) {
+            return self.print_value(Sink::Output, value, span);
+        }
+        let shown = self.add(ExprKind::Intrinsic(Intrinsic::ShowExactly, [value].into()), Type::String, span);
+        self.print_line(Sink::Output, shown, span)
     }
 
     fn call_main(&mut self, main: FunctionId) -> StmtId {

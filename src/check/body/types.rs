@@ -1,32 +1,135 @@
 //! From written types to real ones: specifiers, array dimensions and fields.
 
+use super::references::misplaced_reference;
 use super::{BodyChecker, Evaluation};
 use crate::check::items::Node;
 use crate::check::scopes::{Namespace, Resolution};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
+use crate::stack::with_room;
 use crate::syntax::ast::{self, Declarator, Name, Primitive, TagKind, TypeName};
 use crate::typed::*;
 
 impl BodyChecker<'_> {
-    pub(super) fn check_base_type(&mut self, ty: TypeName) -> Type {
+    /// A type whose size is known.
+    pub(super) fn check_base_type(&mut self, written: ast::Specifiers) -> Type {
+        let ty = self.name_type(written.ty);
+        let span = if let TypeName::Named(_, name) = written.ty { name.span } else { written.span };
+        if matches!(ty, Type::Struct(_) | Type::List(_)) { self.cx.complete(ty, span) } else { ty }
+    }
+
+    /// A declaration that may be there only for the struct or enum that it defines.
+    pub(super) fn check_type_definition(&mut self, written: ast::Specifiers) {
+        if let TypeName::Struct(id) = written.ty
+            && !self.ast[id].type_parameters.is_empty()
+        {
+            self.cx.collect_types(written.ty);
+            if let Resolution::Generic(generic) = self.cx.resolve_node(Node::Struct(id)) {
+                self.cx.check_generic(generic);
+            }
+        } else {
+            self.check_base_type(written);
+        }
+    }
+
+    /// A type that may be a struct with no fields yet.
+    fn name_type(&mut self, ty: TypeName) -> Type {
         self.cx.collect_types(ty);
         let resolution = match ty {
             TypeName::Error => Resolution::Invalid,
-            TypeName::Instance(_) | TypeName::Function(_) => Resolution::Invalid,
             TypeName::Primitive(primitive) => return primitive_type(primitive),
             TypeName::Named(None, name) => return self.short_type_name(name),
             TypeName::Named(Some(kind), name) => return self.tagged_type_name(kind, name),
+            TypeName::Instance(id) => return with_room(|| self.instance_type(&self.ast[id])),
+            TypeName::Function(id) => return with_room(|| self.check_function_type(&self.ast[id])),
             TypeName::Struct(id) => self.cx.resolve_node(Node::Struct(id)),
             TypeName::Enum(id) => self.cx.resolve_node(Node::Enum(id)),
         };
-        if let Resolution::Type(ty) = resolution { ty } else { Type::Error }
+        match resolution {
+            Resolution::Type(ty) => ty,
+            Resolution::Generic(generic) => self.refuse_argument_count(self.cx.pattern(generic).name, resolution, 0),
+            _ => Type::Error,
+        }
+    }
+
+    /// `list<int>` or `Pair<A, B>`. No variable hides such a name.
+    fn instance_type(&mut self, &ast::Instance { name, ref arguments, span }: &ast::Instance) -> Type {
+        let types: Box<[_]> = arguments.iter().map(|&argument| self.check_type_argument(argument)).collect();
+        let own = self.cx.find(Namespace::Tag, name);
+        let is_generic = |found: &(Resolution, Span)| match found.0 {
+            Resolution::Generic(generic) => self.cx.pattern(generic).result.is_none(),
+            other => matches!(other, Resolution::List | Resolution::Invalid),
+        };
+        let found = if own.as_ref().is_some_and(is_generic) { own } else { self.cx.find_built_in(name).or(own) };
+        let Some((generic, _)) = found.or_else(|| self.cx.lookup(name)) else {
+            self.refuse_unknown(name, "type");
+            return Type::Error;
+        };
+        match generic {
+            Resolution::Invalid => Type::Error,
+            _ if self.type_parameter_count(generic) != types.len() => {
+                self.refuse_argument_count(name, generic, types.len())
+            }
+            _ if types.contains(&Type::Error) => Type::Error,
+            Resolution::Generic(generic) => {
+                if self.cx.is_map(generic) {
+                    self.cx.require_key(types[0], arguments[0].span);
+                }
+                if let Resolution::Type(ty) = self.cx.instantiate(generic, types, span) { ty } else { Type::Error }
+            }
+            _ => self.cx.list_type(types[0], span),
+        }
+    }
+
+    fn check_type_argument(&mut self, written: ast::Specifiers) -> Type {
+        let ty = self.name_type(written.ty);
+        let message = match ty {
+            Type::Void => "`void` has no values, so it cannot be a type argument",
+            _ if written.is_const => {
+                "a type argument cannot be `const`; the variable can, and that reaches all the way in"
+            }
+            _ => return self.cx.complete_if_possible(ty, written.span),
+        };
+        self.cx.error(Code::BadTypeArguments, written.span, message);
+        Type::Error
+    }
+
+    fn type_parameter_count(&self, resolution: Resolution) -> usize {
+        match resolution {
+            Resolution::List => 1,
+            Resolution::Generic(generic) if self.cx.pattern(generic).result.is_none() => {
+                self.cx.pattern(generic).type_parameters.len()
+            }
+            _ => 0,
+        }
+    }
+
+    pub(super) fn refuse_argument_count(&mut self, name: Name, generic: Resolution, given: usize) -> Type {
+        let (text, wanted) = (self.cx.text(name.symbol), self.type_parameter_count(generic));
+        let error = |message| Diagnostic::new(Code::BadTypeArguments, name.span, message);
+        let parameters = match generic {
+            _ if wanted == 0 => {
+                self.cx.report(error(format!("`{text}` is not a generic type")));
+                return Type::Error;
+            }
+            Resolution::Generic(generic) => {
+                self.cx.pattern(generic).type_parameters.iter().map(|it| self.cx.text(it.symbol)).collect()
+            }
+            _ => vec!["T"],
+        };
+        let noun = if wanted == 1 { "type argument" } else { "type arguments" };
+        let error = error(format!("`{text}` takes {wanted} {noun}, not {given}"));
+        self.cx.report(error.help(format!("it is written `{text}<{}>`", parameters.join(", "))));
+        Type::Error
     }
 
     fn short_type_name(&mut self, name: Name) -> Type {
         match self.cx.lookup(name) {
             Some((Resolution::Type(ty), _)) => return ty,
             Some((Resolution::Invalid, _)) => {}
+            Some((generic, _)) if self.type_parameter_count(generic) > 0 => {
+                return self.refuse_argument_count(name, generic, 0);
+            }
             Some(_) if self.ast.damaged_names.contains(&name.symbol) => {}
             Some((_, declared)) => {
                 let message = format!("`{}` is not a type", self.cx.text(name.symbol));
@@ -44,6 +147,7 @@ impl BodyChecker<'_> {
             (Some((Resolution::Type(ty @ Type::Struct(_)), _)), TagKind::Struct) => return ty,
             (Some((Resolution::Type(ty @ Type::Enum(..)), _)), TagKind::Enum) => return ty,
             (Some((Resolution::Invalid | Resolution::Type(Type::Error), _)), _) => {}
+            (Some((generic @ Resolution::Generic(_), _)), _) => return self.refuse_argument_count(name, generic, 0),
             (Some((_, declared)), _) => {
                 let message = format!("`{}` is not declared with `{keyword}`", self.cx.text(name.symbol));
                 let error = Diagnostic::new(Code::WrongKindOfName, name.span, message);
@@ -56,7 +160,7 @@ impl BodyChecker<'_> {
 
     /// The type of one element, field or variable, which must have values.
     pub(super) fn check_element_type(&mut self, variable: &ast::Variable) -> Type {
-        let ty = self.check_base_type(variable.specifiers.ty);
+        let ty = self.check_base_type(variable.specifiers);
         let end = variable.initializer.map_or(variable.span.end, |value| self.ast[value].span.start - 1);
         if self.ast.is_guessed(variable.specifiers.span) || self.ast.is_guessed(Span::new(variable.span.start, end)) {
             return Type::Error;
@@ -84,9 +188,14 @@ impl BodyChecker<'_> {
     /// The type of a variable, and those of its lengths that are not constant. An open first
     /// dimension stays open, for an initialiser to fill.
     pub fn check_variable_type(&mut self, variable: &ast::Variable) -> (Type, Vec<ExprId>) {
-        let mut element = self.check_element_type(variable);
-        if variable.is_reference {
-            self.cx.report(reference_variable(variable.span));
+        let mut element =
+            if self.is_auto(variable) { self.deduce_type(variable) } else { self.check_element_type(variable) };
+        if let Type::Function(_) = element {
+            let error = Diagnostic::new(Code::BadDeclaration, variable.span, "only a parameter can be a function");
+            self.cx.report(error.help("that way no function outlives its scope"));
+            element = Type::Error;
+        } else if variable.is_reference {
+            self.cx.report(misplaced_reference(variable.span));
             element = Type::Error;
         }
         let (mut lengths, mut run_time) = (Vec::new(), Vec::new());
@@ -148,11 +257,6 @@ impl BodyChecker<'_> {
         let is_const = variable.specifiers.is_const;
         Some((name, Field { name: self.cx.text(name.symbol).into(), span: name.span, ty, is_const, offset }))
     }
-}
-
-pub fn reference_variable(span: Span) -> Diagnostic {
-    Diagnostic::new(Code::BadDeclaration, span, "only a parameter can be a reference")
-        .help("that way none can outlive its variable; use the variable itself, or an index")
 }
 
 pub fn primitive_type(primitive: Primitive) -> Type {

@@ -45,6 +45,14 @@ impl BodyChecker<'_> {
     pub fn check_external(&mut self, variable: &ast::Variable, linkage: Linkage) -> GlobalId {
         let ty = self.check_fixed_type(variable, "an `extern` array");
         let ty = self.require_length(ty, variable);
+        if self.cx.program.types.holds_container(ty) {
+            let error = Diagnostic::new(
+                Code::CannotCrossToC,
+                variable.span,
+                format!("C cannot define a `{}`", self.cx.type_name(ty)),
+            );
+            self.cx.report(error.help("C has no lists or maps: import the Toy file that defines it"));
+        }
         let global = self.cx.add_global(variable, ty, linkage);
         self.cx.program[global].contents = Contents::External;
         global
@@ -94,6 +102,9 @@ impl BodyChecker<'_> {
 
     /// Gives a global its value when compiling, if that value is a constant.
     pub(super) fn initialize_statically(&mut self, global: GlobalId, setup: &Setup) -> bool {
+        if self.cx.program.types.holds_container(self.cx.program[global].ty) {
+            return self.initialize_first(global, setup);
+        }
         let data = match *setup {
             Setup::Nothing => Some(Vec::new()),
             Setup::Value(value) => self.constant_data(value),
@@ -102,6 +113,24 @@ impl BodyChecker<'_> {
         let Some(data) = data else { return false };
         let global = &mut self.cx.program[global];
         global.contents = if global.is_const { Contents::Constant(data) } else { Contents::Initial(data) };
+        true
+    }
+
+    /// A list or a map is on the heap, so a function makes it before any other code runs.
+    fn initialize_first(&mut self, global: GlobalId, setup: &Setup) -> bool {
+        let code = match *setup {
+            Setup::Nothing => return true,
+            Setup::Value(value) => self.constant_code(value),
+            Setup::Lengths(_) => None,
+        };
+        let Some(code) = code else { return false };
+        let Global { ref name, span, ty, .. } = self.cx.program[global];
+        let signature = Signature { parameters: Vec::new(), result: ty, is_variadic: false, lengths: Box::default() };
+        let function = self.add_function(name.clone(), span, signature);
+        self.cx.set_body(function, code);
+        if !self.cx.lacks_arguments() {
+            self.cx.program[global].contents = Contents::Computed(function);
+        }
         true
     }
 
@@ -129,6 +158,7 @@ impl BodyChecker<'_> {
         let resolution = match variable.specifiers.storage {
             Some(Storage::Extern) => return self.check_extern_local(id, name),
             Some(Storage::Static) => self.check_static_local(variable, name),
+            None if variable.is_reference => self.check_local_reference(variable, name, code),
             None => self.check_automatic_local(variable, name, code),
         };
         self.cx.record_resolution(name.span, resolution, self.scope_from(name));
@@ -175,7 +205,8 @@ impl BodyChecker<'_> {
         // Until an initialiser has filled its length, the array cannot be used.
         let so_far = if variable.dimensions.first() == Some(&None) { Type::Error } else { ty };
         let local = self.add_variable(name.span, so_far, is_const);
-        self.bind(Namespace::Value, name, self.resolution_of(local));
+        let ready_at = variable.initializer.map_or(variable.span, |value| self.ast[value].span).end;
+        self.bind(Namespace::Value, name, self.resolution_from(local, ready_at));
         let first = self.body.exprs.len();
         let (ty, setup) = self.check_setup(variable, ty, lengths);
         let names_itself = self.body.exprs_since(first).any(|expr| self.body.own_variable(expr) == Some(local));
@@ -188,7 +219,7 @@ impl BodyChecker<'_> {
             self.cx.scopes.bind((Namespace::Value, name.symbol), constant, name.span);
             return constant;
         }
-        let resolution = self.resolution_of(local);
+        let resolution = self.resolution_from(local, ready_at);
         if so_far != ty {
             self.cx.scopes.bind((Namespace::Value, name.symbol), resolution, name.span);
         }
@@ -199,6 +230,9 @@ impl BodyChecker<'_> {
     /// A `const` with a constant value is kept with the globals, where inner functions can reach it.
     fn local_constant(&mut self, variable: &ast::Variable, ty: Type, setup: &Setup) -> Option<Resolution> {
         let (true, Setup::Value(value)) = (variable.specifiers.is_const, setup) else { return None };
+        if self.cx.program.types.holds_container(ty) {
+            return None;
+        }
         let data = self.constant_data(*value)?;
         let global = self.cx.add_global(variable, ty, Linkage::Private);
         self.cx.size_global(global, ty);

@@ -28,15 +28,19 @@ impl Context<'_> {
     /// Makes items of a struct or enum definition. As in C, those inside it belong to the scope around it.
     pub fn collect_types(&mut self, ty: TypeName) {
         match ty {
-            TypeName::Struct(id) if !self.items.batch.by_node.contains_key(&Node::Struct(id)) => {
+            TypeName::Struct(id) if !self.items.by_node.contains_key(&(Node::Struct(id), self.instance)) => {
                 self.collect_node(Node::Struct(id));
+                // What a generic defines inside itself belongs to each instance.
+                if !self.ast[id].type_parameters.is_empty() {
+                    return;
+                }
                 for &field in &self.ast[id].fields {
                     if let StmtKind::Declaration(declaration) = &self.ast[field].kind {
                         with_room(|| self.collect_types(declaration.specifiers.ty));
                     }
                 }
             }
-            TypeName::Enum(id) if !self.items.batch.by_node.contains_key(&Node::Enum(id)) => {
+            TypeName::Enum(id) if !self.items.by_node.contains_key(&(Node::Enum(id), self.instance)) => {
                 for index in 0..self.ast[id].enumerators.len() {
                     self.collect_node(Node::Enumerator(id, index));
                 }
@@ -55,6 +59,12 @@ impl Context<'_> {
             self.new_item(node, Linkage::Private);
             return;
         };
+        if self.scopes.depth() == 0 && self.is_in_library() {
+            let is_static = self.storage_of(node) == Some(Storage::Static);
+            let is_hidden = is_static || (namespace == Namespace::Tag && self.text(name.symbol) != "map");
+            let item = self.new_item(node, if is_hidden { Linkage::Private } else { Linkage::Public });
+            return self.items.library.entry((namespace, name.symbol)).or_default().push(item);
+        }
         if self.scopes.depth() == 0 {
             return self.declare_in_file(node, (namespace, name.symbol));
         }
@@ -68,10 +78,11 @@ impl Context<'_> {
             others: Vec::new(),
             linkage,
             depth: self.scopes.depth(),
+            instance: self.instance,
             state: State::Waiting,
         };
         let id = self.items.all.alloc(item);
-        self.items.batch.by_node.insert(node, id);
+        self.items.by_node.insert((node, self.instance), id);
         id
     }
 
@@ -134,7 +145,8 @@ impl Context<'_> {
             (first.node, node),
             (Node::Function(_), Node::Function(_)) | (Node::Variable(_), Node::Variable(_))
         );
-        if !is_same_kind || (self.is_definition(first.node) && self.is_definition(node)) {
+        let has_generic = [first.node, node].iter().any(|&it| !self.type_parameters(it).is_empty());
+        if !is_same_kind || has_generic || (self.is_definition(first.node) && self.is_definition(node)) {
             self.report_defined_twice(primary.span, first.span);
             return self.new_item(node, Linkage::Private);
         }
@@ -145,7 +157,7 @@ impl Context<'_> {
             std::mem::swap(&mut self.items.all[item].primary, &mut primary);
         }
         self.items.all[item].others.push(primary);
-        self.items.batch.by_node.insert(node, item);
+        self.items.by_node.insert((node, self.instance), item);
         item
     }
 }

@@ -13,6 +13,12 @@ impl Context<'_> {
     pub(super) fn declare_function(&mut self, item: ItemId, id: ast::FunctionId) -> FunctionId {
         let Item { linkage, ref others, depth, .. } = self.items.all[item];
         let (others, written) = (others.clone(), &self.ast[id]);
+        if self.is_in_library() && depth == 0 {
+            let function = self.new_function(written, Linkage::Private);
+            let function = self.program.functions.alloc(function);
+            self.defer_body(function, id, self.file, None);
+            return function;
+        }
         let function = self.new_function(written, linkage);
         let prototype = if depth == 0 { self.prototype_from_earlier_entry(written, &function) } else { None };
         let function = match prototype {
@@ -25,6 +31,10 @@ impl Context<'_> {
         };
         if self.is_in_prelude() {
             self.program.runtime.insert(self.program[function].name.clone(), function);
+        } else if written.body.is_none() {
+            self.leave_to_c(function, written);
+        } else if depth > 0 {
+            self.captures.uses.insert(function, Vec::new());
         }
         for other in others {
             let Node::Function(prototype) = other.node else { continue };
@@ -36,6 +46,9 @@ impl Context<'_> {
     pub(super) fn new_function(&mut self, written: &ast::Function, linkage: Linkage) -> Function {
         let origin = match self.syntax() {
             _ if self.is_in_prelude() => Origin::Prelude,
+            // The library calls C as the prelude does.
+            _ if self.is_in_library() && written.body.is_none() => Origin::Prelude,
+            _ if self.is_in_library() => Origin::Library,
             Syntax::Toy => Origin::Toy,
             Syntax::Kaleidoscope => Origin::Kaleidoscope,
         };
@@ -81,16 +94,35 @@ impl Context<'_> {
 
     /// Checks the body of a function. It sees the scopes that are open, which must be those around it.
     pub fn define_function(&mut self, id: ast::FunctionId) {
-        let Resolution::Function(function) = self.resolve_node(Node::Function(id)) else { return };
+        match self.resolve_node(Node::Function(id)) {
+            Resolution::Function(function) => self.check_body(function, id),
+            Resolution::Generic(generic) => self.check_generic(generic),
+            _ => {}
+        }
+    }
+
+    pub(super) fn check_body(&mut self, function: FunctionId, id: ast::FunctionId) {
         let written = &self.ast[id];
         let Some(block) = written.body else { return };
-        // The prelude has no mistakes to find, so its code matters only if it is compiled.
-        let is_skipped = self.is_in_prelude() && matches!(self.purpose, Purpose::Diagnose | Purpose::Edit);
+        // Built-in code matters only if it is compiled, or if a program's types can give it a mistake.
+        let is_skipped = match self.purpose {
+            Purpose::Compile | Purpose::Interact => false,
+            Purpose::Diagnose => self.is_in_prelude(),
+            Purpose::Edit => {
+                self.is_in_prelude() || (self.is_in_library() && (self.instance.is_none() || self.lacks_arguments()))
+            }
+        };
         let mut body = Body::default();
         if !is_skipped {
             body = BodyChecker::new(self, Owner::Function(function)).check_function(function, written, block);
         }
-        self.program[function].body = Some(if self.purpose == Purpose::Diagnose { Body::default() } else { body });
+        self.set_body(function, body);
+    }
+
+    pub fn set_body(&mut self, function: FunctionId, body: Body) {
+        if !self.lacks_arguments() {
+            self.program[function].body = Some(if self.purpose == Purpose::Diagnose { Body::default() } else { body });
+        }
     }
 
     pub fn is_main(&self, id: FunctionId) -> bool {
@@ -101,7 +133,8 @@ impl Context<'_> {
     /// Whether an expression is a call that prints, whose count is no exit status and is not worth showing.
     pub fn only_prints(&self, value: &Expr) -> bool {
         match value.kind {
-            ExprKind::Print(_) => true,
+            ExprKind::Print(ref print) => !matches!(print.sink, Sink::String),
+            ExprKind::Intrinsic(Intrinsic::PrintLine | Intrinsic::PrintErrorLine, _) => true,
             ExprKind::Call(function, _) => {
                 let function = &self.program[function];
                 let is_c = function.origin == Origin::Prelude || self.is_only_declared(function);

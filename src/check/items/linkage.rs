@@ -1,12 +1,12 @@
-//! Declarations that refer to something defined elsewhere. All those of one name must signatures_agree.
+//! Declarations that refer to something defined elsewhere. All those of one name must agree.
 
 use super::{Item, ItemId, Node};
-use crate::check::Context;
 use crate::check::scopes::{Namespace, Resolution};
+use crate::check::{Context, Purpose};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::syntax::ast::{self, Name};
-use crate::typed::Linkage;
+use crate::typed::{FunctionId, Linkage};
 
 impl Context<'_> {
     /// The function or variable that a prototype or an `extern` in a block refers to, if one is known.
@@ -44,11 +44,34 @@ impl Context<'_> {
             Some(other) => self.refuse_other_kind(written.name, other),
             None => {
                 let function = self.new_function(written, Linkage::Public);
-                let function = Resolution::Function(self.program.functions.alloc(function));
-                self.add_external(written.name, function);
-                function
+                let function = self.program.functions.alloc(function);
+                self.leave_to_c(function, written);
+                self.add_external(written.name, Resolution::Function(function));
+                Resolution::Function(function)
             }
         }
+    }
+
+    /// Takes a prototype with no definition for a C function, and checks that C could define it.
+    pub(super) fn leave_to_c(&mut self, function: FunctionId, written: &ast::Function) {
+        // A later entry may yet define it.
+        if self.purpose == Purpose::Interact && written.specifiers.storage != Some(ast::Storage::Extern) {
+            return;
+        }
+        self.items.c_functions.insert(function);
+        if self.program.crosses_to_c(function) || self.ast.damaged_names.contains(&written.name.symbol) {
+            return;
+        }
+        let (types, signature) = (&self.program.types, &self.program[function].signature);
+        let unfit = signature.parameters.iter().find(|parameter| !types.crosses_to_c(parameter.passing()));
+        let (span, ty) = unfit.map_or((written.specifiers.span, signature.result), |it| (it.span, it.ty));
+        let (message, help) = if types.owns_memory(ty) && !types.holds_container(ty) {
+            ("C cannot be given strings to change".into(), "pass it by value or as `const`, or use a `char` array")
+        } else {
+            (format!("`{}` cannot cross to C", self.type_name(ty)), "C has no lists or maps: take an array instead")
+        };
+        let error = Diagnostic::new(Code::CannotCrossToC, span, message).help(help);
+        self.report(error.also(written.name.span, "this has no body, so it is a C function"));
     }
 
     /// Reports a name that is declared both as a function and as a variable.
@@ -56,6 +79,7 @@ impl Context<'_> {
         match other {
             Resolution::Function(function) => self.report_conflict(name.span, self.program[function].span),
             Resolution::Global(global) => self.report_conflict(name.span, self.program[global].span),
+            Resolution::Generic(item) => self.report_conflict(name.span, self.items.all[item].primary.span),
             _ => {}
         }
         Resolution::Invalid

@@ -7,9 +7,12 @@ mod collect;
 mod entries;
 mod files;
 mod functions;
+mod generics;
 mod kaleidoscope;
+mod library;
 mod linkage;
 mod resolve;
+mod structs;
 mod types;
 mod variables;
 
@@ -17,7 +20,11 @@ use la_arena::{Arena, Idx};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::entries::Echo;
+use self::generics::Instances;
+pub use self::generics::{InstanceId, Pattern};
 pub use self::kaleidoscope::FirstDefinitions;
+use self::library::Bodies;
+use self::structs::Structs;
 use super::Builtin;
 use super::body::Initialization;
 use super::scopes::{Key, Namespace, Resolution};
@@ -55,6 +62,8 @@ pub struct Item {
     linkage: Linkage,
     /// How many blocks are around it.
     depth: usize,
+    /// The instance of a generic that it is declared in.
+    instance: Option<InstanceId>,
     state: State,
 }
 
@@ -68,8 +77,20 @@ enum State {
 #[derive(Default)]
 pub struct Items {
     all: Arena<Item>,
+    by_node: FxHashMap<(Node, Option<InstanceId>), ItemId>,
     /// What earlier batches left: the prelude's names, and those of earlier entries.
     earlier: FxHashMap<Key, Resolution>,
+    /// Each meaning that entries have given a name, with the entry's first file. A generic keeps those of its time.
+    history: FxHashMap<Key, Vec<(FileId, Resolution)>>,
+    /// All the prelude's names, `static` ones too.
+    prelude: FxHashMap<(FileId, Key), ItemId>,
+    /// The library's names. Its functions may share one, if they differ in their number of parameters.
+    library: FxHashMap<Key, Vec<ItemId>>,
+    instances: Instances,
+    structs: Structs,
+    bodies: Bodies,
+    /// The functions that a program declares and leaves to C.
+    c_functions: FxHashSet<FunctionId>,
     /// The type names and functions that are not written in any language.
     builtins: FxHashMap<Symbol, Resolution>,
     /// The position of each field in its struct.
@@ -78,8 +99,6 @@ pub struct Items {
     const_fields: FxHashMap<StructId, Span>,
     /// The callers, in earlier batches, of each function that a later definition could replace.
     callers: FxHashMap<FunctionId, Vec<FunctionId>>,
-    /// The function that prints each type in the REPL.
-    pub printers: FxHashMap<Type, FunctionId>,
     pub echo: Echo,
     /// The type of the latest batch's last top-level expression, in the REPL.
     pub shown_type: Option<Type>,
@@ -89,7 +108,6 @@ pub struct Items {
 /// What is known about the files being checked.
 #[derive(Default)]
 struct Batch {
-    by_node: FxHashMap<Node, ItemId>,
     /// Every top-level name that a file itself declares.
     own: FxHashMap<(FileId, Key), ItemId>,
     public: FxHashMap<Key, ItemId>,
@@ -112,7 +130,7 @@ impl Items {
     pub fn start_batch(&mut self, ast: &mut Ast, files: &[ParsedFile], program: &mut Program) {
         if self.builtins.is_empty() {
             let functions = Builtin::ALL.iter().map(|&builtin| (builtin.name(), Resolution::Builtin(builtin)));
-            let named = functions.chain([("string", Resolution::Type(Type::String))]);
+            let named = functions.chain([("string", Resolution::Type(Type::String)), ("list", Resolution::List)]);
             self.builtins = named.map(|(name, resolution)| (ast.symbols.get_or_intern(name), resolution)).collect();
         }
         self.forget_batch(program);
@@ -122,6 +140,7 @@ impl Items {
 
     fn forget_batch(&mut self, program: &mut Program) {
         self.shown_type = None;
+        self.instances.forget_batch();
         for (function, prototype) in std::mem::take(&mut self.batch).completed {
             program[function] = prototype;
         }
@@ -144,9 +163,7 @@ impl Items {
 
     pub fn keep_batch(&mut self) {
         let batch = std::mem::take(&mut self.batch);
-        // The prelude's `static` names are for itself. An entry's are for later entries too.
-        let own =
-            batch.own.into_iter().filter(|((file, _), _)| *file != FileId::PRELUDE).map(|((_, key), item)| (key, item));
+        self.instances.keep_batch();
         let callable = batch
             .callable
             .into_iter()
@@ -155,17 +172,40 @@ impl Items {
             self.callers.entry(callee).or_default().extend(callers);
         }
         self.earlier.extend(callable);
-        self.earlier.extend(own.chain(batch.public).map(|(key, item)| (key, Resolution::Item(item))));
+        let Some(&first_file) = batch.sees.keys().min() else { return };
+        // The prelude's `static` names are for itself and the library. An entry's are for later entries too.
+        if first_file == FileId::PRELUDE {
+            self.earlier.extend(batch.public.into_iter().map(|(key, item)| (key, Resolution::Item(item))));
+            self.prelude = batch.own;
+            return;
+        }
+        for (key, item) in batch.own.into_iter().map(|((_, key), item)| (key, item)).chain(batch.public) {
+            self.earlier.insert(key, Resolution::Item(item));
+            self.history.entry(key).or_default().push((first_file, Resolution::Item(item)));
+        }
     }
 
-    /// What a name refers to at the top level of some file.
+    /// What a name refers to at the top level of one of a program's files.
     fn find(&self, file: FileId, key: Key) -> Option<Resolution> {
+        let Some(sees) = self.batch.sees.get(&file) else {
+            let then = self.history.get(&key).and_then(|meanings| meanings.iter().rfind(|&&(first, _)| first <= file));
+            return then.map(|&(_, resolution)| resolution).or_else(|| self.public_in_prelude(key));
+        };
         let is_visible = |item: &&ItemId| {
             let Item { primary, others, .. } = &self.all[**item];
-            [primary].into_iter().chain(others).any(|primary| self.batch.sees[&file].contains(&primary.file))
+            [primary].into_iter().chain(others).any(|primary| sees.contains(&primary.file))
         };
         let item = self.batch.own.get(&(file, key)).or_else(|| self.batch.public.get(&key).filter(is_visible));
         item.map(|&item| Resolution::Item(item)).or_else(|| self.earlier.get(&key).copied())
+    }
+
+    fn public_in_prelude(&self, key: Key) -> Option<Resolution> {
+        let item = *self.prelude.get(&(FileId::PRELUDE, key))?;
+        (self.all[item].linkage == Linkage::Public).then_some(Resolution::Item(item))
+    }
+
+    pub fn is_c_function(&self, function: FunctionId) -> bool {
+        self.c_functions.contains(&function)
     }
 
     /// The top-level and built-in names that a file can use.

@@ -1,71 +1,19 @@
-//! Making struct, enum and array types.
-
-use rustc_hash::FxHashMap;
+//! Making enum, array and list types.
 
 use super::Node;
+use super::generics::MAX_INSTANCE_DEPTH;
+use crate::check::Context;
 use crate::check::body::{BodyChecker, Owner};
 use crate::check::scopes::Resolution;
-use crate::check::{Context, DefinitionKind};
 use crate::diagnostic::Code;
 use crate::source::Span;
 use crate::syntax::{MAX_NESTING, ast, too_deep};
 use crate::typed::*;
 
 /// More than any machine's address space.
-const MAX_TYPE_BYTES: u64 = 1 << 47;
+pub const MAX_TYPE_BYTES: u64 = 1 << 47;
 
 impl Context<'_> {
-    pub(super) fn check_struct(&mut self, id: ast::StructId) -> Type {
-        let written = &self.ast[id];
-        let (mut fields, mut layout, mut positions) = (Vec::<Field>::new(), Layout::EMPTY, FxHashMap::default());
-        let span = written.name.map_or(written.span, |name| name.span);
-        let mut is_whole = !self.ast.is_guessed(written.span);
-        for &statement in &written.fields {
-            let ast::StmtKind::Declaration(declaration) = &self.ast[statement].kind else { continue };
-            for &declarator in &declaration.declarators {
-                let Some((name, field)) = BodyChecker::new(self, Owner::Constant).check_field(declarator, &mut layout)
-                else {
-                    continue;
-                };
-                is_whole = is_whole && self.is_within_size_limit(layout.size, span);
-                layout.size = layout.size.min(MAX_TYPE_BYTES);
-                if let Some(&first) = positions.get(&name.symbol) {
-                    self.report_defined_twice(name.span, fields[first as usize].span);
-                } else {
-                    positions.insert(name.symbol, fields.len() as u32);
-                    fields.push(field);
-                }
-            }
-        }
-        if !is_whole {
-            return Type::Error;
-        }
-        let const_field = fields.iter().find_map(|field| {
-            if field.is_const {
-                Some(field.span)
-            } else {
-                self.items.const_field(self.program.types.innermost(field.ty))
-            }
-        });
-        let holds = fields.iter().map(|field| self.program.types.holds(field.ty)).max().unwrap_or(Holds::Numbers);
-        let spans: Vec<_> = fields.iter().map(|field| (field.span, field.ty)).collect();
-        let name = written.name.map(|name| self.text(name.symbol).into());
-        let id = self.program.types.structs.alloc(Struct {
-            name,
-            span,
-            fields,
-            layout: layout.padded(),
-            holds,
-            key_and_value: None,
-        });
-        self.items.fields.extend(positions.into_iter().map(|(name, position)| ((id, name), position)));
-        self.items.const_fields.extend(const_field.map(|field| (id, field)));
-        for (span, ty) in spans {
-            self.record_definition(span, DefinitionKind::Field(id), ty, None);
-        }
-        Type::Struct(id)
-    }
-
     /// As with clang, an enum is unsigned unless it has a negative value.
     pub(super) fn check_enum(&mut self, id: ast::EnumId) -> Type {
         let written = &self.ast[id];
@@ -128,7 +76,17 @@ impl Context<'_> {
         lengths.iter().rev().fold(element, |element, &length| self.program.types.array(element, length))
     }
 
-    fn is_within_size_limit(&mut self, size: u64, span: Span) -> bool {
+    pub fn list_type(&mut self, element: Type, span: Span) -> Type {
+        let types = &self.program.types;
+        let inner = |&ty: &Type| types.element(ty).filter(|_| matches!(ty, Type::List(_)));
+        if std::iter::successors(Some(element), inner).count() > MAX_INSTANCE_DEPTH {
+            self.error(Code::PastLimit, span, format!("lists may be nested at most {MAX_INSTANCE_DEPTH} deep"));
+            return Type::Error;
+        }
+        self.program.types.list(element)
+    }
+
+    pub(super) fn is_within_size_limit(&mut self, size: u64, span: Span) -> bool {
         if size > MAX_TYPE_BYTES {
             self.error(Code::PastLimit, span, "this is bigger than any machine's memory");
         }

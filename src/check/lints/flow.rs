@@ -1,6 +1,7 @@
 //! Following control through a body: code that cannot run, faults in code that can, and a missing value.
 
 use super::Subject;
+use super::loans::{self, Loan, User};
 use super::values::certain_faults;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::source::Span;
@@ -30,6 +31,7 @@ struct Flow<'a> {
     diagnostics: &'a mut Diagnostics,
     reach: Reach,
     targets: Vec<JumpTarget>,
+    loans: Vec<Loan>,
     /// Few bodies have an expression that is certain to fail or that stops the program. The others' are not visited.
     visits_exprs: bool,
 }
@@ -38,10 +40,11 @@ struct Flow<'a> {
 pub fn follow_control(subject: Subject, diagnostics: &mut Diagnostics) -> bool {
     let mut visits_exprs = false;
     for expr in subject.body.exprs.values() {
-        visits_exprs |= reach_after(subject, expr) != Reach::Live;
+        visits_exprs |= reach_after(subject, expr) != Reach::Live || loans::change(subject.program, expr).is_some();
         certain_faults(subject.program, subject.body, expr, |_, _| visits_exprs = true);
     }
-    let mut flow = Flow { subject, diagnostics, reach: Reach::Live, targets: Vec::new(), visits_exprs };
+    let mut flow =
+        Flow { subject, diagnostics, reach: Reach::Live, targets: Vec::new(), loans: Vec::new(), visits_exprs };
     flow.visit_all(&subject.body.statements);
     flow.reach == Reach::Live
 }
@@ -52,6 +55,7 @@ fn reach_after(Subject { program, body, .. }: Subject, expr: &Expr) -> Reach {
         ExprKind::Call(callee, _) if program[callee].origin == Origin::Prelude && &*program[callee].name == "exit" => {
             Reach::AfterNoReturn(expr.span)
         }
+        ExprKind::Intrinsic(Intrinsic::Stop, _) => Reach::AfterNoReturn(expr.span),
         ExprKind::Assert(test, _) if body.constant(test).is_some_and(|test| !test.is_true()) => Reach::RuledOut,
         _ => Reach::Live,
     }
@@ -63,9 +67,11 @@ fn meet(reach: Reach, other: Option<Reach>) -> Reach {
 
 impl Flow<'_> {
     fn visit_all(&mut self, statements: &[StmtId]) {
+        let outer_loans = self.loans.len();
         for &statement in statements {
             self.visit(statement);
         }
+        self.loans.truncate(outer_loans);
     }
 
     fn visit(&mut self, statement: StmtId) {
@@ -73,12 +79,16 @@ impl Flow<'_> {
         self.warn_if_unreachable(statement);
         match statement.kind {
             StmtKind::Evaluate(value) => self.visit_exprs([value]),
+            StmtKind::Declare(local, Some(place)) if self.subject.body[local].is_reference => {
+                self.visit_exprs([place]);
+                self.loans.push(Loan { place, span: self.subject.body[local].span, user: User::Reference });
+            }
             StmtKind::Declare(_, value) => self.visit_exprs(value),
             StmtKind::Allocate { ref lengths, .. } => self.visit_exprs(lengths.iter().copied()),
             StmtKind::Block(ref statements) => with_room(|| self.visit_all(statements)),
             StmtKind::If { test, then, otherwise } => with_room(|| self.visit_if(test, then, otherwise)),
             StmtKind::Loop(ref repeated) => with_room(|| self.visit_loop(repeated, statement.span)),
-            StmtKind::ForEach(ref each) => with_room(|| self.visit_for_each(each)),
+            StmtKind::ForEach(ref each) => with_room(|| self.visit_for_each(each, statement.span)),
             StmtKind::Switch(ref switch) => with_room(|| self.visit_switch(switch)),
             StmtKind::Case(_) => {}
             StmtKind::Break | StmtKind::Continue => {
@@ -126,16 +136,18 @@ impl Flow<'_> {
             if is_endless { Reach::AfterNoReturn(self.first_word(span)) } else { meet(by_test, jumps.by_break) };
     }
 
-    fn visit_for_each(&mut self, each: &ForEach) {
+    fn visit_for_each(&mut self, each: &ForEach, span: Span) {
         self.visit_exprs([each.collection]);
         let when_empty = self.reach;
+        self.loans.push(Loan { place: each.collection, span: self.first_word(span), user: User::Loop(each.key) });
         self.within_target(true, |flow| flow.visit(each.body));
+        self.loans.pop();
         self.reach = when_empty;
     }
 
     fn visit_switch(&mut self, switch: &Switch) {
         self.visit_exprs([switch.value]);
-        let before = self.reach;
+        let (before, outer_loans) = (self.reach, self.loans.len());
         let mut by_no_label = Some(before);
         self.reach = Reach::RuledOut;
         let jumps = self.within_target(false, |flow| {
@@ -148,6 +160,7 @@ impl Flow<'_> {
                 }
             }
         });
+        self.loans.truncate(outer_loans);
         self.reach = meet(meet(self.reach, jumps.by_break), by_no_label);
     }
 
@@ -174,6 +187,9 @@ impl Flow<'_> {
                 let warning = Diagnostic::new(Code::CertainFault, span, fault);
                 self.diagnostics.report(warning.label("this fails whenever it runs"));
             });
+            if let Some(warning) = loans::change_in_use(program, body, &body[expr], &self.loans) {
+                self.diagnostics.report(warning);
+            }
         }
         self.reach = self.reach.max(reach_after(self.subject, &body[expr]));
     }

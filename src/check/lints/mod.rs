@@ -4,6 +4,7 @@
 //! expression as it is checked, because a typed body keeps neither its full span nor whether a cast was written.
 
 mod flow;
+mod loans;
 mod unused;
 mod values;
 

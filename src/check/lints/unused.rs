@@ -1,5 +1,7 @@
 //! Variables that are never read, and values that are thrown away.
 
+use rustc_hash::FxHashSet;
+
 use super::Subject;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::operator::Comparison;
@@ -41,12 +43,19 @@ pub fn unused_variables(Subject { sources, body, named_from_inside, .. }: Subjec
             usages[slot(local)].mentions -= 1;
         }
     }
+    // A `for` needs its variable, used or not.
+    let mut required = FxHashSet::default();
+    for stmt in body.stmts.values() {
+        if let StmtKind::ForEach(each) = &stmt.kind {
+            required.extend(each.key.into_iter().chain([each.element]).map(|local| body[local].span));
+        }
+    }
     for (&Local { span, ty, .. }, usage) in body.locals.values().zip(usages) {
         if !usage.is_declared || usage.mentions > usage.overwrites || ty == Type::Error {
             continue;
         }
         let name = sources.slice(span);
-        if !name.starts_with('_') && !named_from_inside.contains(&span) {
+        if !name.starts_with('_') && !named_from_inside.contains(&span) && !required.contains(&span) {
             let problem = if usage.mentions == 0 { "is never used" } else { "is assigned but never read" };
             let warning = Diagnostic::new(Code::UnusedVariable, span, format!("`{name}` {problem}"));
             diagnostics.report(warning.help(format!("remove it, or call it `_{name}` if that is meant")));
@@ -70,7 +79,9 @@ pub fn unused_value(body: &Body, value: ExprId, written: Span) -> Option<Diagnos
 fn has_effect(body: &Body, expr: ExprId) -> bool {
     let Expr { ref kind, ty, .. } = body[expr];
     match *kind {
-        ExprKind::Assign(..) | ExprKind::Update(_) | ExprKind::Call(..) | ExprKind::Print(_) => true,
+        ExprKind::Assign(..) | ExprKind::Update(_) | ExprKind::Append(..) => true,
+        ExprKind::Call(..) | ExprKind::CallParameter(..) | ExprKind::Intrinsic(..) => true,
+        ExprKind::Print(ref print) => !matches!(print.sink, Sink::String),
         _ if matches!(ty, Type::Void | Type::Error) => true,
         ExprKind::Convert(last) | ExprKind::Comma(_, last) | ExprKind::Logical(_, _, last) => {
             with_room(|| has_effect(body, last))

@@ -1,0 +1,130 @@
+//! How each kind of parameter takes its argument.
+
+use super::BodyChecker;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::source::Span;
+use crate::syntax::ast;
+use crate::typed::*;
+
+impl BodyChecker<'_> {
+    /// `declared` is where the parameter is, if it has a place.
+    pub(super) fn pass_argument(
+        &mut self,
+        written: ast::ExprId,
+        parameter: FunctionParameter,
+        declared: Option<Span>,
+        is_for_c: bool,
+    ) -> ExprId {
+        if let Type::Function(wanted) = parameter.ty {
+            return self.pass_function(written, wanted, is_for_c);
+        }
+        let argument = self.check_expected(written, parameter.ty);
+        let passed = self.pass(argument, parameter, self.ast[written].span);
+        passed.unwrap_or_else(|error| self.refuse(self.with_declaration(*error, declared, "for this parameter")))
+    }
+
+    pub(super) fn pass(
+        &mut self,
+        argument: ExprId,
+        parameter: FunctionParameter,
+        span: Span,
+    ) -> Result<ExprId, Box<Diagnostic>> {
+        let FunctionParameter { ty, is_const, is_reference } = parameter;
+        match self.type_of(argument) {
+            Type::Error => Ok(argument),
+            _ if ty.is_array() => self.pass_array(argument, ty, is_const, span),
+            found if is_reference && found == ty && is_const => Ok(argument),
+            found if is_reference && found == ty => self.take_for_writing(argument, span),
+            found if is_reference && !is_const && ty != Type::Error => Err(self.wrong_argument(found, ty, span).into()),
+            _ => {
+                let value = self.read(argument);
+                self.try_coerce(value, ty, span)
+            }
+        }
+    }
+
+    /// Whether `pass` would take a value of some type, if it could be written.
+    pub(super) fn suits(&self, found: Type, parameter: FunctionParameter) -> bool {
+        let (types, ty) = (&self.cx.program.types, parameter.ty);
+        match ty {
+            _ if found == ty || found == Type::Error || ty == Type::Error => true,
+            Type::Array(_) => types.element(found).is_some_and(|it| types.innermost(it) == types.innermost(ty)),
+            _ if parameter.is_writable() => false,
+            _ => (found.number().is_some() && ty.number().is_some()) || self.is_copied_as(found, ty),
+        }
+    }
+
+    pub(super) fn wrong_argument(&self, found: Type, wanted: Type, span: Span) -> Diagnostic {
+        let message = format!("expected `{}`, found `{}`", self.cx.type_name(wanted), self.cx.type_name(found));
+        let error = Diagnostic::new(Code::BadArgument, span, message);
+        match found {
+            Type::CHAR if self.cx.program.types.is_char_array(wanted) => error.help("text is written in double quotes"),
+            Type::Array(_) if matches!(wanted, Type::List(_)) => {
+                error.help("the function may change its length, which an array's cannot")
+            }
+            Type::List(_) if wanted.is_array() => {
+                error.help("the elements are not converted, so their type must match")
+            }
+            _ if found.is_array() != wanted.is_array() => error,
+            _ => error.help("what is passed by reference is not converted, so its type must match"),
+        }
+    }
+
+    /// Lengths that are not both known now are compared when the call runs.
+    pub(super) fn pass_array(
+        &mut self,
+        argument: ExprId,
+        wanted: Type,
+        is_const: bool,
+        span: Span,
+    ) -> Result<ExprId, Box<Diagnostic>> {
+        let found = self.type_of(argument);
+        let argument = self.read(argument);
+        let array = if self.cx.program.types.is_char_array(wanted) {
+            self.characters(argument).unwrap_or(argument)
+        } else {
+            self.list_as_array(argument)
+        };
+        let types = &self.cx.program.types;
+        let lengths = |ty| types.dimensions(ty).map(|array| array.length).collect::<Vec<_>>();
+        let (given, needed) = (lengths(self.type_of(array)), lengths(wanted));
+        let differ = |(given, needed): (&Option<u64>, &Option<u64>)| {
+            given.zip(*needed).is_some_and(|(given, needed)| given != needed)
+        };
+        if types.innermost(self.type_of(array)) != types.innermost(wanted)
+            || given.len() != needed.len()
+            || given.iter().zip(&needed).skip(1).any(differ)
+        {
+            return Err(self.wrong_argument(found, wanted, span).into());
+        }
+        if is_const {
+            return Ok(array);
+        }
+        self.take_for_writing(array, span)
+            .map_err(|error| error.help("a parameter that is only read can be declared `const`").into())
+    }
+
+    pub(super) fn pass_variadic(&mut self, written: ast::ExprId) -> ExprId {
+        let value = self.check_value(written);
+        if self.type_of(value) == Type::Void {
+            let message = "this gives no value to pass";
+            return self.refuse(Diagnostic::new(Code::BadArgument, self.ast[written].span, message));
+        }
+        let value = self.list_as_array(value);
+        let (types, ty) = (&self.cx.program.types, self.type_of(value));
+        if !types.crosses_to_c(FunctionParameter { ty, is_reference: false, is_const: false }) {
+            let message = format!("`{}` cannot be passed to C's `...`", self.cx.type_name(ty));
+            return self.refuse(Diagnostic::new(Code::CannotCrossToC, self.ast[written].span, message));
+        }
+        self.promote(value)
+    }
+
+    /// C's `...` takes nothing narrower than `int` or `double`.
+    pub(super) fn promote(&mut self, value: ExprId) -> ExprId {
+        match self.type_of(value).number() {
+            Some(Number::Float) => self.convert(value, Type::DOUBLE),
+            Some(number) => self.convert(value, Type::Number(number.promoted())),
+            None => value,
+        }
+    }
+}

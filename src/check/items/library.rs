@@ -1,0 +1,125 @@
+//! The library's items, and the bodies that are checked only if they are reached: its own, and those of instances.
+
+use rustc_hash::FxHashMap;
+
+use super::{InstanceId, ItemId, Node};
+use crate::check::scopes::{Namespace, Resolution};
+use crate::check::{Context, Purpose};
+use crate::load::ParsedFile;
+use crate::source::{FileId, Span};
+use crate::syntax::ast::{self, Name};
+use crate::typed::*;
+
+#[derive(Default)]
+pub struct Bodies {
+    deferred: FxHashMap<FunctionId, Deferred>,
+    /// The latest is checked first, so that a generic which never ends soon meets the limit on depth.
+    reached: Vec<FunctionId>,
+    /// The maps that lack their functions, each with what asked for it.
+    maps: Vec<(StructId, Span, Option<InstanceId>)>,
+}
+
+struct Deferred {
+    written: ast::FunctionId,
+    file: FileId,
+    instance: Option<InstanceId>,
+}
+
+impl Context<'_> {
+    pub fn collect_library(&mut self, files: &[ParsedFile]) {
+        let first = self.items.all.len();
+        for file in files {
+            for &statement in &file.statements {
+                self.in_file(file.id).collect(statement);
+            }
+        }
+        if self.purpose == Purpose::Edit {
+            let new = self.items.all.iter().skip(first).filter(|(_, item)| item.linkage == Linkage::Public);
+            for (item, span) in new.map(|(id, item)| (id, item.primary.span)).collect::<Vec<_>>() {
+                if let Resolution::Generic(generic) = self.resolve(item, span) {
+                    self.check_generic(generic);
+                }
+            }
+        }
+    }
+
+    /// Of the library's functions that share a name, the one for a number of arguments. Anything else stays as it is.
+    pub fn overload(&mut self, found: (Resolution, Span), name: Name, count: usize) -> (Resolution, Span) {
+        let Some(items @ [first, _, ..]) = self.items.library.get(&(Namespace::Value, name.symbol)).map(Vec::as_slice)
+        else {
+            return found;
+        };
+        if self.items.all[*first].primary.span != found.1 {
+            return found;
+        }
+        let distance = |&item: &ItemId| match self.items.all[item].primary.node {
+            Node::Function(id) => self.ast[id].parameters.len().abs_diff(count),
+            _ => usize::MAX,
+        };
+        let nearest = items.iter().copied().min_by_key(distance).expect("there are several");
+        self.refer_to(Resolution::Item(nearest), name.span, name)
+    }
+
+    pub(super) fn defer_body(
+        &mut self,
+        function: FunctionId,
+        written: ast::FunctionId,
+        file: FileId,
+        instance: Option<InstanceId>,
+    ) {
+        self.items.bodies.deferred.insert(function, Deferred { written, file, instance });
+    }
+
+    /// Notes that a function is called or passed.
+    pub fn reach(&mut self, function: FunctionId) {
+        if self.items.bodies.deferred.contains_key(&function) {
+            self.items.bodies.reached.push(function);
+        }
+    }
+
+    pub fn check_reached_bodies(&mut self) {
+        loop {
+            if let Some(function) = self.items.bodies.reached.pop() {
+                self.check_deferred_body(function);
+            } else if let Some((map, span, instance)) = self.items.bodies.maps.pop() {
+                self.in_instance(self.file, instance).give_map_its_functions(map, span);
+            } else {
+                return;
+            }
+        }
+    }
+
+    pub(super) fn check_deferred_body(&mut self, function: FunctionId) {
+        let Some(Deferred { written, file, instance }) = self.items.bodies.deferred.remove(&function) else { return };
+        match instance {
+            Some(instance) => self.with_arguments(instance, |cx| cx.check_body(function, written)),
+            None => self.in_instance(file, None).check_body(function, written),
+        }
+    }
+
+    pub fn is_map(&self, generic: ItemId) -> bool {
+        let primary = self.items.all[generic].primary;
+        self.sources[primary.file].is_library && self.sources.slice(primary.span) == "map"
+    }
+
+    pub(super) fn add_map(&mut self, id: StructId, key: Type, value: Type, span: Span) {
+        self.program.types[id].key_and_value = Some((key, value));
+        self.items.bodies.maps.push((id, span, self.instance));
+    }
+
+    fn give_map_its_functions(&mut self, id: StructId, span: Span) {
+        let (key, value) = self.program.types[id].key_and_value.expect("it is a map");
+        let functions = ["map_find", "map_make", "map_equal"].map(|name| {
+            let symbol = self.ast.symbols.get(name).expect("the library has it");
+            let generic = self.items.library[&(Namespace::Value, symbol)][0];
+            let Resolution::Function(function) = self.instantiate(generic, [key, value].into(), span) else {
+                return None;
+            };
+            self.reach(function);
+            Some(function)
+        });
+        if let [Some(find), Some(make), Some(equal)] = functions {
+            self.program.types.maps.insert(id, Map { key, value, find, make, equal });
+        }
+    }
+}

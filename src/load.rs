@@ -103,10 +103,8 @@ impl Loader {
             next += 1;
         }
         let files = batch.files;
-        for file in &files {
-            toy::refuse_ambiguities(&mut self.parser.ast, &self.sources[file.id], &file.statements, diagnostics);
-        }
         let texts: Vec<_> = files.iter().map(|file| (&self.sources[file.id], &file.statements[..])).collect();
+        toy::refuse_ambiguities(&mut self.parser.ast, &texts, diagnostics);
         toy::confirm_fixes(&self.parser.ast, &texts, diagnostics);
         files
     }

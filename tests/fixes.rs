@@ -2,7 +2,7 @@
 
 mod common;
 
-use common::{Folder, Run};
+use common::{Folder, Run, toyc};
 use fastrand::Rng;
 
 /// The text after `--fix`, and the exit status.
@@ -102,6 +102,55 @@ fn a_character_is_replaced_only_if_it_has_one_reading() {
         "int a = 4 ÷÷ 2", "int\u{200b}a", "int a\u{2028}int b",
     ]);
     assert_eq!(fixed("printf(“%d “, 10×2 ÷ ‘a’)"), ("printf(\"%d \", 10*2 / 'a')".into(), 0));
+}
+
+/// A program after the first fix that is offered for it, certain or not.
+fn suggested(text: &str) -> String {
+    let report = toyc("check --format json -").input(text).finish().stdout;
+    let first: serde_json::Value = serde_json::from_str(report.lines().next().expect("it is refused")).unwrap();
+    let fix = &first["children"].as_array().unwrap().last().expect("it has a fix")["spans"][0];
+    let [start, end] = ["byte_start", "byte_end"].map(|key| fix[key].as_u64().expect("it has a fix") as usize);
+    [&text[..start], fix["suggested_replacement"].as_str().unwrap(), &text[end..]].concat()
+}
+
+#[track_caller]
+fn assert_suggested(cases: &[(&str, &str)]) {
+    for (written, meant) in cases {
+        assert_eq!(suggested(written), *meant);
+    }
+}
+
+#[test]
+fn habits_from_other_languages_get_toys_spelling() {
+    assert_suggested(&[
+        ("int[] a", "list<int> a"),
+        ("string[][] a", "list<list<string>> a"),
+        ("int[] a = {1}", "int a[] = {1}"),
+        ("void f(int[] a, string[] b) {}", "void f(int a[], string[] b) {}"),
+        ("for x in a {}", "for (auto x : a) {}"),
+        ("for (int x in a) {}", "for (int x : a) {}"),
+        ("for (x : a[1:]) {}", "for (auto x : a[1:]) {}"),
+        ("for (auto& [k, v] : m) {}", "for (auto k, auto& v : m) {}"),
+        ("for (auto k, v : m) {}", "for (auto k, auto v : m) {}"),
+        ("for i in range(1, n):\n    {}", "for (int i = 1; i < n; i++)\n    {}"),
+        ("std::vector<int> a", "list<int> a"),
+        ("auto a = [[b[0]], []]", "auto a = {{b[0]}, {}}"),
+        ("auto p = new Point(1, 2)", "auto p = Point(1, 2)"),
+        ("list<int> a = new int[n]", "list<int> a = filled(n, 0)"),
+        ("list<int> a(3)", "list<int> a = filled(3, 0)"),
+        ("list<int> a{1}", "list<int> a = {1}"),
+        ("list<string a", "list<string> a"),
+        ("auto x = largest<int>(a)", "auto x = largest(a)"),
+        ("template <typename T>\nT same(T x) { x }", "T same<T>(T x) { x }"),
+        ("T same<class T>(T x) { x }", "T same<T>(T x) { x }"),
+        ("auto f = [](int x) -> long { return x; }", "long f(int x) { return x; }"),
+        ("sort(a, [](int x, int y) { return x > y; })", "bool before(int x, int y) { return x > y; }\nsort(a, before)"),
+    ]);
+}
+
+#[test]
+fn a_comparison_that_reads_as_a_declaration_gets_parentheses() {
+    assert_suggested(&[("int a, b, c; a < b > c;", "int a, b, c; (a < b) > c;")]);
 }
 
 /// Each literal, with the conversion that prints it.

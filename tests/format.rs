@@ -43,6 +43,11 @@ fn spaces_toy() {
         ("struct P{int x;}p;enum{A,B=2}", "struct P { int x; } p; enum { A, B = 2 }"),
         ("switch(a){case 1 :b;default :c}", "switch (a) { case 1: b; default: c }"),
         ("return(a)", "return (a)"),
+        ("map < int,list < P > >m={ }", "map<int, list<P>> m = {}"),
+        ("struct P < A,B >{A a}", "struct P<A, B> { A a }"),
+        ("T f < T > (T g (T),T( * h ) (int)){return{1}}", "T f<T>(T g(T), T (*h)(int)) { return {1} }"),
+        ("for(K k,V &v:m)s [ { k } ]=v", "for (K k, V& v : m) s[{k}] = v"),
+        ("T &a=b,& c=d;x=a<b>c", "T& a = b, &c = d; x = a < b > c"),
     ] {
         check(Toy, before, &format!("{after}\n"));
     }

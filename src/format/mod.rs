@@ -70,7 +70,7 @@ impl Tree {
         let (mut loader, mut diagnostics) = (Loader::default(), Diagnostics::default());
         let (file, statements) = loader.parse(input, Start::Program, &mut diagnostics);
         // Formatting an ambiguous line break would lose the indentation that tells what the author meant.
-        refuse_ambiguities(&mut loader.parser.ast, &loader.sources[file], &statements, &mut diagnostics);
+        refuse_ambiguities(&mut loader.parser.ast, &[(&loader.sources[file], &statements)], &mut diagnostics);
         if diagnostics.error_count() > 0 {
             return Err(Refusal::SyntaxErrors(loader.sources, diagnostics.into_sorted()));
         }

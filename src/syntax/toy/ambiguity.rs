@@ -16,16 +16,16 @@ use crate::stack::with_room;
 use crate::syntax::ast::*;
 use crate::syntax::repair::{lines_around, width_of_margin};
 
-/// Reports each such statement of a file, and puts an `Error` node in its place.
-pub fn refuse_ambiguities(ast: &mut Ast, file: &SourceFile, statements: &[StmtId], diagnostics: &mut Diagnostics) {
-    if file.syntax != Syntax::Toy {
-        return;
-    }
-    let mut walk = Walk { ast, file, refused: Vec::new(), value_names: OnceCell::new() };
-    walk.sequence(statements, Position::TopLevel);
-    for (statement, error) in walk.refused {
-        diagnostics.report(error);
-        ast.stmts[statement].kind = StmtKind::Error;
+/// Reports each such statement of some files, and puts an `Error` node in its place.
+pub fn refuse_ambiguities(ast: &mut Ast, files: &[(&SourceFile, &[StmtId])], diagnostics: &mut Diagnostics) {
+    let value_names = &OnceCell::new();
+    for &(file, statements) in files.iter().filter(|(file, _)| file.syntax == Syntax::Toy) {
+        let mut walk = Walk { ast, file, refused: Vec::new(), value_names };
+        walk.sequence(statements, Position::TopLevel);
+        for (statement, error) in walk.refused {
+            diagnostics.report(error);
+            ast.stmts[statement].kind = StmtKind::Error;
+        }
     }
 }
 
@@ -49,7 +49,7 @@ struct Walk<'a> {
     ast: &'a Ast,
     file: &'a SourceFile,
     refused: Vec<(StmtId, Diagnostic)>,
-    value_names: OnceCell<FxHashSet<Symbol>>,
+    value_names: &'a OnceCell<FxHashSet<Symbol>>,
 }
 
 impl Walk<'_> {
@@ -250,7 +250,9 @@ fn value_names(ast: &Ast) -> FxHashSet<Symbol> {
         .values()
         .filter_map(|it| if let TypeName::Named(_, name) = it.specifiers.ty { Some(name) } else { None });
     let defined = ast.structs.values().filter_map(|it| it.name).chain(ast.enums.values().filter_map(|it| it.name));
-    for name in used.chain(defined) {
+    let generics =
+        ast.structs.values().map(|it| &it.type_parameters).chain(ast.functions.values().map(|it| &it.type_parameters));
+    for name in used.chain(defined).chain(generics.flatten().copied()) {
         names.remove(&name.symbol);
     }
     names

@@ -112,10 +112,16 @@ fn stray_braces(context: &Context) -> Option<Repair> {
 
 /// `int[] counts`, as in Java.
 fn array_type(context: &Context) -> Option<Repair> {
-    let open = context.at - usize::from(context.text(context.at) == "]" && context.text_before(context.at, 1) == "[");
+    // The parser may get as far as the name, since `f(int[])` and `Point[` can be right.
+    let is_first_bracket = |&at: &usize| context.text(at) == "[" && context.text_before(at, 1) != "]";
+    let open = (context.statement_start(context.at)..=context.at).rfind(is_first_bracket)?;
     let name = (open + 1..context.line_end(open))
         .find(|&at| context.text(at - 1) == "]" && context.is(at, Lexeme::is_name))
-        .filter(|_| open > 0 && context.text(open) == "[")?;
+        .filter(|&name| open > 0 && name >= context.at)?;
+    // In `a[i] b = 2`, a `;` is missing.
+    if context.text(open + 1) != "]" && context.role(open - 1) != Some(Role::Type) {
+        return None;
+    }
     let brackets = context.span_of(open..name);
     let is_parameter = !context.open_groups(open).is_empty();
     let has_size = (open..name).any(|at| !matches!(context.text(at), "[" | "]"));
@@ -208,8 +214,12 @@ fn type_arguments(context: &Context) -> Option<Repair> {
         .find(|&at| context.text(at) == "(" && matches!(context.text(at - 1), ">" | ">>"))?;
     let (open, _) = open_angles(context, call).find(|&(_, open)| open == 0)?;
     let span = context.span_of(open..call);
-    if matches!(context.text(open + 1), "typename" | "class") {
-        return None;
+    let is_kind = |at: usize| at < call && matches!(context.text(at), "typename" | "class");
+    if is_kind(open + 1) {
+        let names = context.source(open..call).replace("typename ", "").replace("class ", "");
+        let error =
+            error(context.span(open + 1), "a type parameter is only a name").suggest("leave this out", span, names);
+        return Some(Repair::omit(open..call, is_kind, error));
     }
     if matches!(context.text(open - 1), "list" | "map" | "vector") {
         let (whole, is_empty) = (open - 1..after_brackets(context, call), context.text(call + 1) == ")");
@@ -233,7 +243,11 @@ fn constructed_variable(context: &Context) -> Option<Repair> {
     let end = after_brackets(context, open);
     let error = error(context.span(open), "a variable's first value goes after `=`");
     if context.text(open) == "{" {
-        return Some(Repair::append(open, "=", error.suggest("add it", context.gap_before(open), " =")));
+        return Some(Repair::append(
+            open,
+            "=",
+            error.suggest("add it", context.gap_before(open).to(context.span(open)), " = {"),
+        ));
     }
     let is_size =
         context.is(open + 1, Lexeme::is_operand) && !context.is(open + 2, Lexeme::is_name) && context.text(end) != "{";

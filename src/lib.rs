@@ -51,6 +51,7 @@ mod explore;
 mod header;
 mod ide;
 mod jit;
+mod library;
 mod link;
 mod llvm;
 mod lsp;

@@ -68,6 +68,14 @@ impl Builder<'_> {
                 self.require(holds, Runtime::FailAssertion, &[start, length], span);
                 Operand::Nothing
             }
+            ExprKind::Lookup(..)
+            | ExprKind::Concat(..)
+            | ExprKind::List(_)
+            | ExprKind::Map(_)
+            | ExprKind::Function(_)
+            | ExprKind::Append(..)
+            | ExprKind::CallParameter(..)
+            | ExprKind::Intrinsic(..) => todo!(),
             ExprKind::Site => self.site(ty, span),
             ExprKind::ProgramArguments => self.program_arguments(span),
             ExprKind::Let { local, value, body } => {
@@ -203,6 +211,7 @@ impl Builder<'_> {
         }
         self.mir.start(end);
         match ty {
+            Type::List(_) | Type::Function(_) => todo!(),
             Type::Void | Type::Error => Operand::Nothing,
             Type::Number(_) | Type::Enum(..) => Operand::Number(phis[0]),
             Type::String => Operand::String { start: phis[0], length: phis[1] },

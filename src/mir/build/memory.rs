@@ -71,6 +71,7 @@ impl Builder<'_> {
                 let length = |array: Array| self.mir.long(array.length.expect("it has a fixed size") as i64);
                 Operand::Array(View::new(address, self.types.dimensions(ty).map(length)))
             }
+            Type::List(_) | Type::Function(_) => todo!(),
             Type::Void | Type::Error => Operand::Nothing,
         }
     }

@@ -10,6 +10,7 @@ impl Builder<'_> {
     pub fn build_print(&mut self, print: &Print, span: Span) -> Value {
         let (function, mut arguments) = match print.sink {
             Sink::Output => (External::Printf, Vec::new()),
+            Sink::String => todo!(),
             Sink::Error => {
                 let variable = self.mir.symbol(Symbol::StandardError);
                 (External::Fprintf, vec![self.mir.load(variable, Scalar::Address, Access::Untyped)])

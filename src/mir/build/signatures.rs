@@ -30,6 +30,7 @@ impl Boundary {
     /// How a value is returned, or given to `...`.
     pub fn by_value(self, ty: Type) -> Option<Parameter> {
         match ty {
+            Type::List(_) | Type::Function(_) => todo!(),
             Type::Void | Type::Error => None,
             Type::Number(number) | Type::Enum(_, number) => Some(Parameter::Scalar(Scalar::Number(number))),
             Type::String if self == Self::ToyToToy => Some(Parameter::Memory(ty)),
@@ -81,7 +82,7 @@ impl Context<'_> {
             }
             (_, None) => Convention::C,
             (Origin::Kaleidoscope, Some(_)) => Convention::Tail,
-            (Origin::Toy | Origin::Prelude, Some(_)) => Convention::Toy,
+            (Origin::Toy | Origin::Prelude | Origin::Library, Some(_)) => Convention::Toy,
         };
         self.boundary(id).signature(&function.signature, convention)
     }

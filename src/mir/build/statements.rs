@@ -31,6 +31,7 @@ impl Builder<'_> {
             StmtKind::If { test, then, otherwise } => self.build_if(test, then, otherwise),
             StmtKind::Loop(ref repeated) => self.build_loop(repeated),
             StmtKind::Switch(ref switch) => self.in_block(span, |builder| builder.build_switch(switch, span)),
+            StmtKind::ForEach(_) => todo!(),
             StmtKind::Case(_) => unreachable!("`switch` takes its own labels"),
             StmtKind::Break => self.jump_to(*self.scopes.breaks.last().expect("the checker found a target"), None),
             StmtKind::Continue => self.jump_to(*self.scopes.continues.last().expect("the checker found a loop"), None),

@@ -28,7 +28,8 @@ impl<'m> AliasClasses<'m> {
             Scalar::Address => "address",
         };
         let class = match access {
-            Access::Untyped | Access::Volatile => return None,
+            Access::Untyped | Access::Volatile | Access::Unaligned => return None,
+            Access::Count => root.child("count"),
             Access::Start => root.child("start"),
             Access::Length => root.child("length"),
             Access::Reference => root.child(name),

@@ -3,7 +3,7 @@
 use super::function::Translator;
 use crate::abi::{Grouping, Passing};
 use crate::llvm::{self, Access, Cast, Value};
-use crate::mir::{self, Parameter};
+use crate::mir::{self, Instance, Parameter};
 
 /// The alignment that every piece of a struct has, if the struct has it.
 const PIECE_ALIGNMENT: u64 = 4;
@@ -40,17 +40,20 @@ impl<'m> Translator<'m, '_> {
     }
 
     pub fn call(&mut self, call: &mir::Call, position: CallPosition) -> Value<'m> {
-        let (callee, written) = (self.unit.callee(call.callee), &self.unit.plan.mir[call.callee].signature);
-        let variadic = (!call.extra.is_empty()).then(|| self.unit.prototype(call.callee, &call.extra));
-        let prototype = variadic.as_ref().unwrap_or(&callee.prototype);
+        let written = &self.unit.plan.mir[call.callee].signature;
+        let callee = (!matches!(call.callee, Instance::Indirect(_))).then(|| self.unit.callee(call.callee));
+        let own = (callee.is_none() || !call.extra.is_empty()).then(|| self.unit.prototype(call.callee, &call.extra));
+        let prototype = own.as_ref().or(callee.as_ref().map(|callee| &callee.prototype)).expect("there is one or the other");
         let given: Vec<_> = call.arguments.iter().map(|&argument| self.value(argument)).collect();
         let (destination, given) = given.split_at(written.result_in_memory().is_some().into());
+        // An indirect call's first argument is not passed.
+        let (address, skipped) = callee.as_ref().map_or_else(|| (given[0], 1), |callee| (callee.function.address(), 0));
         let mut arguments = if prototype.call.result == Passing::Copy { destination.to_vec() } else { Vec::new() };
-        let parameters = written.parameters.iter().chain(&call.extra);
-        for ((&value, passing), &parameter) in given.iter().zip(&prototype.call.arguments).zip(parameters) {
+        let parameters = written.parameters[skipped..].iter().chain(&call.extra);
+        for ((&value, passing), &parameter) in given[skipped..].iter().zip(&prototype.call.arguments).zip(parameters) {
             self.pack(value, passing, parameter, &mut arguments);
         }
-        let (address, signature) = (callee.function.address(), &prototype.signature);
+        let signature = &prototype.signature;
         let conventions = [signature.convention, self.prototype.signature.convention];
         if position == CallPosition::Tail && conventions == [llvm::Convention::Tail; 2] {
             return self.builder.tail_call(address, signature, &arguments);

@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::function::Translator;
 use super::unit::Unit;
 use crate::llvm::{Cast, Value};
-use crate::mir::{Body, Instance, Op, Overflow};
+use crate::mir::{Body, Function, Instance, Op, Overflow};
 use crate::source::{FileId, Span};
 use crate::typed::Runtime;
 
@@ -23,10 +23,10 @@ pub struct SiteTable<'m> {
 }
 
 impl<'m> SiteTable<'m> {
-    pub fn new(unit: &Unit<'m>, body: &Body) -> Self {
+    pub fn new(unit: &Unit<'m>, function: &Function, body: &Body) -> Self {
         let (mut rows, mut spans) = (FxHashMap::default(), Vec::new());
         for instruction in body.code().map(|value| &body[value]) {
-            if matches!(instruction.op, Op::Check(_) | Op::Arithmetic(_, Overflow::Checked, ..) | Op::Site) {
+            if matches!(instruction.op, Op::Check(_) | Op::Arithmetic(_, Overflow::Checked, ..) | Op::Site) && (instruction.site.span != Span::default() || !function.signature.takes_site) {
                 rows.entry(instruction.site.span.start).or_insert_with(|| {
                     spans.push(instruction.site.span);
                     spans.len() - 1
@@ -64,7 +64,10 @@ pub enum FailsIf {
 }
 
 impl<'m> Translator<'m, '_> {
-    pub fn site_address(&self, span: Span) -> Value<'m> {
+    pub fn site_address(&mut self, span: Span) -> Value<'m> {
+        if let (true, Some(&passed)) = (span == Span::default() && self.function.signature.takes_site, self.body.parameters.last()) {
+ return self.value(passed);
+}
         let table = self.sites.address.expect("the function has sites");
         self.builder.byte_offset(table, (self.sites.rows[&span.start] * ROW) as u64)
     }
@@ -79,7 +82,8 @@ impl<'m> Translator<'m, '_> {
         }
         self.builder.position_at_end(fails);
         let callee = self.unit.callee(Instance::runtime(self.unit.plan.program, failure));
-        let mut site = self.builder.cast(Cast::PtrToInt, self.site_address(span), self.unit.module.int_type(64));
+        let row = self.site_address(span);
+        let mut site = self.builder.cast(Cast::PtrToInt, row, self.unit.module.int_type(64));
         // The prelude's `Site` is a struct, which AArch64 passes as an array of registers.
         if let Some(&array) = callee.prototype.signature.params.last().filter(|ty| !ty.is_int()) {
             site = self.bundle(array, &[site]);

@@ -2,7 +2,7 @@
 
 use super::unit::Unit;
 use crate::llvm::{self, Linkage, Value};
-use crate::mir::build::is_sparse;
+use crate::mir::build::{STRING_HEADER, is_sparse};
 use crate::mir::{Data, Piece, Scalar, Symbol};
 use crate::plan::THREAD_VARIABLE;
 use crate::typed::*;
@@ -66,14 +66,21 @@ impl<'m> Unit<'m> {
             &Symbol::Global(global) => self.global(global),
             &Symbol::Function(function) => self.callee(function).function.address(),
             Symbol::Text(text) => self.text(text),
+            Symbol::String(text) => self.string(text),
             Symbol::Image(data) => {
                 let image = self.image(std::slice::from_ref(data), data.offset, data.end());
                 self.read_only(".image", image, 8)
             }
-            Symbol::StandardError => {
-                module.global("stderr").unwrap_or_else(|| module.add_global("stderr", module.ptr_type())).address()
+            Symbol::StandardOutput | Symbol::StandardError => {
+                let name = if *symbol == Symbol::StandardOutput { "stdout" } else { "stderr" };
+                module.global(name).unwrap_or_else(|| module.add_global(name, module.ptr_type())).address()
             }
-            Symbol::Thread => self.thread(),
+            // The REPL supplies its one.
+            Symbol::Thread => {
+                let ty = self.memory_type(self.plan.program.runtime_parameter(Runtime::EnterGuard, 0));
+                self.thread_variable(THREAD_VARIABLE, ty, !self.plan.options.product.is_hosted())
+            }
+            Symbol::KeptResult => self.thread_variable("toy.runtime.kept_result", self.bytes_type(16), true),
         }
     }
 
@@ -82,9 +89,15 @@ impl<'m> Unit<'m> {
         if let Some(&address) = self.texts.get(text) {
             return address;
         }
-        let address = self.read_only(".text", self.module.const_bytes(&[text, b"\0"].concat()), 1);
+        let address = self.read_only(".text", self.module.const_bytes(&[text, b"\0"].concat()), if text.first() == Some(&0) { 8 } else { 1 });
         self.texts.insert(text.into(), address);
         address
+    }
+
+    /// The same, after a header of zeros, which says that its references are not counted.
+    fn string(&mut self, text: &[u8]) -> Value<'m> {
+        let header = [0; STRING_HEADER as usize];
+        self.text(&[&header, text].concat()).const_offset(header.len() as u64)
     }
 
     pub fn read_only(&self, name: &str, value: Value<'m>, align: u32) -> Value<'m> {
@@ -97,16 +110,17 @@ impl<'m> Unit<'m> {
         global.address()
     }
 
-    /// An object has a `Thread` of its own for each thread. The REPL supplies its one.
-    pub fn thread(&self) -> Value<'m> {
-        if let Some(declared) = self.module.global(THREAD_VARIABLE) {
+    /// A variable of which each thread has its own, but for the JIT, which cannot link those.
+    fn thread_variable(&self, name: &str, ty: llvm::Type<'m>, is_defined: bool) -> Value<'m> {
+        if let Some(declared) = self.module.global(name) {
             return declared.address();
         }
-        let ty = self.memory_type(self.plan.program.runtime_parameter(Runtime::EnterGuard, 0));
-        let global = self.module.add_global(THREAD_VARIABLE, ty);
+        let global = self.module.add_global(name, ty);
         global.set_alignment(8);
-        if !self.plan.options.product.is_hosted() {
+        if !self.plan.options.product.is_for_jit() {
             global.set_thread_local();
+        }
+        if is_defined {
             if self.index == 0 {
                 global.set_initializer(self.module.const_zero(ty));
             }
@@ -160,10 +174,11 @@ impl<'m> Unit<'m> {
 
     fn initial_value(&mut self, id: GlobalId) -> Value<'m> {
         let (program, global) = (self.plan.program, &self.plan.program[id]);
-        let (Contents::Initial(data) | Contents::Constant(data)) = &global.contents else {
-            unreachable!("it is defined here")
+        let data = match &global.contents {
+            Contents::Initial(data) | Contents::Constant(data) => &data[..],
+            Contents::Computed(_) | Contents::External => &[],
         };
-        match (&data[..], global.ty.number()) {
+        match (data, global.ty.number()) {
             _ if data.iter().all(Datum::is_zero) || is_sparse(program, id) => {
                 self.module.const_zero(self.global_type(global.ty))
             }
@@ -180,7 +195,7 @@ impl<'m> Unit<'m> {
             for piece in &run.pieces {
                 pieces.push(match piece {
                     Piece::Bytes(bytes) => module.const_bytes(bytes),
-                    Piece::Text(text) => self.text(text),
+                    Piece::Text(text) => self.string(text),
                 });
             }
             start = run.end();

@@ -42,7 +42,7 @@ pub fn define(unit: &mut Unit, instance: Instance) {
     }
     let mut translator = Translator {
         builder: Builder::new(blocks[body.order[0]]),
-        sites: SiteTable::new(unit, body),
+        sites: SiteTable::new(unit, function, body),
         unit,
         function,
         body,

@@ -178,7 +178,7 @@ impl<'m> Translator<'m, '_> {
                 return self.compare(Comparison::NotEqual, [value, self.unit.module.const_zero(value.ty())], from);
             }
             (Scalar::Address, _) => Cast::PtrToInt,
-            (_, Scalar::Address) => unreachable!("no number becomes an address"),
+            (_, Scalar::Address) => Cast::IntToPtr,
             (Scalar::Number(from), Scalar::Number(to)) => match (from.is_floating(), to.is_floating()) {
                 (false, false) if from.bits() > to.bits() => Cast::Trunc,
                 (false, false) if from.is_signed_integer() => Cast::SExt,
@@ -205,7 +205,7 @@ impl<'m> Translator<'m, '_> {
     }
 
     fn access(&mut self, ty: Scalar, access: Access) -> llvm::Access<'m> {
-        let alignment = if let Scalar::Number(number) = ty { number.size() as u32 } else { 8 };
+        let alignment = match ty { _ if access == Access::Unaligned => 1, Scalar::Number(number) => number.size() as u32, Scalar::Address => 8, };
         llvm::Access { alignment, class: self.unit.alias.of(ty, access), volatile: access == Access::Volatile }
     }
 

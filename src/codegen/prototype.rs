@@ -14,8 +14,11 @@ pub struct Prototype<'m> {
 impl<'m> Unit<'m> {
     /// `extra` has the arguments that one call gives to `...`.
     pub fn prototype(&self, instance: Instance, extra: &[Parameter]) -> Prototype<'m> {
-        let (plan, module, written) = (self.plan, self.module, &self.plan.mir[instance].signature);
-        let call = abi::classify(plan.options.architecture, &plan.program.types, written, extra);
+        let (plan, module, mut written) = (self.plan, self.module, self.plan.mir[instance].signature.clone());
+        if let Instance::Indirect(_) = instance {
+ written.parameters.remove(0);
+}
+        let call = abi::classify(plan.options.architecture, &plan.program.types, &written, extra);
         let returns = match self.llvm_types(&call.result)[..] {
             _ if matches!(call.result, Passing::Nothing | Passing::Copy) => module.void_type(),
             [only] => only,

@@ -25,7 +25,7 @@ impl Interactive {
     pub fn new(level: Level) -> Result<Self, String> {
         let (runtime, interrupts) = (Runtime { prints: true, ..Runtime::new(Vec::new())? }, Interrupts::catch());
         runtime.jit.define(THREAD_VARIABLE, interrupts.thread().cast())?;
-        runtime.jit.define("toy_show_floating", show_floating as *const c_void)?;
+        runtime.jit.define("toy_format_floating", format_floating as *const c_void)?;
         jit::end_when_output_closes();
         Ok(Self { runtime, linked: Linked::default(), level, _interrupts: interrupts })
     }
@@ -63,11 +63,9 @@ impl Interactive {
     }
 }
 
-/// Prints the shortest text that reads back as the same value, such as `0.1`, `2.0` or `1e-9`.
-extern "C" fn show_floating(is_float: bool, value: f64) {
+/// Writes the shortest text that reads back as the same value, such as `0.1`, `2.0` or `1e-9`, and gives its length.
+extern "C" fn format_floating(value: f64, is_float: bool, buffer: &mut [u8; 64]) -> i32 {
     let text = if is_float { format!("{:?}", value as f32) } else { format!("{value:?}") };
-    for byte in text.to_lowercase().bytes() {
-        // SAFETY: Standard output is open for as long as the process runs.
-        unsafe { libc::putchar(byte.into()) };
-    }
+    buffer[..text.len()].copy_from_slice(text.to_lowercase().as_bytes());
+    text.len() as i32
 }

@@ -12,6 +12,7 @@ use super::{Location, RuntimeError, RuntimeErrorKind};
 pub(super) struct Thread {
     floor: AtomicI64,
     guard: usize,
+    cleanups: usize,
     stack: [usize; 2],
     ending: c_int,
     exit_status: c_int,

@@ -74,6 +74,7 @@ table! {
         SiToFp = LLVMOpcode::LLVMSIToFP,
         UiToFp = LLVMOpcode::LLVMUIToFP,
         PtrToInt = LLVMOpcode::LLVMPtrToInt,
+        IntToPtr = LLVMOpcode::LLVMIntToPtr,
     }
 }
 
@@ -87,6 +88,7 @@ impl Cast {
             Self::FpExt => floats && from.bits() < to.bits(),
             Self::FpToSi | Self::FpToUi => from.is_float() && to.is_int(),
             Self::SiToFp | Self::UiToFp => from.is_int() && to.is_float(),
+            Self::IntToPtr => from.is_int() && to.is_pointer(),
             Self::PtrToInt => from.is_pointer() && to.is_int(),
         }
     }

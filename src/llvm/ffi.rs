@@ -8,7 +8,7 @@ use std::ffi::{CStr, CString, c_char};
 pub(super) use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 pub(super) use llvm_sys::comdat::{LLVMGetOrInsertComdat, LLVMSetComdat};
 pub(super) use llvm_sys::core::{
-    LLVMAddAlias2, LLVMAddAttributeAtIndex, LLVMAddCallSiteAttribute, LLVMAddCase, LLVMAddFunction, LLVMAddGlobal,
+ LLVMConstInBoundsGEP2,    LLVMAddAlias2, LLVMAddAttributeAtIndex, LLVMAddCallSiteAttribute, LLVMAddCase, LLVMAddFunction, LLVMAddGlobal,
     LLVMAddIncoming, LLVMAddModuleFlag, LLVMAppendBasicBlockInContext, LLVMBasicBlockAsValue, LLVMBuildAShr,
     LLVMBuildAdd, LLVMBuildAlloca, LLVMBuildAnd, LLVMBuildBr, LLVMBuildCall2, LLVMBuildCast, LLVMBuildCondBr,
     LLVMBuildExtractValue, LLVMBuildFAdd, LLVMBuildFCmp, LLVMBuildFDiv, LLVMBuildFMul, LLVMBuildFNeg, LLVMBuildFSub,

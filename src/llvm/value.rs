@@ -31,6 +31,15 @@ impl<'m> Value<'m> {
         }
     }
 
+    /// The constant address that is so many bytes after this one, in the same object.
+    pub fn const_offset(self, bytes: u64) -> Self {
+        let module = self.module;
+        assert!(self.ty() == module.ptr_type(), "{self:?} is not an address");
+        let mut index = module.const_int(module.int_type(64), bytes as i64).raw;
+        // SAFETY: The base is a constant pointer to bytes, and there is one constant index.
+        module.wrap(unsafe { LLVMConstInBoundsGEP2(module.int_type(8).raw, module.own_constant(self), &mut index, 1) })
+    }
+
     /// Names the value in the printed IR, unless it is a constant or already has a name.
     pub fn named(self, name: &str) -> Self {
         if self.module.names == ValueNames::Keep && !self.is_constant() && !self.ty().is_void() {

@@ -16,7 +16,7 @@ pub struct Data {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Piece {
     Bytes(Vec<u8>),
-    /// The address of some text.
+    /// The address of a string's bytes.
     Text(Box<[u8]>),
 }
 

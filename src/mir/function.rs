@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Body, Op, Overflow, Scalar, Symbol};
 use crate::options::Product;
-use crate::typed::{self, FunctionId, Runtime, Type};
+use crate::typed::{self, FunctionId, FunctionTypeId, Runtime, Type};
 
 /// Names a function, whether the source has it or the compiler makes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -13,15 +13,66 @@ pub enum Instance {
     Source(FunctionId),
     /// The code of a function with so large a frame that `Source` only tests the stack, and then calls this.
     LargeFrame(FunctionId),
+    /// A copy of a function for the first functions that it is given as arguments.
+    Specialized(FunctionId, Known),
+    /// Takes the arguments of a function type, an environment and a site, and calls a function.
+    Thunk(FunctionId, FunctionTypeId),
+    /// The same for a function of C's, whose address is the environment.
+    ThunkForC(FunctionTypeId),
+    /// What C is given in place of a function.
+    Callback(FunctionId, FunctionTypeId),
+    Glue(Glue, Type),
     /// What C calls, where it passes things another way or is to survive an error.
     Export(FunctionId),
     /// What Rust calls.
     HostEntry(FunctionId),
     /// `LIBRARY_error()`.
     ErrorReport,
-    /// Writes the initial values of the globals that are mostly zero, before anything else runs.
+    /// Writes the initial values of the globals that need code for that, before anything else runs.
     Constructor,
+    /// Frees what the globals hold.
+    Destructor,
     External(External),
+    /// Whichever function the first argument is the address of.
+    Indirect(Indirect),
+}
+
+pub type Known = [Option<FunctionId>; 2];
+
+/// What the compiler writes for a type. Each takes the address of a value first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Glue {
+    /// Frees what it owns.
+    Drop,
+    /// The same, for so many in a row.
+    DropElements,
+    EndLoan,
+    /// Makes it a copy of another value, for a type that holds a list or a map.
+    Copy,
+    /// Counts one more reference to each of its strings, whose bytes have just been copied.
+    Retain,
+    /// Replaces each of its strings, which are C's or Rust's, with a copy.
+    Import,
+    /// Marks its strings and lists, so that nothing counts references or loans in them.
+    Freeze,
+    /// Lets the strings of a frozen value be freed.
+    Thaw,
+    RequireUnused,
+    /// Gives 0 if it equals another value.
+    Equal,
+    Compare,
+    Hash,
+    /// These take the string to add to first.
+    Show,
+    ShowExactly,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub enum Indirect {
+    Thunk(FunctionTypeId),
+    C(FunctionTypeId),
+    /// It takes up to three words, and gives nothing.
+    Words,
 }
 
 /// The functions from outside that generated code calls by itself.
@@ -34,7 +85,7 @@ pub enum External {
     Fprintf,
     Snprintf,
     Setjmp,
-    Remque,
+    Memmove,
     /// Gives the `Thread` of the thread that asks. The JIT cannot link thread-local variables.
     HostThread,
     /// Runs one of the host's functions. Unless it gives 0, the words hold a complaint.
@@ -51,7 +102,7 @@ impl External {
             Self::Fprintf => "fprintf",
             Self::Snprintf => "snprintf",
             Self::Setjmp => "_setjmp",
-            Self::Remque => "remque",
+            Self::Memmove => "memmove",
             Self::HostThread => "toy.host.thread",
             Self::HostCall => "toy.host.call",
         }
@@ -62,9 +113,14 @@ impl Instance {
     /// The function of the source that it is made from.
     pub fn source(self) -> Option<FunctionId> {
         match self {
-            Self::Source(id) | Self::LargeFrame(id) | Self::Export(id) | Self::HostEntry(id) => Some(id),
-            Self::ErrorReport | Self::Constructor | Self::External(_) => None,
+            Self::Source(id) | Self::LargeFrame(id) | Self::Specialized(id, _) | Self::Export(id) | Self::HostEntry(id) => Some(id),
+            Self::Thunk(..) | Self::ThunkForC(_) | Self::Callback(..) | Self::Glue(..) | Self::ErrorReport | Self::Constructor | Self::Destructor | Self::External(_) | Self::Indirect(_) => None,
         }
+    }
+
+    /// Whether it is made from a type, and so is the same wherever it is made.
+    pub fn is_generated(self) -> bool {
+        matches!(self, Self::Thunk(..) | Self::ThunkForC(_) | Self::Callback(..) | Self::Glue(..))
     }
 
     /// Whether it is a way in that an error jumps back to.
@@ -82,7 +138,7 @@ pub enum Parameter {
     Scalar(Scalar),
     /// A `long` that is never negative.
     Length,
-    /// A struct by value, or as a result a string too. In MIR it is the address of a copy that the callee may change.
+    /// A struct by value, or as a result a string or a list too. In MIR it is the address of a copy that the callee may change.
     Memory(Type),
 }
 
@@ -113,10 +169,17 @@ pub struct Signature {
     /// The address for a result in memory comes before the other arguments.
     pub result: Option<Parameter>,
     pub is_variadic: bool,
+    /// Whether its last parameter is the site at which it reports every fault.
+    pub takes_site: bool,
     pub convention: Convention,
 }
 
 impl Signature {
+    pub fn with_site(mut self) -> Self {
+        self.parameters.push(Parameter::ADDRESS);
+        Self { takes_site: true, ..self }
+    }
+
     /// The type of the value that a call gives.
     pub fn value(&self) -> Option<Scalar> {
         self.result.filter(|_| self.result_in_memory().is_none()).map(Parameter::scalar)

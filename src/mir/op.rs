@@ -41,7 +41,7 @@ pub enum Op {
     /// `0 <= value < limit`, or `<=` the limit. The limit is a `long` that is not negative.
     InBounds(End, Value, Value),
     Select(Value, Value, Value),
-    /// To this instruction's type. An integer wraps, a floating value fits, and an address becomes a `long`.
+    /// To this instruction's type. An integer wraps, a floating value fits, and an address and a `long` become each other.
     Convert(Value),
     Math(Math, Box<[Value]>),
 
@@ -85,12 +85,17 @@ pub enum Symbol {
     Function(Instance),
     /// Bytes, with a 0 after them.
     Text(Box<[u8]>),
+    /// The same, after the header that a string has.
+    String(Box<[u8]>),
     /// Memory to copy an initial value from.
     Image(Box<Data>),
-    /// C's `stderr`.
+    /// C's `stdout` and `stderr`.
+    StandardOutput,
     StandardError,
     /// The prelude's `Thread`, where no call is needed to find it.
     Thread,
+    /// Two words for each thread, which hold the latest result with strings that C was given.
+    KeptResult,
 }
 
 /// What becomes of a signed result that does not fit its type.
@@ -144,15 +149,19 @@ pub enum Access {
     Untyped,
     /// Memory that a signal handler changes.
     Volatile,
+    /// Any memory, at any address.
+    Unaligned,
     /// A variable, an element or a field, of the value's type.
     Reference,
     Variable,
     Element,
     Field(StructId, u32),
-    /// Where the elements of a string or an array of run-time size are. They are in no slot and no global.
+    /// Where the elements of a string, a list or an array of run-time size are. They are in no slot and no global.
     Start,
     /// How many there are, which is never negative.
     Length,
+    /// A list's capacity, or a count of loans or of a string's references.
+    Count,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -272,8 +281,8 @@ impl Access {
     /// Whether accesses to values of one type can reach the same memory.
     pub fn may_overlap(self, other: Self) -> bool {
         match (self, other) {
-            (Self::Untyped | Self::Volatile, _) | (_, Self::Untyped | Self::Volatile) => true,
-            (Self::Start | Self::Length, _) | (_, Self::Start | Self::Length) => self == other,
+            (Self::Untyped | Self::Volatile | Self::Unaligned, _) | (_, Self::Untyped | Self::Volatile | Self::Unaligned) => true,
+            (Self::Start | Self::Length | Self::Count, _) | (_, Self::Start | Self::Length | Self::Count) => self == other,
             (Self::Reference, _) | (_, Self::Reference) => true,
             (Self::Variable | Self::Element | Self::Field(..), _) => self == other,
         }

@@ -103,7 +103,7 @@ impl Verifier<'_> {
             Op::Select(test, then, otherwise) => {
                 ty(test) == Scalar::BOOL && result == Some(ty(then)) && ty(then) == ty(otherwise)
             }
-            Op::Convert(_) => matches!(result, Some(Scalar::Number(_))),
+            Op::Convert(operand) => matches!(result, Some(Scalar::Number(_))) || is_wide(operand),
             Op::Math(_, ref arguments) => arguments.iter().all(|&argument| result == Some(ty(argument))),
             Op::Offset(address, _) => is_address(address) && is_address(value),
             Op::Element(it) => is_address(it.array) && is_address(value) && is_wide(it.index) && is_wide(it.count),

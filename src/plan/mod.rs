@@ -65,7 +65,7 @@ impl<'a> Plan<'a> {
     ) -> Self {
         let names = if division == Division::Parallel { Names::Discard } else { Names::Keep };
         let exported_names = symbols::public_names(program, sources, options.product);
-        let context = Context { program, sources, options, names, exported_names };
+        let context = Context::new(program, sources, options, names, exported_names);
         let mut roots = ways_in(&context, roots);
         let public =
             program.globals.iter().map(|(id, _)| id).filter(|&id| symbols::is_public_global(program, sources, id));
@@ -73,11 +73,11 @@ impl<'a> Plan<'a> {
         let mut built = measure("mir", || context.build(roots.clone(), public));
 
         let reached = built.program.functions.iter().map(|function| function.instance);
-        let functions: Vec<_> =
-            reached.filter_map(|it| if let Instance::Source(id) = it { Some(id) } else { None }).collect();
+        let mut functions: Vec<_> = reached.filter_map(Instance::source).collect();
+        functions.dedup();
         let symbols = symbols::Symbols::new(&context, &functions, &built.globals);
         roots.retain(|&root| !matches!(root, Instance::Export(id) if symbols.is_reserved(&program[id].name)));
-        roots.extend(built.program.index_of(Instance::Constructor).map(|_| Instance::Constructor));
+        roots.extend([Instance::Constructor, Instance::Destructor].into_iter().filter(|&it| built.program.index_of(it).is_some()));
         if division != Division::AsBuilt {
             measure("passes", || mir::passes::optimize(&mut built.program, program, options));
         }
@@ -104,7 +104,7 @@ impl<'a> Plan<'a> {
     /// The C functions that the program itself declares and reaches.
     pub fn c_functions(&self) -> impl Iterator<Item = &'a Function> {
         let functions = self.functions.iter().map(|&id| &self.program[id]);
-        functions.filter(|function| function.body.is_none() && function.origin != Origin::Prelude)
+        functions.filter(|function| function.body.is_none() && matches!(function.origin, Origin::Toy | Origin::Kaleidoscope))
     }
 
     /// The variables that the program declares and leaves to C.

@@ -21,7 +21,7 @@ pub const THREAD_VARIABLE: &str = "toy.runtime.thread";
 const ALWAYS_NEEDED: &str = "malloc calloc free memcpy memmove memset memcmp bcmp strlen printf fprintf snprintf \
     fflush ferror __errno_location exit stdin stdout stderr getrlimit sigaltstack sigaction main";
 /// What code that survives errors needs too.
-const NEEDED_TO_RECOVER: &str = "sprintf strnlen _setjmp _longjmp insque remque pthread_self pthread_getattr_np \
+const NEEDED_TO_RECOVER: &str = "sprintf strnlen _setjmp _longjmp pthread_self pthread_getattr_np \
     pthread_attr_getstack pthread_attr_destroy __tls_get_addr";
 /// LLVM makes up calls of these, as of `puts` for a `printf`, unless it is told that they are not C's.
 const INVENTED_BY_LLVM: [&str; 7] = ["puts", "putchar", "fwrite", "fputs", "fputc", "stpcpy", "wcslen"];
@@ -44,7 +44,7 @@ impl<'a> Symbols<'a> {
             let count = counts.entry(name).or_default();
             Some(std::mem::replace(count, *count + 1)).filter(|&earlier| earlier > 0)
         };
-        let own = functions.iter().filter(|&&id| matches!(program[id].origin, Origin::Toy | Origin::Kaleidoscope));
+        let own = functions.iter().filter(|&&id| !matches!(program[id].origin, Origin::Prelude | Origin::TopLevel));
         let repeated_functions = own.filter_map(|&id| Some((id, earlier(&*program[id].name)?))).collect();
         let repeated_globals = globals.iter().filter_map(|&id| Some((id, earlier(&*program[id].name)?))).collect();
 
@@ -52,9 +52,9 @@ impl<'a> Symbols<'a> {
         if product.recovers() {
             reserved.extend(NEEDED_TO_RECOVER.split_whitespace());
         }
-        let builtins = functions.iter().map(|&id| &program[id]).filter(|it| it.origin == Origin::Prelude);
+        let builtins = functions.iter().map(|&id| &program[id]).filter(|it| matches!(it.origin, Origin::Prelude | Origin::Library));
         reserved.extend(builtins.filter(|builtin| builtin.body.is_none()).map(|builtin| &*builtin.name));
-        let replaced_builtins = INVENTED_BY_LLVM.into_iter().filter(|it| context.exported_names.contains(it)).collect();
+        let replaced_builtins = INVENTED_BY_LLVM.into_iter().filter(|it| context.exports_name(it)).collect();
         Self {
             repeated_functions,
             repeated_globals,
@@ -75,6 +75,7 @@ pub fn host_entry_symbol(function: FunctionId) -> String {
 
 impl Plan<'_> {
     pub fn symbol(&self, function: Instance) -> String {
+        let name = |ty| self.program.types.name(ty);
         match function {
             Instance::Source(id) => self.function_symbol(id),
             Instance::LargeFrame(id) => format!("{}.frame", self.function_symbol(id)),
@@ -82,6 +83,16 @@ impl Plan<'_> {
             Instance::HostEntry(id) => host_entry_symbol(id),
             Instance::ErrorReport => self.options.product.error_function().expect("the product has one"),
             Instance::Constructor => self.unique_among_entries("toy.runtime.constructor"),
+            Instance::Destructor => "toy.runtime.destructor".into(),
+            Instance::Specialized(id, known) => {
+                let given = known.map(|function| function.map_or("_".into(), |function| self.function_symbol(function)));
+                self.unique_among_entries(&format!("{}({})", self.function_symbol(id), given.join(",")))
+            }
+            Instance::Thunk(id, ty) => format!("toy.runtime.thunk<{},{}>", self.function_symbol(id), name(Type::Function(ty))),
+            Instance::ThunkForC(ty) => format!("toy.runtime.thunk<{}>", name(Type::Function(ty))),
+            Instance::Callback(id, ty) => format!("toy.runtime.callback<{},{}>", self.function_symbol(id), name(Type::Function(ty))),
+            Instance::Glue(glue, ty) => format!("toy.runtime.{glue:?}<{}>", name(ty)),
+            Instance::Indirect(_) => "indirect".into(),
             Instance::External(function) => function.name().into(),
         }
     }
@@ -140,13 +151,14 @@ impl Plan<'_> {
 pub(super) fn is_public(program: &Program, id: FunctionId) -> bool {
     let Function { name, linkage, origin, body, .. } = &program[id];
     let is_c_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') && &**name != "main";
-    *linkage == Linkage::Public && matches!(origin, Origin::Toy | Origin::Kaleidoscope) && body.is_some() && is_c_name
+    *linkage == Linkage::Public && matches!(origin, Origin::Toy | Origin::Kaleidoscope) && body.is_some() && is_c_name && program.crosses_to_c(id)
 }
 
 pub(super) fn is_public_global(program: &Program, sources: &Sources, id: GlobalId) -> bool {
-    let Global { linkage, contents, span, ty, .. } = &program[id];
+    let Global { linkage, contents, span, ty, is_const, .. } = &program[id];
+    let crosses = program.types.crosses_to_c(FunctionParameter { ty: *ty, is_reference: true, is_const: *is_const });
     let is_own = !sources.is_in_prelude(*span) && !matches!(contents, Contents::External);
-    *linkage == Linkage::Public && is_own && program.types.fixed_layout(*ty).is_some()
+    *linkage == Linkage::Public && is_own && crosses && program.types.fixed_layout(*ty).is_some()
 }
 
 /// The names that the product would give to C.
@@ -172,9 +184,12 @@ pub(super) fn suits_c(context: &Context, id: FunctionId) -> bool {
         }
         ref dimensions => dimensions.iter().all(|dimension| matches!(dimension, Dimension::Fixed(_))),
     };
+    let is_converted = |ty| types.owns_memory(ty) || matches!(ty, Type::Function(_));
     !context.options.product.recovers()
         && ours.convention != Convention::Tail
         && our_way == their_way
+        && !is_converted(context.program[id].signature.result)
+        && !context.program[id].signature.parameters.iter().any(|parameter| is_converted(parameter.ty))
         && context.program[id].signature.parameters.iter().all(has_sure_lengths)
 }
 

@@ -118,9 +118,9 @@ impl Plan<'_> {
         matches!(self.options.product, Product::ReplEntry(_)) && runs.iter().flatten().all(is_straight)
     }
 
-    /// Whether a function is part of the run-time support.
+    /// Whether a function is part of the run-time support, or is made from a type.
     pub fn is_runtime(&self, function: Instance) -> bool {
-        function.source().is_some_and(|id| self.program[id].origin == Origin::Prelude)
+        function.is_generated() || function.source().is_some_and(|id| self.program[id].origin == Origin::Prelude)
     }
 
     pub fn is_split(&self) -> bool {

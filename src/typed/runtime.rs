@@ -36,6 +36,13 @@ runtime! {
     FailAssertion = "fail_assertion",
     FailConversion = "fail_conversion",
     FailDivision = "fail_division",
+    FailEmpty = "fail_empty",
+    FailKey = "fail_key",
+    FailListInUse = "fail_list_in_use",
+    FailMapInUse = "fail_map_in_use",
+    FailMemory = "fail_memory",
+    FailNullFunction = "fail_null_function",
+    FailSize = "fail_size",
     FailIndex = "fail_index",
     FailLength = "fail_length",
     FailMissingValue = "fail_missing_value",
@@ -45,6 +52,7 @@ runtime! {
     FailStack = "fail_stack",
     FailUnsignedIndex = "fail_unsigned_index",
     // These run at most once.
+    FreeSpareBlocks = "free_spare_blocks",
     FinishOutput = "finish_output",
     PositionOf = "position_of",
     FindStack = "find_stack",
@@ -57,14 +65,47 @@ runtime! {
     EnterGuard = "enter_guard",
     LeaveGuard = "leave_guard",
     FinishGuard = "finish_guard",
-    TrackArray = "track_array",
     WriteReport = "write_report",
+    TakeBlock = "take_block",
+    GiveBlock = "give_block",
+    GrowList = "grow_list",
+    DropNested = "drop_nested",
+    GrowString = "grow_string",
+    Lengthen = "lengthen",
+    AppendBytes = "append_bytes",
+    FreeString = "free_string",
+    FreezeString = "freeze_string",
+    KeepResult = "keep_result",
+    TextLength = "text_length",
+    TextsDiffer = "texts_differ",
+    CompareTexts = "compare_texts",
+    HashString = "hash_string",
+    PrintLine = "print_line",
+    ShowInteger = "show_integer",
+    ShowFloating = "show_floating",
+    ShowExactly = "show_exactly",
+    ShowCharacter = "show_character",
+    ShowText = "show_text",
+    // These have no bodies, because the builder writes them in place.
+    LoadWord = "load_word",
+    StoreWord = "store_word",
+    StoreByte = "store_byte",
+    CopyBytes = "copy_bytes",
+    BytesAt = "bytes_at",
+    AddressOf = "address_of",
+    CallAddress = "call_address",
+    KeepsSpareBlocks = "keeps_spare_blocks",
 }
 
 impl Runtime {
     /// Whether it reports a run-time error, and so never returns.
     pub fn is_failure(self) -> bool {
         self <= Self::FailUnsignedIndex
+    }
+
+    /// Whether it is the slow path of something that is used everywhere, so that inlining it would only cost time.
+    pub fn is_out_of_line(self) -> bool {
+        matches!(self, Self::GrowList | Self::GrowString | Self::DropNested | Self::AppendBytes)
     }
 
     /// Whether it runs at most once, so that optimising it would only cost time.

@@ -12,7 +12,7 @@ pub type ArrayId = Idx<Array>;
 pub type ListId = Idx<List>;
 pub type FunctionTypeId = Idx<FunctionType>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Type {
     /// The type of something whose error is already reported. It suits every use.
     Error,

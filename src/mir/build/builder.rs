@@ -4,7 +4,9 @@ use la_arena::ArenaMap;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::aliasing::Extent;
 use super::memory::Frame;
+use super::moves::Variables;
 use super::scopes::Scopes;
 use super::{Context, Names};
 use crate::mir::{self, Check, Exit, Op, Scope, Signature, Site, Value, Variable, Writer};
@@ -21,9 +23,22 @@ pub enum Operand {
         start: Value,
         length: Value,
     },
-    /// A struct, or a variable that lives in memory, by its address.
+    /// A struct, a list, or a variable that lives in memory, by its address.
     Memory(Value),
     Array(View),
+    /// An argument that owns memory. The callee moves the value out if it may, and otherwise reads or copies it.
+    Offered { address: Value, may_move: Value },
+    Function { code: Value, environment: Value, known: Option<FunctionId> },
+}
+
+impl Operand {
+    /// Where it is in memory.
+    pub fn address(&self) -> Value {
+        match *self {
+            Self::Memory(address) | Self::Offered { address, .. } | Self::Array(View { start: address, .. }) => address,
+            Self::Nothing | Self::Number(_) | Self::String { .. } | Self::Function { .. } => unreachable!("it is not in memory"),
+        }
+    }
 }
 
 /// An array, or a row or slice of one.
@@ -48,14 +63,22 @@ pub struct Builder<'a> {
     pub mir: Writer<'a>,
     /// The code being read.
     pub body: &'a Body,
+    /// Generated code counts as the library's.
     pub origin: Origin,
     pub checks: Checks,
     pub locals: ArenaMap<LocalId, Operand>,
     /// The memory of variables that a `switch` has made ahead of their declarations.
     pub bypassed: FxHashMap<LocalId, Value>,
+    /// The variables that nested functions use, by where their names start.
+    pub captured: FxHashMap<u32, LocalId>,
+    pub variables: Variables,
+    /// For how long what is read now must stay as it is.
+    pub extent: Extent,
+    /// The latest expression whose value is not wanted.
+    pub discarded: Option<ExprId>,
     pub scopes: Scopes,
     pub frame: Frame,
-    /// While another function's code is read on a call's behalf, that call.
+    /// While another function's code is read on a call's behalf, that call. No span stands for the site that it passed.
     pub pinned_span: Option<Span>,
 }
 
@@ -76,13 +99,17 @@ impl<'a> Builder<'a> {
             signature,
             mir,
             body,
-            origin: Origin::Prelude,
+            origin: Origin::Library,
             checks: context.program.checks,
             locals: ArenaMap::default(),
             bypassed: FxHashMap::default(),
+            captured: FxHashMap::default(),
+            variables: Variables::default(),
+            extent: Extent::Unknown,
+            discarded: None,
             scopes: Scopes::default(),
             frame: Frame::default(),
-            pinned_span: None,
+            pinned_span: signature.takes_site.then(Span::default),
         }
     }
 
@@ -116,23 +143,64 @@ impl<'a> Builder<'a> {
         result
     }
 
-    /// The run-time support has no source to step into, so it is left out.
+    /// The run-time support and the library have no source to step into, so they are left out.
     pub fn describes_variables(&self) -> bool {
-        self.context.options.debug_info == DebugInfo::Full && self.origin != Origin::Prelude
+        self.context.options.debug_info == DebugInfo::Full && !matches!(self.origin, Origin::Prelude | Origin::Library)
     }
 
     pub fn bind(&mut self, local: LocalId, operand: Operand, parameter: Option<u16>) {
-        let Local { span: name, ty, .. } = self.body[local];
-        let place = match &operand {
-            Operand::Memory(address) => Some((*address, &[][..])),
-            Operand::Array(view) => Some((view.start, &view.lengths[..])),
-            Operand::Nothing | Operand::Number(_) | Operand::String { .. } => None,
-        };
-        if let Some((address, lengths)) = place.filter(|_| self.describes_variables()) {
-            self.mir
-                .push(Op::Describe(Variable { name, ty, parameter, address, lengths: lengths.into() }.into()), None);
+        self.describe(local, &operand, parameter);
+        let Local { span, is_captured, is_reference, .. } = self.body[local];
+        if is_captured || is_reference {
+            self.captured.insert(span.start, local);
         }
         self.locals.insert(local, operand);
+    }
+
+    pub fn describe(&mut self, local: LocalId, operand: &Operand, parameter: Option<u16>) {
+        let Local { span: name, ty, .. } = self.body[local];
+        let (address, lengths) = match operand {
+            Operand::Memory(address) => (*address, &[][..]),
+            Operand::Array(view) => (view.start, &view.lengths[..]),
+            _ => return,
+        };
+        if self.describes_variables() {
+            self.mir.push(Op::Describe(Variable { name, ty, parameter, address, lengths: lengths.into() }.into()), None);
+        }
+    }
+
+    /// Builds code whose borrowed values must last for this extent.
+    pub fn within<T>(&mut self, extent: Extent, build: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.extent, extent);
+        let result = build(self);
+        self.extent = outer;
+        result
+    }
+
+    /// `if (test) build`, for code that the compiler makes up.
+    pub fn when(&mut self, test: Value, name: &'static str, build: impl FnOnce(&mut Self)) {
+        if self.mir.as_integer(test) == Some(1) {
+            return build(self);
+        }
+        let (then, end) = (self.mir.new_block(name), self.mir.new_block("join"));
+        self.mir.branch(test, then, end);
+        self.mir.start(then);
+        build(self);
+        self.mir.fall_into(end);
+    }
+
+    /// `if (test) first else second`.
+    pub fn either(&mut self, test: Value, names: [&'static str; 2], first: impl FnOnce(&mut Self), second: impl FnOnce(&mut Self)) {
+        let [then, otherwise, end] = [names[0], names[1], "join"].map(|name| self.mir.new_block(name));
+        self.mir.branch(test, then, otherwise);
+        self.mir.start(then);
+        first(self);
+        if self.is_live() {
+            self.mir.jump(end, []);
+        }
+        self.mir.start(otherwise);
+        second(self);
+        self.mir.fall_into(end);
     }
 
     /// Names a value in listings, unless it has a name.
@@ -166,9 +234,9 @@ impl<'a> Builder<'a> {
     }
 
     /// Stops the program.
-    pub fn fail(&mut self, failure: Runtime, span: Span) {
+    pub fn fail(&mut self, failure: Runtime, details: &[Value], span: Span) {
         let never = self.mir.bool(false);
-        self.require(never, failure, &[], span);
+        self.require(never, failure, details, span);
         self.mir.end(Exit::Unreachable);
     }
 }

@@ -1,8 +1,9 @@
-//! Expressions: the dispatch, assignments, and those that branch.
+//! Expressions: the dispatch, and those that branch.
 
+use super::aliasing::Extent;
 use super::builder::{Builder, Operand, View};
 use super::memory::Lifetime;
-use crate::mir::{Access, BlockId, Edge, Overflow, Scalar, Symbol, Value};
+use crate::mir::{Access, BlockId, Edge, Op, Overflow, Scalar, Value};
 use crate::operator::{Arithmetic, Logical};
 use crate::source::Span;
 use crate::stack::with_room;
@@ -14,33 +15,62 @@ impl Builder<'_> {
         value
     }
 
-    /// A struct's operand may be the variable itself, so it must be copied before anything else runs.
+    /// A plain struct's operand may be the variable itself, so it must be copied before anything else runs.
     pub fn build_value(&mut self, id: ExprId) -> Operand {
         let Expr { ref kind, ty, span } = self.body[id];
-        match (kind, ty.number()) {
-            (&ExprKind::Constant(constant), Some(number)) => Operand::Number(self.mir.constant(constant, number)),
+        let compound = |builder: &mut Self| builder.located(span, |builder| builder.build_compound(id));
+        match (kind, ty) {
+            (&ExprKind::Constant(constant), Type::Number(number) | Type::Enum(_, number)) => {
+                Operand::Number(self.mir.constant(constant, number))
+            }
             (ExprKind::Local(_), _) => self.build_read(id),
-            _ => with_room(|| self.located(span, |builder| builder.build_compound(id))),
+            // A number borrows nothing, so whatever it needs can go as soon as it is known.
+            (_, Type::Number(_) | Type::Enum(..) | Type::Void) => {
+                with_room(|| self.scoped(|builder| builder.within(Extent::Expr(id), compound)))
+            }
+            _ => with_room(|| compound(self)),
         }
+    }
+
+    /// Whether an expression makes a new value, which needs memory of its own.
+    fn is_constructed(&self, id: ExprId) -> bool {
+        let Expr { ref kind, ty, .. } = self.body[id];
+        let is_in_memory = matches!(ty, Type::String | Type::Struct(_) | Type::List(_));
+        match *kind {
+            ExprKind::Aggregate(_) => true,
+            ExprKind::Constant(_) => ty.is_array(),
+            ExprKind::Conditional { .. } => is_in_memory && !self.is_choice_of_literals(id),
+            ExprKind::Assign(..) | ExprKind::Append(..) | ExprKind::Comma(..) | ExprKind::Site => false,
+            _ => is_in_memory && !self.is_place(id),
+        }
+    }
+
+    fn is_choice_of_literals(&self, id: ExprId) -> bool {
+        let ExprKind::Conditional { then, otherwise, .. } = self.body[id].kind else { return false };
+        self.body.constant(then).is_some() && self.body.constant(otherwise).is_some()
     }
 
     fn build_compound(&mut self, id: ExprId) -> Operand {
         let Expr { ref kind, ty, span } = self.body[id];
+        if self.is_constructed(id) {
+            let address = self.build_temporary(id);
+            return self.load(address, ty, Access::Untyped);
+        }
         match *kind {
             ExprKind::Error => unreachable!("a program with errors is not compiled"),
-            ExprKind::Constant(Constant::Text(text)) if ty == Type::String => self.string(&self.program[text]),
-            ExprKind::Constant(_) | ExprKind::Aggregate(_) => {
-                let address = self.build_temporary(id);
-                self.load(address, ty, Access::Untyped)
+            ExprKind::Constant(Constant::Text(text)) => self.literal(&self.program[text]),
+            ExprKind::Constant(_) | ExprKind::Aggregate(_) | ExprKind::List(_) | ExprKind::Map(_) | ExprKind::Concat(..) => {
+                unreachable!("it is a number, or is constructed")
             }
-            ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Index(..) | ExprKind::Field(..) => self.build_read(id),
-            ExprKind::Slice { array, from, to } => Operand::Array(self.build_slice(array, from, to, span)),
+            ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Index(..) | ExprKind::Lookup(..) | ExprKind::Field(..) | ExprKind::Slice { .. } => self.build_read(id),
+            ExprKind::Convert(_) if self.is_place(id) => self.build_read(id),
             ExprKind::Convert(value) => self.build_conversion(value, ty),
             ExprKind::Unary(op, value) => Operand::Number(self.build_unary(op, value)),
             ExprKind::Arithmetic(op, left, right) => {
                 let (left, right) = self.build_pair(left, right);
                 Operand::Number(self.arithmetic(op, left, right))
             }
+            ExprKind::Compare(op, left, right) if self.body[left].ty.number().is_none() => Operand::Number(self.build_comparison(op, left, right)),
             ExprKind::Compare(op, left, right) => {
                 let (left, right) = self.build_pair(left, right);
                 Operand::Number(self.mir.compare(op, left, right))
@@ -52,30 +82,27 @@ impl Builder<'_> {
             ExprKind::Logical(op, left, right) => Operand::Number(self.build_logical(op, left, right)),
             ExprKind::Conditional { test, then, otherwise } => self.build_conditional(test, [then, otherwise], ty),
             ExprKind::Comma(first, second) => {
-                self.build_value(first);
+                self.build_effect(first);
                 self.build_value(second)
             }
-            ExprKind::Length(array) => Operand::Number(self.build_view(array).lengths[0]),
+            ExprKind::Length(array) => Operand::Number(self.build_length(array)),
             ExprKind::SizeOf(array) => Operand::Number(self.build_size_of(array)),
-            ExprKind::Assign(place, value) => self.build_assignment(place, value),
+            ExprKind::Function(function) => {
+                let Type::Function(ty) = ty else { unreachable!("it has its parameter's type") };
+                self.function_value(function, ty)
+            }
+            ExprKind::Assign(..) | ExprKind::Append(..) => self.build_assignment(id),
             ExprKind::Update(update) => Operand::Number(self.build_update(update)),
-            ExprKind::Swap(first, second) => self.build_swap(first, second),
-            ExprKind::Call(function, ref arguments) => self.build_call(function, arguments, None, span),
-            ExprKind::Print(ref print) => Operand::Number(self.build_print(print, span)),
+            ExprKind::Swap(first, second) => self.build_swap([first, second]),
+            ExprKind::Call(..) | ExprKind::CallParameter(..) => self.build_call(id, None),
+            ExprKind::Intrinsic(intrinsic, ref operands) => self.build_intrinsic(intrinsic, operands, ty, None),
+            ExprKind::Print(ref print) => Operand::Number(self.build_print(print, None, span)),
             ExprKind::Assert(test, text) => {
                 let holds = self.build_number(test);
-                let Operand::String { start, length } = self.string(&self.program[text]) else { unreachable!() };
-                self.require(holds, Runtime::FailAssertion, &[start, length], span);
+                let text = self.bytes(&self.program[text]);
+                self.require(holds, Runtime::FailAssertion, &text, span);
                 Operand::Nothing
             }
-            ExprKind::Lookup(..)
-            | ExprKind::Concat(..)
-            | ExprKind::List(_)
-            | ExprKind::Map(_)
-            | ExprKind::Function(_)
-            | ExprKind::Append(..)
-            | ExprKind::CallParameter(..)
-            | ExprKind::Intrinsic(..) => todo!(),
             ExprKind::Site => self.site(ty, span),
             ExprKind::ProgramArguments => self.program_arguments(span),
             ExprKind::Let { local, value, body } => {
@@ -93,11 +120,11 @@ impl Builder<'_> {
         (left, self.build_number(right))
     }
 
-    pub fn string(&mut self, text: &[u8]) -> Operand {
-        Operand::String { start: self.mir.symbol(Symbol::Text(text.into())), length: self.mir.long(text.len() as i64) }
-    }
-
     fn build_conversion(&mut self, expr: ExprId, to: Type) -> Operand {
+        if let (Some(Constant::Text(text)), Type::Array(_)) = (self.body.constant(expr), to) {
+            let ([start, _], length) = (self.bytes(&self.program[text]), self.program[text].len() as i64 + 1);
+            return Operand::Array(View::new(start, [self.mir.long(length)]));
+        }
         match (self.build_value(expr), to) {
             (_, Type::Void) => Operand::Nothing,
             (Operand::Number(value), Type::Number(to) | Type::Enum(_, to)) => Operand::Number(self.convert(value, to)),
@@ -108,40 +135,6 @@ impl Builder<'_> {
             }
             _ => unreachable!("the checker makes no other conversion"),
         }
-    }
-
-    fn build_assignment(&mut self, target: ExprId, value: ExprId) -> Operand {
-        let place = self.build_place(target);
-        let operand = self.build_value(value);
-        self.write(&place, target, &operand);
-        if self.body[target].ty.is_aggregate() { place } else { operand }
-    }
-
-    fn build_update(&mut self, Update { place: target, op, value, operation, gives }: Update) -> Value {
-        let place = self.build_place(target);
-        let Operand::Number(old) = self.read(&place, target) else { unreachable!("only numbers are updated") };
-        let left = self.convert(old, operation);
-        let right = self.build_number(value);
-        let result = self.arithmetic(op, left, right);
-        let new = self.convert(result, self.mir.number_of(old));
-        self.write(&place, target, &Operand::Number(new));
-        if gives == Gives::OldValue { old } else { new }
-    }
-
-    fn build_swap(&mut self, first: ExprId, second: ExprId) -> Operand {
-        let Expr { ty, span, .. } = self.body[first];
-        let first_place = self.build_place(first);
-        let second_place = self.build_place(second);
-        let mut kept = self.read(&first_place, first);
-        if ty.is_aggregate() {
-            let (copy, _) = self.reserve(ty, Lifetime::Temporary, span);
-            self.store(copy, &kept, ty, Access::Untyped);
-            kept = Operand::Memory(copy);
-        }
-        let other = self.read(&second_place, second);
-        self.write(&first_place, first, &other);
-        self.write(&second_place, second, &kept);
-        Operand::Nothing
     }
 
     /// Goes to one of two blocks. `a && b` and `!a` become branches, and never values.
@@ -180,15 +173,13 @@ impl Builder<'_> {
     }
 
     fn build_conditional(&mut self, test: ExprId, branches: [ExprId; 2], ty: Type) -> Operand {
-        let span = self.body[test].span;
-        let chosen = matches!(ty, Type::Struct(_)).then(|| self.reserve(ty, Lifetime::Temporary, span).0);
         let (blocks, end) = ([self.mir.new_block("then"), self.mir.new_block("else")], self.mir.new_block("join"));
         self.build_branch(test, blocks[0], blocks[1]);
         let (depth, mut arms) = (self.scopes.depth(), Vec::new());
         for (block, expr) in blocks.into_iter().zip(branches) {
             self.mir.start(block);
             self.at(self.body[expr].span);
-            let values = self.build_arm(expr, chosen);
+            let values = self.build_arm(expr);
             arms.push((self.mir.block, values, self.scopes.take_from(depth)));
         }
         let types: Vec<_> = arms[0].1.iter().map(|&value| self.mir.type_of(value)).collect();
@@ -211,41 +202,45 @@ impl Builder<'_> {
         }
         self.mir.start(end);
         match ty {
-            Type::List(_) | Type::Function(_) => todo!(),
             Type::Void | Type::Error => Operand::Nothing,
             Type::Number(_) | Type::Enum(..) => Operand::Number(phis[0]),
             Type::String => Operand::String { start: phis[0], length: phis[1] },
-            Type::Struct(_) => Operand::Memory(chosen.expect("a struct has memory")),
+            Type::Function(_) => Operand::Function { code: phis[0], environment: phis[1], known: None },
+            Type::Struct(_) | Type::List(_) => unreachable!("it is constructed"),
             Type::Array(_) => Operand::Array(View::new(phis[0], phis[1..].iter().copied())),
         }
     }
 
-    /// One arm of `?:`, as the values that it brings to the join. A struct is written to `chosen`.
-    fn build_arm(&mut self, expr: ExprId, chosen: Option<Value>) -> Vec<Value> {
-        if let Some(address) = chosen {
-            self.scoped(|builder| builder.build_into(expr, address));
-            return Vec::new();
-        }
+    /// One arm of `?:`, as the values that it brings to the join.
+    fn build_arm(&mut self, expr: ExprId) -> Vec<Value> {
         // An array may lie in a temporary, which must then last to the end of the full expression.
         let operand = match self.body[expr].ty {
             Type::Array(_) => self.build_value(expr),
             _ => self.scoped(|builder| builder.build_value(expr)),
         };
         match operand {
-            Operand::Nothing | Operand::Memory(_) => Vec::new(),
+            Operand::Nothing => Vec::new(),
             Operand::Number(value) => vec![value],
-            Operand::String { start, length } => vec![start, length],
-            Operand::Array(view) => [view.start].into_iter().chain(view.lengths).collect(),
+            Operand::Function { code, environment, .. } => vec![code, environment],
+            _ => self.view_values(&operand),
         }
     }
 
     /// The prelude's `Site`, for a built-in that may stop the program.
     pub fn site(&mut self, ty: Type, span: Span) -> Operand {
         let (address, _) = self.reserve(ty, Lifetime::Temporary, span);
-        let row = self.located(span, |builder| builder.mir.push(crate::mir::Op::Site, Some(Scalar::Address)));
+        let row = self.located(span, Self::site_row);
         let row = self.mir.convert(row, Number::Long);
         self.mir.store(address, row, Access::Untyped);
         Operand::Memory(address)
+    }
+
+    /// The address that stands for the current site.
+    pub fn site_row(&mut self) -> Value {
+        match self.mir.parameters.last() {
+            Some(&passed) if self.signature.takes_site => passed,
+            _ => self.mir.push(Op::Site, Some(Scalar::Address)),
+        }
     }
 }
 

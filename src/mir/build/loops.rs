@@ -8,7 +8,7 @@
 //! ```
 
 use super::builder::{Builder, Operand};
-use crate::mir::{Access, BlockId, Edge, Overflow, Scalar, Value};
+use crate::mir::{Access, BlockId, Edge, Scalar, Value};
 use crate::operator::{Arithmetic, Comparison};
 use crate::source::Span;
 use crate::typed::*;
@@ -20,16 +20,7 @@ impl Builder<'_> {
         if repeated.tests_first {
             self.build_loop_test(repeated.test, "loop.body", end);
         }
-
-        self.scopes.breaks.push(self.scopes.target(end));
-        self.scopes.continues.push(self.scopes.target(step));
-        self.build_statement(repeated.body);
-        self.scopes.breaks.pop();
-        self.scopes.continues.pop();
-        if self.mir.is_targeted(step) {
-            self.mir.fall_into(step);
-        }
-
+        self.build_loop_body(step, end, |builder| builder.build_statement(repeated.body));
         if self.is_live() {
             if let Some(step) = repeated.step {
                 self.at(self.body[step].span);
@@ -98,7 +89,7 @@ impl Builder<'_> {
                 let new = self.mir.wrapping(Arithmetic::Add, old, step);
                 self.locals.insert(counter, Operand::Number(new));
             }
-            Operand::Nothing | Operand::String { .. } | Operand::Array(_) => unreachable!("it is a `double`"),
+            _ => unreachable!("it is a `double`"),
         }
         let (again, end) = (self.back_edge(header, &[counter]), self.mir.new_block("loop.end"));
         self.mir.branch(goes_on, again, end);
@@ -106,18 +97,38 @@ impl Builder<'_> {
         self.mir.zero(double)
     }
 
-    /// `for (long i = 0; i < count; i++)`, for code that the compiler makes up.
     pub fn count_up_to(&mut self, count: Value, build: impl FnOnce(&mut Self, Value)) {
-        let [header, body, end] = ["loop", "loop.body", "loop.end"].map(|name| self.mir.new_block(name));
-        let (counter, zero, one) = (self.mir.new_phi(header, Scalar::LONG), self.mir.long(0), self.mir.long(1));
-        self.mir.jump(header, [zero]);
+        let zero = self.mir.long(0);
+        self.count_between(zero, count, build);
+    }
+
+    /// `for (long i = first; i < end; i++)`, for code that the compiler makes up.
+    pub fn count_between(&mut self, first: Value, end: Value, build: impl FnOnce(&mut Self, Value)) {
+        let [header, body, step, after] = ["loop", "loop.body", "loop.step", "loop.end"].map(|name| self.mir.new_block(name));
+        let (counter, span) = (self.mir.new_phi(header, Scalar::LONG), self.mir.site.span);
+        self.mir.jump(header, [first]);
         self.mir.start(header);
-        let goes_on = self.mir.compare(Comparison::Less, counter, count);
-        self.mir.branch(goes_on, body, end);
+        let goes_on = self.mir.compare(Comparison::Less, counter, end);
+        self.mir.branch(goes_on, body, after);
         self.mir.start(body);
-        build(self, counter);
-        let next = self.mir.arithmetic(Arithmetic::Add, Overflow::Impossible, counter, one);
-        self.mir.jump(header, [next]);
-        self.mir.start(end);
+        self.build_loop_body(step, after, |builder| build(builder, counter));
+        self.mir.site.span = span;
+        if self.is_live() {
+            let next = self.plus(counter, 1);
+            self.mir.jump(header, [next]);
+        }
+        self.mir.start(after);
+    }
+
+    /// Builds code in which `continue` goes on at `step`, and `break` leaves for `end`.
+    fn build_loop_body(&mut self, step: BlockId, end: BlockId, build: impl FnOnce(&mut Self)) {
+        self.scopes.breaks.push(self.scopes.target(end));
+        self.scopes.continues.push(self.scopes.target(step));
+        self.scoped(build);
+        self.scopes.breaks.pop();
+        self.scopes.continues.pop();
+        if self.mir.is_targeted(step) {
+            self.mir.fall_into(step);
+        }
     }
 }

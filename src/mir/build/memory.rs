@@ -2,7 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::aliasing::Extent;
 use super::builder::{Builder, Operand, View};
+use super::scopes::Action;
+use crate::stack::with_room;
 use crate::mir::{Access, Data, External, Op, Scalar, Symbol, Value};
 use crate::operator::{Arithmetic, Comparison};
 use crate::source::Span;
@@ -66,12 +69,12 @@ impl Builder<'_> {
                     start: self.or_empty(start),
                 }
             }
-            Type::Struct(_) => Operand::Memory(address),
+            Type::Struct(_) | Type::List(_) => Operand::Memory(address),
+            Type::Function(_) => unreachable!("no function is in memory"),
             Type::Array(_) => {
                 let length = |array: Array| self.mir.long(array.length.expect("it has a fixed size") as i64);
                 Operand::Array(View::new(address, self.types.dimensions(ty).map(length)))
             }
-            Type::List(_) | Type::Function(_) => todo!(),
             Type::Void | Type::Error => Operand::Nothing,
         }
     }
@@ -85,11 +88,29 @@ impl Builder<'_> {
                 let rest = self.mir.offset(address, 8);
                 self.mir.store(rest, length, Access::Length);
             }
-            Operand::Memory(from) | Operand::Array(View { start: from, .. }) => {
+            Operand::Function { .. } => unreachable!("no function is in memory"),
+            Operand::Memory(from) | Operand::Offered { address: from, .. } | Operand::Array(View { start: from, .. }) => {
                 let Layout { size, align } = self.types.layout(ty);
                 self.copy_bytes(address, from, size, align);
             }
         }
+    }
+
+    pub fn store_words(&mut self, address: Value, words: &[Value]) {
+        for (index, &word) in (0..).zip(words) {
+            let address = self.mir.offset(address, index * 8);
+            self.mir.store(address, word, Access::Untyped);
+        }
+    }
+
+    /// An operand's address. One that is in registers is put in a slot, which only borrows it.
+    pub fn in_memory(&mut self, operand: &Operand, ty: Type) -> Value {
+        if !matches!(operand, Operand::Number(_) | Operand::String { .. }) {
+            return operand.address();
+        }
+        let (slot, _) = self.reserve(ty, Lifetime::Temporary, self.mir.site.span);
+        self.store(slot, operand, ty, Access::Untyped);
+        slot
     }
 
     fn copy_bytes(&mut self, to: Value, from: Value, size: u64, align: u64) {
@@ -100,7 +121,7 @@ impl Builder<'_> {
     /// A null address, from C or from zeroed memory, is the empty string.
     pub fn or_empty(&mut self, start: Value) -> Value {
         let is_null = self.mir.compare_to_zero(Comparison::Equal, start);
-        let empty = self.mir.symbol(Symbol::Text([].into()));
+        let empty = self.mir.symbol(Symbol::String([].into()));
         self.mir.select(is_null, empty, start)
     }
 
@@ -128,16 +149,56 @@ impl Builder<'_> {
     }
 
     pub fn build_over(&mut self, expr: ExprId, address: Value, prior: Prior) {
+        let Expr { ty, span, .. } = self.body[expr];
+        if ty.number().is_some() {
+            let value = self.build_number(expr);
+            return self.mir.store(address, value, Access::Untyped);
+        }
+        let construct = |builder: &mut Self| builder.within(Extent::Expr(expr), |it| it.construct(expr, address, prior));
+        with_room(|| self.located(span, |builder| builder.scoped(construct)));
+    }
+
+    fn construct(&mut self, expr: ExprId, address: Value, prior: Prior) {
         let Expr { ref kind, ty, span } = self.body[expr];
         match *kind {
             ExprKind::Aggregate(_) => self.build_aggregate(expr, address, prior),
             ExprKind::Constant(_) if ty.is_array() => self.build_aggregate(expr, address, prior),
-            ExprKind::Call(function, ref arguments) if ty.is_aggregate() => {
-                self.located(span, |builder| builder.build_call(function, arguments, Some(address), span));
+            ExprKind::Call(..) | ExprKind::CallParameter(..) => _ = self.build_call(expr, Some(address)),
+            ExprKind::Intrinsic(intrinsic, ref operands) => _ = self.build_intrinsic(intrinsic, operands, ty, Some(address)),
+            ExprKind::Print(ref print) => _ = self.build_print(print, Some(address), span),
+            ExprKind::List(ref elements) => self.build_list(elements, address, ty),
+            ExprKind::Map(ref entries) => self.build_map(entries, address, ty),
+            ExprKind::Slice { array, from, to } if ty == Type::String => self.build_substring(array, [from, to], address),
+            ExprKind::Concat(..) => {
+                let pieces = self.build_pieces(expr);
+                self.new_string(address, &pieces);
             }
+            ExprKind::Convert(text) if ty == Type::String => {
+                let pieces = self.build_pieces(text);
+                self.new_string(address, &pieces);
+            }
+            ExprKind::Convert(elements) if matches!(ty, Type::List(_)) => {
+                let view = self.build_view(elements);
+                self.copy_elements(address, &view, ty);
+            }
+            ExprKind::Conditional { test, then, otherwise } if !ty.is_array() => {
+                let [first, second, end] = ["then", "else", "join"].map(|name| self.mir.new_block(name));
+                self.build_branch(test, first, second);
+                for (block, branch) in [(first, then), (second, otherwise)] {
+                    self.mir.start(block);
+                    self.build_over(branch, address, prior);
+                    self.mir.jump(end, []);
+                }
+                self.mir.start(end);
+            }
+            ExprKind::Comma(first, second) => {
+                self.build_effect(first);
+                self.build_over(second, address, prior);
+            }
+            _ if self.is_place(expr) && self.owns(expr) => self.build_transfer(expr, address),
             _ => {
                 let operand = self.build_value(expr);
-                self.store(address, &operand, ty, Access::Untyped);
+                self.copy_value(address, &operand, ty);
             }
         }
     }
@@ -208,7 +269,7 @@ impl Builder<'_> {
             if self.frame.used + size > if size <= SMALL { FRAME_BUDGET_FOR_SMALL } else { FRAME_BUDGET } {
                 let size = self.mir.long(size as i64);
                 let address = self.allocate(size, span);
-                self.scopes.free_later(address);
+                self.defer(Action::Free, address);
                 return (address, Prior::Zero);
             }
             self.frame.used += size;
@@ -224,6 +285,7 @@ impl Builder<'_> {
     /// A value in memory of its own.
     pub fn build_temporary(&mut self, expr: ExprId) -> Value {
         let (address, prior) = self.reserve(self.body[expr].ty, Lifetime::Temporary, self.body[expr].span);
+        self.drop_later(address, self.body[expr].ty);
         self.build_over(expr, address, prior);
         address
     }
@@ -252,15 +314,14 @@ impl Builder<'_> {
 
     /// Zeroed bytes from the heap.
     pub fn allocate(&mut self, size: Value, span: Span) -> Value {
-        let (size, one) = (self.with_header(size), self.mir.long(1));
+        let one = self.mir.long(1);
         let block = self.call_external(External::Calloc, vec![size, one]);
         let exists = self.mir.compare_to_zero(Comparison::NotEqual, block);
         self.require(exists, Runtime::FailAllocation, &[], span);
-        self.track(block)
+        block
     }
 
     pub fn free(&mut self, address: Value) {
-        let block = self.untrack(address);
-        self.call_external(External::Free, vec![block]);
+        self.call_external(External::Free, vec![address]);
     }
 }

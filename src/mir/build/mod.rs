@@ -2,15 +2,28 @@
 //!
 //! A construct of the source goes no further than this folder. A `Builder` writes one function.
 
+mod aliasing;
+mod arguments;
 mod arithmetic;
+mod assignments;
 mod builder;
 mod calls;
+mod closures;
 mod entry;
 mod expressions;
+mod for_each;
+mod foreign;
 mod function;
+mod globals;
+mod glue;
 pub mod hosting;
+mod intrinsics;
+mod lists;
 mod loops;
 mod memory;
+mod moves;
+mod ownership;
+mod paths;
 mod places;
 mod print;
 mod recovery;
@@ -18,17 +31,21 @@ mod scopes;
 mod signatures;
 mod stack;
 mod statements;
+mod strings;
 
+use std::sync::OnceLock;
+
+use aliasing::GlobalUses;
 use builder::Builder;
-pub use entry::is_sparse;
+pub use globals::is_sparse;
+pub use strings::STRING_HEADER;
 use rayon::prelude::*;
-pub use recovery::ARRAY_HEADER;
 use rustc_hash::FxHashSet;
 
-use super::{Body, External, Function, Instance, Program, Symbol};
-use crate::options::{Options, Product};
+use super::{Body, External, Function, Instance, Known, Program, Symbol};
+use crate::options::{Level, Options, Product};
 use crate::source::Sources;
-use crate::typed::{self, GlobalId, Origin};
+use crate::typed::{self, GlobalId, Origin, Runtime};
 
 /// Fewer functions than this are built sooner than threads can be woken.
 const WORTH_THREADS: usize = 32;
@@ -47,7 +64,9 @@ pub struct Context<'a> {
     pub options: Options<'a>,
     pub names: Names,
     /// The names that the object gives to C.
-    pub exported_names: FxHashSet<&'a str>,
+    exported_names: FxHashSet<&'a str>,
+    global_uses: OnceLock<GlobalUses>,
+    is_single_threaded: OnceLock<bool>,
 }
 
 pub struct Built {
@@ -57,28 +76,38 @@ pub struct Built {
     pub may_print: bool,
 }
 
-impl Context<'_> {
+impl<'a> Context<'a> {
+    pub fn new(program: &'a typed::Program, sources: &'a Sources, options: Options<'a>, names: Names, exported_names: FxHashSet<&'a str>) -> Self {
+        Self { program, sources, options, names, exported_names, global_uses: OnceLock::new(), is_single_threaded: OnceLock::new() }
+    }
+
+    pub fn exports_name(&self, name: &str) -> bool {
+        self.exported_names.contains(name)
+    }
+
     /// Builds some functions and all that they reach. `globals` count as reached.
-    pub fn build(&self, roots: Vec<Instance>, mut globals: Vec<GlobalId>) -> Built {
-        let mut reach = Reach { context: self, functions: Vec::new(), seen: FxHashSet::default() };
+    pub fn build(&self, roots: Vec<Instance>, globals: Vec<GlobalId>) -> Built {
+        let mut reach = Reach { context: self, functions: Vec::new(), seen: FxHashSet::default(), globals };
         reach.add(roots);
+        let globals = reach.globals();
+        reach.add_function(globals::constructor(self, &globals));
+        let allocates = reach.seen.contains(&Instance::runtime(self.program, Runtime::TakeBlock));
+        let has_destructor = reach.add_function(globals::destructor(self, &globals, allocates));
         let may_print = reach.functions.iter().any(|function| self.may_print(function));
-        if may_print && !self.options.product.is_hosted() {
-            let needed = entry::finish_output(self, &mut reach.functions);
-            reach.add(Vec::from_iter(needed));
+        if has_destructor && !self.options.product.is_hosted() {
+            entry::call_at_end(self, &mut reach.functions, Instance::Destructor, entry::Ends::Returns);
+        }
+        let finish_output = Instance::runtime(self.program, Runtime::FinishOutput);
+        if may_print
+            && !self.options.product.is_hosted()
+            && entry::call_at_end(self, &mut reach.functions, finish_output, entry::Ends::ReturnsAndExits)
+        {
+            reach.add(vec![finish_output]);
         }
         if let Some(needed) = stack::install_handler(self, &mut reach.functions) {
             reach.add(needed);
         }
-        for symbol in reach.functions.iter().flat_map(|function| &function.body).flat_map(Body::symbols) {
-            if let &Symbol::Global(global) = symbol {
-                globals.push(global);
-            }
-        }
-        globals.retain(|&global| !self.options.product.has_linked_global(global));
-        globals.sort();
-        globals.dedup();
-        reach.functions.extend(entry::constructor(self, &globals));
+        let globals = reach.globals();
         let position = |instance: Instance| instance.source().map_or(u32::MAX, |id| self.program[id].span.start);
         reach.functions.sort_by_cached_key(|function| (position(function.instance), function.instance));
         Built { program: Program::new(reach.functions), globals, may_print }
@@ -90,7 +119,7 @@ impl Context<'_> {
             return function.instance == Instance::External(External::Printf);
         };
         let typed::Function { name, origin, body, .. } = &self.program[id];
-        body.is_none() && (*origin != Origin::Prelude || &**name == "putchar")
+        body.is_none() && (matches!(origin, Origin::Toy | Origin::Kaleidoscope) || matches!(&**name, "putchar" | "fwrite"))
     }
 
     /// Builds a function, and any other that it needs beside it.
@@ -98,25 +127,53 @@ impl Context<'_> {
         let product = self.options.product;
         let function = match instance {
             Instance::Source(id) if self.program[id].body.is_some() && !product.has_linked_function(id) => {
-                return stack::split_large_frame(self, self.write(instance, |builder| builder.build_function(id)));
+                return stack::split_large_frame(self, self.write(instance, |builder| builder.build_function(id, Known::default())));
             }
-            Instance::Source(_) | Instance::External(_) => {
+            Instance::Source(_) | Instance::External(_) | Instance::Indirect(_) => {
                 Function { instance, signature: self.signature(instance), body: None }
             }
+            Instance::Specialized(id, known) => {
+                let function = self.write(instance, |builder| builder.build_function(id, known));
+                stack::unless_large_frame(self, function)
+            }
+            Instance::Thunk(id, ty) => self.write(instance, |builder| builder.build_thunk(id, ty)),
+            Instance::ThunkForC(ty) => self.write(instance, |builder| builder.build_thunk_for_c(ty)),
+            Instance::Callback(id, ty) => self.write(instance, |builder| builder.build_callback(id, ty)),
+            Instance::Glue(glue, ty) => self.write(instance, |builder| builder.build_glue(glue, ty)),
             Instance::Export(id) => self.write(instance, |builder| builder.build_export(id)),
             Instance::HostEntry(id) => self.write(instance, |builder| builder.build_host_entry(id)),
             Instance::ErrorReport => self.write(instance, |builder| builder.build_error_report()),
             // These are made along with what needs them.
-            Instance::LargeFrame(_) | Instance::Constructor => return Vec::new(),
+            Instance::LargeFrame(_) | Instance::Constructor | Instance::Destructor => return Vec::new(),
         };
         vec![function]
     }
 
     fn write(&self, instance: Instance, write: impl FnOnce(&mut Builder)) -> Function {
         let (signature, mut body, no_code) = (self.signature(instance), Body::default(), typed::Body::default());
-        write(&mut Builder::new(self, &signature, &no_code, &mut body));
+        let mut builder = Builder::new(self, &signature, &no_code, &mut body);
+        write(&mut builder);
+        builder.find_last_uses();
         debug_assert_eq!(super::verify(&body, &signature), Ok(()), "{instance:?}");
         Function { instance, signature, body: Some(body) }
+    }
+
+    fn global_uses(&self) -> &GlobalUses {
+        self.global_uses.get_or_init(|| GlobalUses::of(self.program, self.options.product))
+    }
+
+    /// Whether only one thread can ever run the code: nothing is exported, and C is given no function to call.
+    fn is_single_threaded(&self) -> bool {
+        let takes_function = |function: &typed::Function| {
+            function.body.is_none() && function.signature.parameters.iter().any(|it| matches!(it.ty, typed::Type::Function(_)))
+        };
+        let is_closed = matches!(self.options.product, Product::Executable | Product::Run);
+        is_closed && *self.is_single_threaded.get_or_init(|| !self.program.functions.values().any(takes_function))
+    }
+
+    /// Whether freed blocks are kept for use again. At `-O0` they are not, so that tools can watch each one.
+    fn keeps_spare_blocks(&self) -> bool {
+        self.options.level != Level::O0 && self.is_single_threaded()
     }
 
     fn is_interruptible(&self) -> bool {
@@ -128,9 +185,42 @@ struct Reach<'a> {
     context: &'a Context<'a>,
     functions: Vec<Function>,
     seen: FxHashSet<Instance>,
+    globals: Vec<GlobalId>,
 }
 
 impl Reach<'_> {
+    /// The globals that are reached, in order. That may reach more functions, which compute their values.
+    fn globals(&mut self) -> Vec<GlobalId> {
+        let (program, product) = (self.context.program, self.context.options.product);
+        loop {
+            for symbol in self.functions.iter().flat_map(|function| &function.body).flat_map(Body::symbols) {
+                if let &Symbol::Global(global) = symbol {
+                    self.globals.push(global);
+                }
+            }
+            self.globals.retain(|&global| !product.has_linked_global(global));
+            self.globals.sort();
+            self.globals.dedup();
+            let computer = |&global: &GlobalId| match program[global].contents {
+                typed::Contents::Computed(function) => Some(Instance::Source(function)).filter(|it| !self.seen.contains(it)),
+                _ => None,
+            };
+            let computers: Vec<_> = self.globals.iter().filter_map(computer).collect();
+            if computers.is_empty() {
+                return self.globals.clone();
+            }
+            self.add(computers);
+        }
+    }
+
+    /// Adds a function that is built already. Tells whether there was one.
+    fn add_function(&mut self, function: Option<Function>) -> bool {
+        let Some(function) = function else { return false };
+        self.add(function.body.iter().flat_map(|body| body.references(self.context.program)).collect());
+        self.functions.push(function);
+        true
+    }
+
     /// A breadth-first search, which builds all the functions at one distance in parallel.
     fn add(&mut self, mut waiting: Vec<Instance>) {
         let context = self.context;

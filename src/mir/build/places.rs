@@ -1,37 +1,23 @@
 //! Variables, fields, elements and slices, and the checks on their bounds.
 
 use super::builder::{Builder, Operand, View};
-use crate::mir::{Access, Element, End, Op, Overflow, Scalar, Symbol, Value};
+use super::paths::{Loans, MissingKey};
+use crate::mir::{Access, Element, End, Op, Overflow, Scalar, Value};
 use crate::operator::Arithmetic;
 use crate::source::Span;
-use crate::stack::with_room;
 use crate::typed::*;
 
 impl Builder<'_> {
+    /// What is not a number is borrowed, for as long as the current extent.
     pub fn build_read(&mut self, expr: ExprId) -> Operand {
-        let place = self.build_place(expr);
-        self.read(&place, expr)
-    }
-
-    /// Finds a place without reading it. A variable that has no memory stands for itself.
-    pub fn build_place(&mut self, id: ExprId) -> Operand {
-        let Expr { ref kind, ty, span } = self.body[id];
-        match *kind {
-            ExprKind::Local(local) => self.locals[local].clone(),
-            ExprKind::Global(global) if self.types.fixed_layout(ty).is_some() => {
-                Operand::Memory(self.mir.symbol(Symbol::Global(global)))
-            }
-            ExprKind::Global(global) => Operand::Array(self.global_view(global)),
-            ExprKind::Index(array, index) => with_room(|| self.build_element(array, index, ty, span)),
-            ExprKind::Field(whole, index) => {
-                let (Operand::Memory(address), Type::Struct(id)) = (self.build_value(whole), self.body[whole].ty)
-                else {
-                    unreachable!("only structs have fields")
-                };
-                Operand::Memory(self.mir.offset(address, self.types[id].fields[index as usize].offset))
-            }
-            _ => self.build_value(id),
+        let (ty, path) = (self.body[expr].ty, self.plan_path(expr));
+        if ty.is_array() {
+            let place = self.follow(&path, MissingKey::Fail, self.loans_for(&path));
+            self.borrow(expr);
+            return self.as_reference(place, ty);
         }
+        let place = self.follow(&path, MissingKey::Fail, Loans::None);
+        if self.owns(expr) { self.hold(place, expr) } else { self.read(&place, expr) }
     }
 
     /// Reads the place that `build_place` found for `expr`.
@@ -55,12 +41,7 @@ impl Builder<'_> {
     /// What the number at a place can overlap.
     fn access(&self, place: ExprId) -> Access {
         let Expr { ref kind, ty, .. } = self.body[place];
-        // A C caller may see anything as bytes, and any number as an element of an array.
-        if self.context.options.product.exports() {
-            let is_byte = matches!(ty.number(), Some(Number::Char | Number::UnsignedChar));
-            return if is_byte { Access::Untyped } else { Access::Reference };
-        }
-        match *kind {
+        let access = match *kind {
             ExprKind::Local(local) if self.body[local].is_reference => Access::Reference,
             ExprKind::Local(_) | ExprKind::Global(_) => Access::Variable,
             ExprKind::Index(..) => Access::Element,
@@ -68,31 +49,56 @@ impl Builder<'_> {
                 let Type::Struct(id) = self.body[whole].ty else { unreachable!("only structs have fields") };
                 Access::Field(id, index)
             }
+            ExprKind::Lookup(map, _) => Access::Field(self.map_entry_type(self.body[map].ty), 1),
             _ => Access::Untyped,
-        }
+        };
+        self.number_access(access, ty)
     }
 
-    /// A global array of run-time size is an address and its lengths, all zero until it is declared.
-    fn global_view(&mut self, global: GlobalId) -> View {
-        let address = self.mir.symbol(Symbol::Global(global));
-        let mut view = View::new(self.mir.load(address, Scalar::Address, Access::Start), []);
-        for (word, array) in (1..).zip(self.types.dimensions(self.program[global].ty)) {
-            view.lengths.push(match array.length {
-                Some(length) if word > 1 => self.mir.long(length as i64),
-                _ => {
-                    let address = self.mir.offset(address, word * 8);
-                    self.mir.load(address, Scalar::LONG, Access::Length)
-                }
-            });
+    /// The run-time support sees memory in its own way. A C caller may see anything as bytes, and any number as
+    /// an element of an array.
+    pub fn number_access(&self, access: Access, ty: Type) -> Access {
+        let is_byte = matches!(ty.number(), Some(Number::Char | Number::UnsignedChar));
+        match self.context.options.product.exports() {
+            _ if self.origin == Origin::Prelude => Access::Untyped,
+            true if is_byte => Access::Untyped,
+            true => Access::Reference,
+            false => access,
         }
-        view
     }
 
     pub fn build_view(&mut self, expr: ExprId) -> View {
-        match self.build_value(expr) {
-            Operand::Array(view) => view,
+        let operand = self.build_value(expr);
+        self.view(&operand, self.body[expr].ty)
+    }
+
+    /// The elements of an array, a list or a string.
+    pub fn view(&mut self, operand: &Operand, ty: Type) -> View {
+        match *operand {
+            Operand::Array(ref view) => view.clone(),
             Operand::String { start, length } => View::new(start, [length]),
-            Operand::Nothing | Operand::Number(_) | Operand::Memory(_) => unreachable!("it is an array or a string"),
+            _ if matches!(ty, Type::List(_)) => self.list_view(operand.address()),
+            _ => {
+                let value = self.load(operand.address(), ty, Access::Untyped);
+                self.view(&value, ty)
+            }
+        }
+    }
+
+    /// A string or an array as the values that carry it.
+    pub fn view_values(&self, operand: &Operand) -> Vec<Value> {
+        match *operand {
+            Operand::String { start, length } => vec![start, length],
+            Operand::Array(ref view) => [view.start].iter().chain(&view.lengths).copied().collect(),
+            _ => unreachable!("it is a string or an array"),
+        }
+    }
+
+    pub fn build_length(&mut self, expr: ExprId) -> Value {
+        let (ty, place) = (self.body[expr].ty, self.build_place(expr, MissingKey::Fail, Loans::None));
+        match self.types.key_and_value(ty) {
+            Some(_) => self.map_field(place.address(), ty, 1),
+            None => self.view(&place, ty).lengths[0],
         }
     }
 
@@ -104,7 +110,7 @@ impl Builder<'_> {
     }
 
     /// It may wrap on the way to a length of zero.
-    fn product(&mut self, lengths: &[Value]) -> Value {
+    pub fn product(&mut self, lengths: &[Value]) -> Value {
         let one = self.mir.long(1);
         lengths.iter().fold(one, |product, &length| self.mir.wrapping(Arithmetic::Multiply, product, length))
     }
@@ -115,37 +121,36 @@ impl Builder<'_> {
         self.mir.compute(Op::Element(Element { array: view.start, index, length, element, count }), Scalar::Address)
     }
 
-    fn build_element(&mut self, array: ExprId, index: ExprId, ty: Type, span: Span) -> Operand {
-        let view = self.build_view(array);
-        let (index, length) = (self.build_number(index), view.lengths[0]);
+    /// An element that is known to be there, or a row.
+    pub fn element(&mut self, view: &View, index: Value, ty: Type) -> Operand {
+        let start = self.advance(view, index, Some(view.lengths[0]), ty);
+        if view.lengths.len() > 1 { Operand::Array(View::new(start, view.lengths[1..].iter().copied())) } else { Operand::Memory(start) }
+    }
+
+    pub fn element_address(&mut self, view: &View, index: Value, ty: Type) -> Value {
+        self.element(view, index, ty).address()
+    }
+
+    /// `whole` is the type of what is indexed.
+    pub fn checked_element(&mut self, view: &View, index: Value, whole: Type, span: Span) -> Operand {
         // A string's final 0 can be read too.
-        let end = if self.body[array].ty == Type::String { End::Included } else { End::Excluded };
+        let (end, length) = (if whole == Type::String { End::Included } else { End::Excluded }, view.lengths[0]);
         let is_signed = self.mir.number_of(index).is_signed_integer();
         let failure = if is_signed { Runtime::FailIndex } else { Runtime::FailUnsignedIndex };
         self.check_bounds(end, [index, length], failure, &[index, length], span);
-        let start = self.advance(&view, index, Some(length), ty);
-        if ty.is_array() {
-            Operand::Array(View::new(start, view.lengths[1..].iter().copied()))
-        } else {
-            Operand::Memory(start)
-        }
+        self.element(view, index, self.element_of(whole))
     }
 
-    pub fn build_slice(&mut self, array: ExprId, from: Option<ExprId>, to: Option<ExprId>, span: Span) -> View {
-        let mut view = self.build_view(array);
+    /// `ty` is the type of the elements, or of an array of them.
+    pub fn slice(&mut self, mut view: View, [from, to]: [Option<Value>; 2], ty: Type, span: Span) -> View {
         if from.is_none() && to.is_none() {
             return view;
         }
-        let length = view.lengths[0];
-        let from = match from {
-            Some(from) => self.build_number(from),
-            None => self.mir.long(0),
-        };
-        let to = to.map_or(length, |to| self.build_number(to));
-        let [from, to] = [from, to].map(|bound| self.mir.convert(bound, Number::Long));
+        let (length, zero) = (view.lengths[0], self.mir.long(0));
+        let [from, to] = [from.unwrap_or(zero), to.unwrap_or(length)].map(|end| self.mir.convert(end, Number::Long));
         self.check_bounds(End::Included, [to, length], Runtime::FailSlice, &[from, to, length], span);
         self.check_bounds(End::Included, [from, to], Runtime::FailSlice, &[from, to, length], span);
-        view.start = self.advance(&view, from, None, self.body[array].ty);
+        view.start = self.advance(&view, from, None, ty);
         view.lengths[0] = self.mir.arithmetic(Arithmetic::Subtract, Overflow::Impossible, to, from);
         view
     }

@@ -6,11 +6,17 @@ use crate::operator::{Arithmetic, Comparison};
 use crate::source::Span;
 use crate::typed::*;
 
+const SHORT_TEXT: u32 = 200;
+
 impl Builder<'_> {
-    pub fn build_print(&mut self, print: &Print, span: Span) -> Value {
+    /// The text that `format` makes goes to `destination`.
+    pub fn build_print(&mut self, print: &Print, destination: Option<Value>, span: Span) -> Value {
         let (function, mut arguments) = match print.sink {
             Sink::Output => (External::Printf, Vec::new()),
-            Sink::String => todo!(),
+            Sink::String => {
+ let size = self.mir.long(SHORT_TEXT.into());
+ (External::Snprintf, vec![self.mir.new_value(Op::Slot(Type::CHAR, SHORT_TEXT), Scalar::Address), size])
+}
             Sink::Error => {
                 let variable = self.mir.symbol(Symbol::StandardError);
                 (External::Fprintf, vec![self.mir.load(variable, Scalar::Address, Access::Untyped)])
@@ -25,11 +31,29 @@ impl Builder<'_> {
         for &argument in &print.arguments {
             self.build_print_argument(argument, &mut arguments);
         }
+        if let Some(string) = destination {
+ return self.print_to_string(string, arguments, span);
+}
         let reads_array = print.arguments.iter().any(|argument| matches!(argument, PrintArgument::Characters { .. }));
         if function == External::Snprintf && reads_array {
             return self.print_through_copy(arguments, span);
         }
         self.call_external(function, arguments)
+    }
+
+    /// Prints into a short buffer, and only if that was too short again into the string itself.
+    fn print_to_string(&mut self, string: Value, mut arguments: Vec<Value>, span: Span) -> Value {
+        let (buffer, size) = (arguments[0], arguments[1]);
+        let count = self.call_external(External::Snprintf, arguments.clone());
+        let length = self.mir.convert(count, Number::Long);
+        let is_printed = self.mir.compare_to_zero(Comparison::GreaterOrEqual, length);
+        self.require(is_printed, Runtime::FailMemory, &[], span);
+        self.store_zero(string, Type::String);
+        let (to, fits) = (self.lengthen(string, length), self.mir.compare(Comparison::Less, length, size));
+        (arguments[0], arguments[1]) = (to, self.plus(length, 1));
+        let copy = |builder: &mut Self| _ = builder.mir.push(Op::Copy { to, from: buffer, size: length, align: 1 }, None);
+        self.either(fits, ["short", "long"], copy, |builder| _ = builder.call_external(External::Snprintf, arguments));
+        count
     }
 
     /// C leaves it undefined to print an array into itself, so the text is made elsewhere first.
@@ -50,7 +74,7 @@ impl Builder<'_> {
         match argument {
             PrintArgument::Value(expr) => match self.build_value(expr) {
                 Operand::Number(value) | Operand::String { start: value, .. } => values.push(value),
-                Operand::Nothing | Operand::Memory(_) | Operand::Array(_) => unreachable!("it is a number or text"),
+                _ => unreachable!("it is a number or text"),
             },
             PrintArgument::Characters { precision, array } => {
                 let precision = self.build_number(precision);

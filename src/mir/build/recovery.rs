@@ -1,7 +1,7 @@
 //! Code that survives a run-time error. The prelude's *Surviving* section is the other half.
 //!
 //! Each way in from outside sets up a guard. An error jumps straight back to the innermost one, so
-//! it crosses only Toy's frames, and the guard frees the heap arrays that those frames owned.
+//! it crosses only Toy's frames, whose clean-ups are on the thread's list and are run first.
 //!
 //! ```text
 //! int f(int x) {
@@ -14,14 +14,12 @@
 //! ```
 
 use super::builder::{Builder, Operand};
-use crate::mir::{External, Op, Scalar, Symbol, Value};
-use crate::operator::{Arithmetic, Comparison};
+use super::scopes::Action;
+use crate::mir::{Access, External, Glue, Instance, Op, Scalar, Symbol, Value};
+use crate::operator::Comparison;
 use crate::options::Product;
 use crate::source::Span;
 use crate::typed::*;
-
-/// The two links that put a heap array on its guard's list. They come just before its elements.
-pub const ARRAY_HEADER: usize = 16;
 
 impl Builder<'_> {
     fn recovers(&self) -> bool {
@@ -36,10 +34,16 @@ impl Builder<'_> {
         }
     }
 
+    fn thread_field(&mut self, name: &str) -> Value {
+        let Type::Struct(state) = self.program.runtime_parameter(Runtime::EnterGuard, 0) else { unreachable!("it takes a `Thread`") };
+        let (thread, field) = (self.thread(), self.types[state].fields.iter().find(|field| &*field.name == name));
+        self.mir.offset(thread, field.expect("`Thread` has the field").offset)
+    }
+
     /// Calls one of the prelude's functions that take the `Thread` first.
     fn call_with_thread(&mut self, function: Runtime, rest: &[Operand]) -> Operand {
-        let operands = [&[Operand::Memory(self.thread())], rest].concat();
-        self.call_runtime(function, &operands)
+        let mut operands = [&[Operand::Memory(self.thread())], rest].concat();
+        self.call_function(self.program.runtime_function(function), &mut operands, [].into(), None)
     }
 
     /// Builds `call` under a guard, and gives what it gives. After an error, `on_fault` must return instead.
@@ -68,11 +72,7 @@ impl Builder<'_> {
         let Operand::Number(length) = self.call_with_thread(Runtime::WriteReport, &[]) else {
             unreachable!("it gives a length")
         };
-        let Type::Struct(state) = self.program.runtime_parameter(Runtime::WriteReport, 0) else {
-            unreachable!("it takes a `Thread`")
-        };
-        let (thread, field) = (self.thread(), self.types[state].fields.last().expect("the report is the last field"));
-        let (report, null) = (self.mir.offset(thread, field.offset), self.mir.zero(Scalar::Address));
+        let (report, null) = (self.thread_field("report"), self.mir.zero(Scalar::Address));
         let is_empty = self.mir.compare_to_zero(Comparison::Equal, length);
         let result = self.mir.select(is_empty, null, report);
         self.leave(Some(result));
@@ -85,7 +85,7 @@ impl Builder<'_> {
         }
         let program = self.program;
         let goes_deeper =
-            |expr: &Expr| matches!(expr.kind, ExprKind::Call(it, _) if program[it].origin != Origin::Prelude);
+            |expr: &Expr| match expr.kind { ExprKind::Call(callee, _) => program[callee].origin != Origin::Prelude, ref kind => matches!(kind, ExprKind::CallParameter(..)), };
         if program.as_runtime(id) == Some(Runtime::Stop) {
             self.call_with_thread(Runtime::Recover, parameters);
         } else if self.origin != Origin::Prelude && self.body.exprs.values().any(goes_deeper) {
@@ -105,30 +105,42 @@ impl Builder<'_> {
         }
     }
 
-    /// The bytes to ask the heap for.
-    pub fn with_header(&mut self, size: Value) -> Value {
-        let header = if self.recovers() { ARRAY_HEADER as i64 } else { 0 };
-        let header = self.mir.long(header);
-        self.mir.wrapping(Arithmetic::Add, size, header)
+    /// Builds code that C calls back. An error cannot jump over C's frames, so it ends the process.
+    pub fn without_guard<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
+        if !self.recovers() {
+            return build(self);
+        }
+        let (field, none) = (self.thread_field("guard"), self.mir.long(0));
+        let guard = self.mir.load(field, Scalar::LONG, Access::Untyped);
+        self.mir.store(field, none, Access::Untyped);
+        let result = build(self);
+        self.mir.store(field, guard, Access::Untyped);
+        result
     }
 
-    /// Puts a block from the heap on the guard's list, and gives the array in it.
-    pub fn track(&mut self, block: Value) -> Value {
+    /// Puts a clean-up on the thread's list, as the one before, a function, an address and a count.
+    pub fn record_cleanup(&mut self, action: Action, address: Value) -> Option<Value> {
         if !self.recovers() {
-            return block;
+            return None;
         }
-        let address = self.mir.convert(block, Number::Long);
-        self.call_with_thread(Runtime::TrackArray, &[Operand::Number(address)]);
-        self.mir.offset(block, ARRAY_HEADER as u64)
+        let (function, count) = match action {
+            Action::Free => (Instance::External(External::Free), None),
+            Action::Drop(ty) => (Instance::Glue(Glue::Drop, ty), None),
+            Action::DropElements(ty, count) => (Instance::Glue(Glue::DropElements, ty), Some(count)),
+            Action::EndLoan => (Instance::Glue(Glue::EndLoan, Type::Void), None),
+            Action::Nothing => return None,
+        };
+        let (record, latest) = (self.mir.new_value(Op::Slot(Type::LONG, 4), Scalar::Address), self.thread_field("cleanups"));
+        let (earlier, function) = (self.mir.load(latest, Scalar::Address, Access::Untyped), self.mir.symbol(Symbol::Function(function)));
+        let count = count.unwrap_or_else(|| self.mir.long(0));
+        self.store_words(record, &[earlier, function, address, count]);
+        self.mir.store(latest, record, Access::Untyped);
+        Some(record)
     }
 
-    /// Takes an array off the guard's list, and gives the block that it is in.
-    pub fn untrack(&mut self, array: Value) -> Value {
-        if !self.recovers() {
-            return array;
-        }
-        let block = self.mir.compute(Op::Offset(array, -(ARRAY_HEADER as i64)), Scalar::Address);
-        self.call_external(External::Remque, vec![block]);
-        block
+    /// Takes the latest clean-up off that list.
+    pub fn forget_cleanup(&mut self, record: Value) {
+        let (earlier, latest) = (self.mir.load(record, Scalar::Address, Access::Untyped), self.thread_field("cleanups"));
+        self.mir.store(latest, earlier, Access::Untyped);
     }
 }

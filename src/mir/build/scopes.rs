@@ -13,8 +13,9 @@
 //! ```
 
 use super::builder::Builder;
-use crate::mir::{BlockId, Exit, Value};
+use crate::mir::{BlockId, Exit, Glue, Scalar, Value};
 use crate::operator::Comparison;
+use crate::typed::Type;
 
 #[derive(Default)]
 pub struct Scopes {
@@ -25,8 +26,23 @@ pub struct Scopes {
     pub continues: Vec<Target>,
 }
 
-/// Frees an array on the heap.
+/// What is done to an address when its scope ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    /// Frees an array on the heap.
+    Free,
+    Drop(Type),
+    /// Drops so many values in a row.
+    DropElements(Type, Value),
+    EndLoan,
+    /// The value has been moved away.
+    Nothing,
+}
+
 pub struct Cleanup {
+    action: Action,
+    /// In code that survives errors, its place on the thread's list of clean-ups.
+    record: Option<Value>,
     pub address: Value,
     /// Whether it was made in a branch that may not have run, in which case the address is null.
     pub is_conditional: bool,
@@ -53,10 +69,6 @@ impl Scopes {
         self.cleanups.len()
     }
 
-    pub fn free_later(&mut self, address: Value) {
-        self.cleanups.push(Cleanup { address, is_conditional: false, exits: Vec::new() });
-    }
-
     /// Takes away the clean-ups past some depth, which no jump has crossed, for `put_back`.
     pub fn take_from(&mut self, depth: usize) -> Vec<Cleanup> {
         self.cleanups.split_off(depth)
@@ -68,10 +80,27 @@ impl Scopes {
 }
 
 impl Builder<'_> {
+    /// Has the innermost scope do something as it ends, and an error that the program survives too.
+    pub fn defer(&mut self, action: Action, address: Value) {
+        let record = self.record_cleanup(action, address);
+        self.scopes.cleanups.push(Cleanup { action, record, address, is_conditional: false, exits: Vec::new() });
+    }
+
+    /// Says that a temporary's bytes have been moved away.
+    pub fn cancel_drop(&mut self, temporary: Value) {
+        let is_its_drop = |it: &&mut Cleanup| it.address == temporary && matches!(it.action, Action::Drop(_));
+        let cleanup = self.scopes.cleanups.iter_mut().rev().find(is_its_drop).expect("the temporary is alive");
+        if let (Action::Drop(ty), Some(_)) = (std::mem::replace(&mut cleanup.action, Action::Nothing), cleanup.record) {
+            self.store_zero(temporary, ty);
+        }
+    }
+
     /// Builds something, and then cleans up after it. Its temporaries' slots can then be used again.
     pub fn scoped<T>(&mut self, build: impl FnOnce(&mut Self) -> T) -> T {
         let (depth, temporaries) = (self.scopes.depth(), self.frame.temporaries());
+        let borrowed = self.variables.borrowed.len();
         let result = build(self);
+        self.variables.borrowed.truncate(borrowed);
         while self.scopes.depth() > depth {
             self.close_cleanup();
         }
@@ -94,15 +123,20 @@ impl Builder<'_> {
     }
 
     fn clean_up(&mut self, cleanup: &Cleanup) {
-        if !cleanup.is_conditional {
-            return self.free(cleanup.address);
-        }
-        let (free, end) = (self.mir.new_block("free"), self.mir.new_block("free.end"));
-        let exists = self.mir.compare_to_zero(Comparison::NotEqual, cleanup.address);
-        self.mir.branch(exists, free, end);
-        self.mir.start(free);
-        self.free(cleanup.address);
-        self.mir.fall_into(end);
+        let (address, none) = (cleanup.address, self.mir.zero(Scalar::Address));
+        let exists = if cleanup.is_conditional { self.mir.compare_to_zero(Comparison::NotEqual, address) } else { self.mir.bool(true) };
+        self.when(exists, "cleanup", |builder| {
+            if let Some(record) = cleanup.record {
+                builder.forget_cleanup(record);
+            }
+            match cleanup.action {
+                Action::Free => builder.free(address),
+                Action::Drop(ty) => _ = builder.call_glue(Glue::Drop, ty, &[address, none]),
+                Action::DropElements(ty, count) => _ = builder.call_glue(Glue::DropElements, ty, &[address, none, count]),
+                Action::EndLoan => builder.count_loan(address, -1),
+                Action::Nothing => {}
+            }
+        });
     }
 
     /// Jumps out of scopes. A return brings its value.

@@ -76,13 +76,26 @@ pub fn split_large_frame(context: &Context, function: Function) -> Vec<Function>
     }
     let front = context.write(function.instance, |builder| {
         builder.check_stack(size, source.span);
-        let result = builder.call(Instance::LargeFrame(id), builder.mir.parameters.clone());
-        builder.leave(builder.signature.value().map(|_| result));
+        builder.forward_to(Instance::LargeFrame(id));
     });
     vec![front, Function { instance: Instance::LargeFrame(id), ..function }]
 }
 
+/// A copy with a large frame just calls the function itself, which has such a front.
+pub fn unless_large_frame(context: &Context, function: Function) -> Function {
+    let (Some(id), Some(body)) = (function.instance.source(), &function.body) else { return function };
+    if !context.options.product.recovers() || body.frame_size(&context.program.types) <= ORDINARY_FRAME {
+        return function;
+    }
+    context.write(function.instance, |builder| builder.forward_to(Instance::Source(id)))
+}
+
 impl Builder<'_> {
+    fn forward_to(&mut self, callee: Instance) {
+        let result = self.call(callee, self.mir.parameters.clone());
+        self.leave(self.signature.value().map(|_| result));
+    }
+
     /// Stops unless there are so many bytes between the frame and the thread's floor.
     pub fn check_stack(&mut self, bytes: u64, span: Span) {
         let thread = self.thread();

@@ -2,7 +2,10 @@
 
 use super::builder::{Builder, Operand};
 use super::memory::{Lifetime, Prior};
-use crate::mir::{Access, BlockId, Edge, Exit, Scalar, Symbol};
+use super::aliasing::{Extent, Root};
+use super::paths::{Loans, MissingKey};
+use super::scopes::Action;
+use crate::mir::{BlockId, Edge, Exit, Scalar};
 use crate::source::Span;
 use crate::stack::with_room;
 use crate::typed::*;
@@ -31,7 +34,7 @@ impl Builder<'_> {
             StmtKind::If { test, then, otherwise } => self.build_if(test, then, otherwise),
             StmtKind::Loop(ref repeated) => self.build_loop(repeated),
             StmtKind::Switch(ref switch) => self.in_block(span, |builder| builder.build_switch(switch, span)),
-            StmtKind::ForEach(_) => todo!(),
+            StmtKind::ForEach(ref each) => self.scoped(|builder| builder.build_for_each(each)),
             StmtKind::Case(_) => unreachable!("`switch` takes its own labels"),
             StmtKind::Break => self.jump_to(*self.scopes.breaks.last().expect("the checker found a target"), None),
             StmtKind::Continue => self.jump_to(*self.scopes.continues.last().expect("the checker found a loop"), None),
@@ -41,20 +44,25 @@ impl Builder<'_> {
 
     /// Evaluates an expression, and discards its value.
     pub fn build_effect(&mut self, expr: ExprId) {
-        self.scoped(|builder| builder.build_value(expr));
+        self.discarded = Some(expr);
+        self.scoped(|builder| builder.within(Extent::Expr(expr), |builder| builder.build_value(expr)));
     }
 
-    fn in_block(&mut self, span: Span, build: impl FnOnce(&mut Self)) {
+    pub fn in_block(&mut self, span: Span, build: impl FnOnce(&mut Self)) {
         self.in_debug_scope(span, |builder| builder.scoped(build));
     }
 
     fn declare(&mut self, local: LocalId, value: Option<ExprId>, span: Span) {
         let ty = self.body[local].ty;
-        if !self.needs_memory(local) {
+        if let (true, Some(place)) = (self.body[local].is_reference, value) {
+            return self.declare_reference(local, place);
+        }
+        let is_made = |value: ExprId| self.owns(value) && self.body.constant(value).is_none();
+        if !self.needs_memory(local) && !value.is_some_and(is_made) {
             let operand = match (value, ty.number()) {
                 (Some(value), _) => self.scoped(|builder| builder.build_value(value)),
                 (None, Some(number)) => Operand::Number(self.mir.zero(Scalar::Number(number))),
-                (None, None) => self.string(b""),
+                (None, None) => self.literal(b""),
             };
             if let (&Operand::Number(value), Changes::Never) = (&operand, self.body[local].changes) {
                 self.name_after(value, local, "");
@@ -67,6 +75,7 @@ impl Builder<'_> {
                 let (address, prior) = self.reserve(ty, Lifetime::Variable, span);
                 self.name_after(address, local, "");
                 self.bind(local, Operand::Memory(address), None);
+                self.drop_later(address, ty);
                 (address, prior)
             }
         };
@@ -75,6 +84,27 @@ impl Builder<'_> {
             None if prior == Prior::Zero => {}
             None => self.store_zero(address, ty),
         }
+        if self.types.owns_memory(ty) {
+            let yes = self.mir.bool(true);
+            self.declare_owner(local, yes);
+        }
+    }
+
+    /// `T& name = place`. What the place is in stays lent to the end of the scope.
+    fn declare_reference(&mut self, local: LocalId, place: ExprId) {
+        let Local { ty, is_const, .. } = self.body[local];
+        let (operand, root) = if self.can_be_referred_to(place) {
+            let operand = self.build_place(place, if is_const { MissingKey::Fail } else { MissingKey::Make }, Loans::Taken);
+            self.borrow(place);
+            (operand, self.root_of(place))
+        } else if ty.is_array() {
+            (self.build_value(place), self.root_of(place))
+        } else {
+            (Operand::Memory(self.build_temporary(place)), Root::Temporary)
+        };
+        let operand = self.as_reference(operand, ty);
+        self.variables.aliases.insert(local, if root == Root::Temporary { Root::Local(local) } else { root });
+        self.bind(local, operand, None);
     }
 
     /// Kaleidoscope's `var` or `for`: a variable, and the code that sees it.
@@ -94,18 +124,15 @@ impl Builder<'_> {
     fn declare_array(&mut self, variable: ExprId, lengths: &[ExprId], span: Span) {
         let view = self.scoped(|builder| builder.allocate_array(builder.body[variable].ty, lengths, span));
         match self.body[variable].kind {
-            ExprKind::Global(global) => {
-                self.untrack(view.start);
-                let address = self.mir.symbol(Symbol::Global(global));
-                self.mir.store(address, view.start, Access::Start);
-                for (word, &length) in (1..).zip(&view.lengths) {
-                    let address = self.mir.offset(address, word * 8);
-                    self.mir.store(address, length, Access::Length);
-                }
-            }
+            ExprKind::Global(global) => self.set_global_array(global, &Operand::Array(view)),
             ExprKind::Local(local) => {
                 self.name_after(view.start, local, "");
-                self.scopes.free_later(view.start);
+                self.defer(Action::Free, view.start);
+                let element = self.types.innermost(self.body[variable].ty);
+                if self.types.owns_memory(element) {
+                    let count = self.product(&view.lengths);
+                    self.defer(Action::DropElements(element, count), view.start);
+                }
                 self.bind(local, Operand::Array(view), None);
             }
             _ => unreachable!("only variables are declared"),

@@ -50,7 +50,7 @@ impl Root {
 
 impl Region {
     fn new(root: Root, access: Access, ty: Scalar) -> Self {
-        Self { root, part: (!matches!(access, Access::Untyped | Access::Volatile)).then_some((access, ty)) }
+        Self { root, part: (!matches!(access, Access::Untyped | Access::Volatile | Access::Unaligned)).then_some((access, ty)) }
     }
 
     pub fn may_overlap(self, other: Self) -> bool {
@@ -183,8 +183,8 @@ fn declared_writes(function: &Function, source: &typed::Program) -> Vec<Region> 
             External::Calloc | External::Strlen | External::Printf | External::Fprintf | External::HostThread => {
                 return Vec::new();
             }
-            External::Free | External::Snprintf => true,
-            External::Remque | External::Setjmp | External::HostCall => false,
+            External::Free | External::Memmove | External::Snprintf => true,
+            External::Setjmp | External::HostCall => false,
         },
         // In the prelude a `long` may be a pointer, and `lgamma` sets C's `signgam`.
         Instance::Source(id) => {
@@ -196,6 +196,7 @@ fn declared_writes(function: &Function, source: &typed::Program) -> Vec<Region> 
         | Instance::Export(_)
         | Instance::HostEntry(_)
         | Instance::ErrorReport
+        | Instance::Specialized(..) | Instance::Thunk(..) | Instance::ThunkForC(_) | Instance::Callback(..) | Instance::Glue(..) | Instance::Indirect(_) | Instance::Destructor
         | Instance::Constructor => false,
     };
     if !writes_only_arguments {

@@ -1,0 +1,138 @@
+//! Strings that are made at run time.
+//!
+//! A string is an address and a length. Its bytes end in a 0, and follow two words: how many strings share them,
+//! and how many there is room for. A literal's count is 0 and a frozen string's is negative; neither is ever changed.
+
+use super::aliasing::{Change, Extent};
+use super::builder::{Builder, Operand, View};
+use super::paths::{Loans, MissingKey};
+use crate::mir::{Access, External, Glue, Op, Overflow, Scalar, Symbol, Value};
+use crate::operator::Arithmetic;
+use crate::typed::*;
+
+/// The bytes before a string's own.
+pub const STRING_HEADER: i64 = 16;
+
+/// One operand of `+`.
+#[derive(Clone, Copy)]
+pub enum Piece {
+    Bytes { start: Value, length: Value },
+    Char(Value),
+}
+
+impl Builder<'_> {
+    pub fn literal(&mut self, text: &[u8]) -> Operand {
+        Operand::String { start: self.mir.symbol(Symbol::String(text.into())), length: self.mir.long(text.len() as i64) }
+    }
+
+    /// Bytes that are only read, and so need not be a whole string.
+    pub fn bytes(&mut self, text: &[u8]) -> [Value; 2] {
+        [self.mir.symbol(Symbol::Text(text.into())), self.mir.long(text.len() as i64)]
+    }
+
+    /// The bytes of a string, or those of a `char` array or a `list<char>` up to its first 0.
+    pub fn text(&mut self, operand: &Operand, ty: Type) -> [Value; 2] {
+        let view = self.view(operand, ty);
+        if ty == Type::String {
+            return [view.start, view.lengths[0]];
+        }
+        let start = self.or_empty(view.start);
+        let length = self.call_runtime_with(Runtime::TextLength, &[start, view.lengths[0]]);
+        [start, self.mir.convert(length, Number::Long)]
+    }
+
+    /// The operands of a chain of `+`, from left to right.
+    pub fn build_pieces(&mut self, expr: ExprId) -> Vec<Piece> {
+        let (mut pieces, mut waiting) = (Vec::new(), vec![expr]);
+        while let Some(expr) = waiting.pop() {
+            if let ExprKind::Concat(left, right) = self.body[expr].kind {
+                waiting.extend([right, left]);
+                continue;
+            }
+            let (mut operand, mut ty) = (self.build_value(expr), self.body[expr].ty);
+            // A later operand may write to an array.
+            if ty.is_array() && waiting.iter().any(|&later| self.has_effect(later)) {
+                let ([start, length], copy) = (self.text(&operand, ty), self.new_temporary(Type::String, self.body[expr].span));
+                self.new_string(copy, &[Piece::Bytes { start, length }]);
+                (operand, ty) = (Operand::Memory(copy), Type::String);
+            }
+            pieces.push(match operand {
+                Operand::Number(character) => Piece::Char(self.mir.convert(character, Number::Char)),
+                _ => {
+                    let [start, length] = self.text(&operand, ty);
+                    Piece::Bytes { start, length }
+                }
+            });
+        }
+        pieces
+    }
+
+    /// Makes a string in memory that holds none.
+    pub fn new_string(&mut self, address: Value, pieces: &[Piece]) {
+        self.store_zero(address, Type::String);
+        self.append(address, pieces);
+    }
+
+    /// None of the pieces may lie in the string's own bytes, unless another string shares those.
+    pub fn append(&mut self, string: Value, pieces: &[Piece]) {
+        let one = self.mir.long(1);
+        let length_of = |piece: &Piece| if let Piece::Bytes { length, .. } = *piece { length } else { one };
+        let mut added = self.mir.long(0);
+        for piece in pieces {
+            added = self.mir.arithmetic(Arithmetic::Add, Overflow::Impossible, added, length_of(piece));
+        }
+        let mut next = self.lengthen(string, added);
+        for piece in pieces {
+            match *piece {
+                Piece::Bytes { start, length } => _ = self.mir.push(Op::Copy { to: next, from: start, size: length, align: 1 }, None),
+                Piece::Char(character) => self.mir.store(next, character, Access::Untyped),
+            }
+            next = self.advance(&View::new(next, [added]), length_of(piece), None, Type::CHAR);
+        }
+    }
+
+    /// Makes a string longer, and gives the address of the bytes that it has gained.
+    pub fn lengthen(&mut self, string: Value, added: Value) -> Value {
+        let end = self.call_runtime_with(Runtime::Lengthen, &[string, added]);
+        self.mir.compute(Op::Convert(end), Scalar::Address)
+    }
+
+    /// `target += value`, which takes time only in what is added.
+    pub fn build_append(&mut self, target: ExprId, value: ExprId) -> Operand {
+        let (path, mut old) = (self.plan_path(target), None);
+        if self.has_effect(value) {
+            // The old value is read before the right side runs.
+            let place = self.follow(&path, MissingKey::Zero, Loans::None);
+            if self.may_change(target, Change::Any, &Extent::Expr(value)) {
+                let copy = self.new_temporary(Type::String, self.body[target].span);
+                self.copy_value(copy, &place, Type::String);
+                old = Some(copy);
+            }
+        }
+        let pieces = self.build_pieces(value);
+        let place = self.follow(&path, MissingKey::Make, Loans::None);
+        if let Some(old) = old {
+            // If nothing has changed it, this leaves the bytes unshared again.
+            let none = self.mir.zero(Scalar::Address);
+            self.call_glue(Glue::Drop, Type::String, &[place.address(), none]);
+            self.move_temporary(place.address(), old, Type::String);
+        }
+        self.append(place.address(), &pieces);
+        place
+    }
+
+    /// `s[from:to]`, as a new string.
+    pub fn build_substring(&mut self, string: ExprId, ends: [Option<ExprId>; 2], address: Value) {
+        let view = self.build_view(string);
+        let ends = ends.map(|end| end.map(|end| self.build_number(end)));
+        let view = self.slice(view, ends, Type::CHAR, self.mir.site.span);
+        self.new_string(address, &[Piece::Bytes { start: view.start, length: view.lengths[0] }]);
+    }
+
+    /// Copies text from C into memory that holds no string.
+    pub fn string_from_c(&mut self, address: Value, text: Value) {
+        let start = self.or_empty(text);
+        let length = self.call_external(External::Strlen, vec![start]);
+        self.new_string(address, &[Piece::Bytes { start, length }]);
+    }
+}

@@ -71,16 +71,29 @@ pub struct Program {
 
 /// The programs in `benches/programs` that have this extension. Those in Toy also come as `.c`.
 pub fn programs(bench: &Bench, extension: &str) -> Vec<Program> {
-    let entries = fs::read_dir(in_benches("programs")).expect("the benchmark programs");
+    programs_in("programs", extension, |name, path| match extension {
+        "toy" => write_both(bench, name, &read(path), HEADERS),
+        _ => bench.write(&format!("{name}.{extension}"), &read(path)),
+    })
+}
+
+/// The programs in `benches/values`, as `.toy` and as `.cpp`.
+pub fn twins(bench: &Bench) -> Vec<Program> {
+    programs_in("values", "toy", |name, path| {
+        for extension in ["toy", "cpp"] {
+            bench.write(&format!("{name}.{extension}"), &read(&path.with_extension(extension)));
+        }
+    })
+}
+
+fn programs_in(folder: &str, extension: &str, copy_sources: impl Fn(&str, &Path)) -> Vec<Program> {
+    let entries = fs::read_dir(in_benches(folder)).expect("the benchmark programs");
     let mut paths: Vec<_> = entries.map(|entry| entry.expect("a benchmark program").path()).collect();
     paths.retain(|path| path.extension().is_some_and(|found| found == extension));
     paths.sort();
     let copy = |path: &Path| {
         let name = path.file_stem().unwrap().to_string_lossy().into_owned();
-        match extension {
-            "toy" => write_both(bench, &name, &read(path), HEADERS),
-            _ => bench.write(&format!("{name}.{extension}"), &read(path)),
-        }
+        copy_sources(&name, path);
         Program { name, output: read(&path.with_extension("out")) }
     };
     paths.iter().map(|path| copy(path)).collect()

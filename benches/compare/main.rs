@@ -10,16 +10,18 @@ mod editor;
 mod inputs;
 mod running;
 mod table;
+mod values;
 
 use bench::Bench;
 use std::process::ExitCode;
 
 type Group = (&'static str, fn(&Bench));
 
-const GROUPS: [Group; 7] = [
+const GROUPS: [Group; 8] = [
     ("compile", compiling::large_programs),
     ("start", compiling::small_programs),
     ("run", running::toy),
+    ("values", values::against_cpp),
     ("scale", compiling::scaling),
     ("commands", commands::small_and_large),
     ("kaleidoscope", running::kaleidoscope),

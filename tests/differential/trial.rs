@@ -24,9 +24,9 @@ pub enum Ending {
 
 /// All that a run shows.
 pub struct Outcome {
-    ending: Ending,
-    output: String,
-    message: Option<String>,
+    pub ending: Ending,
+    pub output: String,
+    pub message: Option<String>,
 }
 
 impl Outcome {

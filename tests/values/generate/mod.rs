@@ -26,7 +26,8 @@ const TYPES: [Type; 12] = [
     Type::Map(&LONGS, &Type::Long),
 ];
 
-const STATEMENTS: usize = 40;
+const FEWEST_STATEMENTS: usize = 25;
+const MOST_STATEMENTS: usize = 50;
 
 pub struct Prediction {
     pub source: String,
@@ -74,12 +75,14 @@ pub fn program(seed: u64) -> Prediction {
 
     let may_fault = generator.chance(40);
     let mut fault = None;
-    while statements.len() < TYPES.len() + STATEMENTS && fault.is_none() {
+    while statements.len() < MOST_STATEMENTS && fault.is_none() {
         let (scope, mut trial) = (generator.scope.clone(), model.clone());
         let statement = generator.statement();
         match trial.execute(&statement) {
             Ok(()) => {}
-            Err(Stop::Fault(words)) if may_fault && statements.len() > STATEMENTS => fault = Some(words),
+            Err(Stop::Fault(words)) if may_fault && statements.len() > FEWEST_STATEMENTS && generator.keeps(words) => {
+                fault = Some(words)
+            }
             Err(_) => {
                 generator.scope = scope;
                 continue;
@@ -110,6 +113,11 @@ impl Generator {
 
     fn pick<T: Clone>(&mut self, choices: &[T]) -> T {
         choices[self.random.usize(..choices.len())].clone()
+    }
+
+    /// Missing keys and bad indices come up so often that they would crowd out the other faults.
+    fn keeps(&mut self, fault: &str) -> bool {
+        !matches!(fault, "key" | "out of bounds") || self.chance(10)
     }
 
     fn name(&mut self) -> Name {

@@ -90,7 +90,16 @@ impl Generator {
     fn declaration(&mut self, ty: Type) -> StatementKind {
         let passing = if self.scope.depth == 0 { Passing::Value } else { self.passing() };
         let value = self.argument(ty, passing, DEEPEST_EXPRESSION);
+        self.favour_lender(&value);
         StatementKind::Declare(self.declare(ty, passing), value)
+    }
+
+    /// Makes the code that follows likely to touch the variable that a loan comes from.
+    fn favour_lender(&mut self, loan: &Argument) {
+        if let Argument::ReadOnly(place) | Argument::Writable(place) = loan {
+            let lender = self.scope.variables.iter().find(|variable| variable.name == place.root).copied();
+            self.scope.variables.extend(lender);
+        }
     }
 
     fn definition(&mut self) -> StatementKind {
@@ -151,6 +160,7 @@ impl Generator {
             },
         };
         let scope = self.scope.clone();
+        self.favour_lender(&collection);
         let (key, element) = match ty {
             Type::Map(key, value) => (Some(self.declare(*key, Passing::Value)), self.declare(*value, passing)),
             Type::List(element) | Type::Array(element) => (None, self.declare(*element, passing)),

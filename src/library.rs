@@ -89,3 +89,54 @@ fn defined_functions(ast: &Ast, statements: &[StmtId]) -> FxHashSet<Symbol> {
     };
     statements.iter().filter_map(name).collect()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::diagnostic::Diagnostics;
+    use crate::load::{Loader, Wanted};
+    use crate::syntax::ast::{Declarator, Storage, TypeName};
+
+    /// The first name of a declaration, and whether it is public.
+    fn declared(ast: &Ast, statement: StmtId) -> Option<(&str, bool)> {
+        let (name, specifiers) = match &ast[statement].kind {
+            &StmtKind::Function(id) => (ast[id].name, ast[id].specifiers),
+            StmtKind::Declaration(declaration) => match (declaration.declarators.first(), declaration.specifiers.ty) {
+                (Some(&Declarator::Prototype(id)), _) => (ast[id].name, declaration.specifiers),
+                (Some(&Declarator::Variable(id)), _) => (ast[id].name?, declaration.specifiers),
+                (None, TypeName::Struct(id)) => (ast[id].name?, declaration.specifiers),
+                (None, _) => return None,
+            },
+            _ => return None,
+        };
+        Some((ast.text(name.symbol), specifiers.storage != Some(Storage::Static)))
+    }
+
+    #[test]
+    fn the_scan_finds_the_names_that_the_parser_does() {
+        let mut loader = Loader::default();
+        let files = loader.load_library(Wanted::All, &mut Diagnostics::default());
+        let statements = files.iter().flat_map(|file| &file.statements);
+        let parsed: Vec<_> = statements.filter_map(|&statement| declared(&loader.parser.ast, statement)).collect();
+        assert_eq!(names().map(|name| (name.text, name.is_public)).collect::<Vec<_>>(), parsed);
+    }
+
+    #[test]
+    fn every_file_is_listed() {
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/src/std")).unwrap();
+        assert_eq!(folder.count(), FILES.len());
+    }
+
+    #[test]
+    fn a_program_loads_only_the_files_that_it_may_need() {
+        let loaded = |program: &str| {
+            let input = crate::load::Input { path: "a.toy".into(), syntax: Default::default(), bytes: program.into() };
+            let analysis = crate::analysis::Analysis::of(vec![input], &crate::load::Disk, Default::default());
+            assert_eq!(analysis.diagnostics, []);
+            let files = analysis.sources().iter().filter(|(_, file)| file.is_library);
+            files.map(|(_, file)| file.name().into_owned()).collect::<Vec<_>>()
+        };
+        assert!(loaded("void sort(int a[]) { a[0] = 1 }\nint values[2]\nsort(values)").is_empty());
+        assert_eq!(loaded("printf(trim(\" a\"))"), ["<std>/text.toy"]);
+    }
+}

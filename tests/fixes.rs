@@ -210,3 +210,10 @@ fn fixed_c_prints_what_cc_makes_of_it() {
     }
     assert!(compared > 0);
 }
+
+#[test]
+fn other_languages_collections_become_toys() {
+    let before = "vector<String> a\nunordered_map<int, int> m\na.push_back(\"x\")\nprintf(a.size() + a[0].length + m.count(1))\n";
+    let after = "list<string> a\nmap<int, int> m\npush(a, \"x\")\nprintf(len(a) + len(a[0]) + has(m, 1))\n";
+    assert_eq!(fixed(before), (after.into(), 0));
+}

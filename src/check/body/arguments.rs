@@ -19,7 +19,13 @@ impl BodyChecker<'_> {
             return self.pass_function(written, wanted, is_for_c);
         }
         let argument = self.check_expected(written, parameter.ty);
-        let passed = self.pass(argument, parameter, self.ast[written].span);
+        let is_own = declared.is_some_and(|declared| !self.cx.sources.is_built_in(declared));
+        let passed = self.pass(argument, parameter, self.ast[written].span).map_err(|error| match error.code {
+            Code::NotWritable if is_own && parameter.ty.is_array() => {
+                error.help("a parameter that is only read can be declared `const`").into()
+            }
+            _ => error,
+        });
         passed.unwrap_or_else(|error| self.refuse(self.with_declaration(*error, declared, "for this parameter")))
     }
 
@@ -101,7 +107,6 @@ impl BodyChecker<'_> {
             return Ok(array);
         }
         self.take_for_writing(array, span)
-            .map_err(|error| error.help("a parameter that is only read can be declared `const`").into())
     }
 
     pub(super) fn pass_variadic(&mut self, written: ast::ExprId) -> ExprId {

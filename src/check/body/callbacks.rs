@@ -35,7 +35,7 @@ impl BodyChecker<'_> {
     }
 
     /// What an expression names, if that is any kind of function.
-    fn named_function(&mut self, written: ast::ExprId) -> Option<(Name, Resolution, Span)> {
+    pub(super) fn named_function(&mut self, written: ast::ExprId) -> Option<(Name, Resolution, Span)> {
         let name = self.as_name(written).filter(|_| self.cx.syntax() == Syntax::Toy)?;
         let (resolution, declared) = self.cx.lookup(name)?;
         let is_function = match resolution {
@@ -100,7 +100,8 @@ impl BodyChecker<'_> {
             }
             let message = format!("expected the name of a function `{}`", self.cx.type_name(ty));
             return self.refuse(
-                Diagnostic::new(Code::BadArgument, span, message).help("write its name alone, with no `(..)`"),
+                Diagnostic::new(Code::BadArgument, span, message)
+                    .help("define a function, and write its name with no `(..)`"),
             );
         };
         let count = self.cx.program.types[wanted].parameters.len();

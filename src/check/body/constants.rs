@@ -133,6 +133,12 @@ impl BodyChecker<'_> {
         let kind = match *kind {
             ExprKind::Error => ExprKind::Error,
             ExprKind::Constant(value) => ExprKind::Constant(value),
+            ExprKind::Global(global)
+                if self.cx.program[global].is_const && self.cx.program.types.holds_container(ty) =>
+            {
+                let Contents::Computed(function) = self.cx.program[global].contents else { return None };
+                ExprKind::Call(function, [].into())
+            }
             ExprKind::Convert(from) if matches!(ty, Type::List(_) | Type::String) => ExprKind::Convert(copy(from)?),
             ExprKind::List(ref elements) => ExprKind::List(elements.iter().map(|&it| copy(it)).collect::<Option<_>>()?),
             ExprKind::Map(ref entries) => ExprKind::Map(

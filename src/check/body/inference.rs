@@ -47,6 +47,12 @@ impl<'a> Inference<'a> {
         self.decided[position].is_none().then_some(position)
     }
 
+    /// What a type parameter on its own stands for.
+    fn decision(&self, written: TypeName) -> Option<Type> {
+        let TypeName::Named(None, name) = written else { return None };
+        self.decided[self.parameters.iter().position(|parameter| parameter.symbol == name.symbol)?]
+    }
+
     /// Whether a written type names a parameter that is undecided.
     fn is_open(&self, ast: &ast::Ast, written: TypeName) -> bool {
         with_room(|| match written {
@@ -85,6 +91,11 @@ impl BodyChecker<'_> {
             self.unify_type(result, expected, &mut inference);
         }
         self.infer_from_arguments(others, &mut inference, &mut misfit)?;
+        for &(parameter, argument) in others {
+            if let TypeName::Function(id) = parameter.specifiers.ty {
+                self.infer_result(&self.ast[id], argument, &mut inference);
+            }
+        }
         self.instantiate(generic, inference, span).map_err(|undecided| Some(misfit.unwrap_or(undecided)))
     }
 
@@ -113,6 +124,24 @@ impl BodyChecker<'_> {
             }
         }
         Ok(())
+    }
+
+    /// For `U f(T)`, once `T` is decided, a generic argument decides `U`.
+    fn infer_result(&mut self, parameter: &ast::FunctionType, argument: ast::ExprId, outer: &mut Inference) {
+        if !outer.is_open(self.ast, parameter.result.ty) {
+            return;
+        }
+        let Some((name, Resolution::Generic(generic), _)) = self.named_function(argument) else { return };
+        let pattern = self.cx.pattern(generic);
+        let mut inner = Inference::new(&pattern);
+        for (variable, &given) in pattern.variables.iter().zip(&parameter.parameters) {
+            if let Some(ty) = outer.decision(self.ast[given].specifiers.ty) {
+                self.unify_type(variable.specifiers.ty, ty, &mut inner);
+            }
+        }
+        if let Ok(Resolution::Function(function)) = self.instantiate(generic, inner, name.span) {
+            self.unify_type(parameter.result.ty, self.cx.program[function].signature.result, outer);
+        }
     }
 
     fn misfit(&self, parameter: &ast::Variable, found: Type, span: Span) -> Diagnostic {
@@ -155,7 +184,7 @@ impl BodyChecker<'_> {
             let generic = self.cx.text(self.cx.pattern(generic).name.symbol);
             let message = format!("nothing here tells what `{}` is in `{generic}`", self.cx.text(open.symbol));
             let error = Diagnostic::new(Code::BadTypeArguments, span, message)
-                .help("a type argument comes from the type of an argument, and braces have none: pass a variable");
+                .help("type arguments come from the types of the arguments; braces have no type of their own");
             return Err(self.with_declaration(error, Some(open.span), "declared here").into());
         }
         let arguments = inference.decided.into_iter().map(|ty| ty.unwrap_or(Type::Error)).collect();

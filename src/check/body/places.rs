@@ -114,6 +114,7 @@ impl BodyChecker<'_> {
                 text,
                 fields.iter().map(|field| &*field.name),
             ),
+            Type::Struct(_) => error.help("`m[key]` is a map's value for a key"),
             _ => error.label("only a struct has fields"),
         };
         self.cx.report(error);

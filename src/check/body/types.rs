@@ -72,8 +72,12 @@ impl BodyChecker<'_> {
             }
             _ if types.contains(&Type::Error) => Type::Error,
             Resolution::Generic(generic) => {
-                if self.cx.is_map(generic) {
-                    self.cx.require_key(types[0], arguments[0].span);
+                // The library gets its maps from the program, which has been told.
+                if self.cx.is_map(generic)
+                    && !self.cx.is_in_library()
+                    && !self.cx.require_key(types[0], arguments[0].span)
+                {
+                    return Type::Error;
                 }
                 if let Resolution::Type(ty) = self.cx.instantiate(generic, types, span) { ty } else { Type::Error }
             }

@@ -44,7 +44,8 @@ pub struct Instances {
     /// Those that the latest batch made. If it is not kept they may have errors, to be reported again.
     recent: Vec<InstanceKey>,
     reported: FxHashSet<(Span, Code)>,
-    is_past_limit: bool,
+    /// The generics that have met a limit, and get no more instances.
+    past_limit: FxHashSet<ItemId>,
 }
 
 impl Instances {
@@ -57,7 +58,7 @@ impl Instances {
             self.known.remove(&key);
         }
         self.reported.clear();
-        self.is_past_limit = false;
+        self.past_limit.clear();
     }
 }
 
@@ -144,13 +145,14 @@ impl<'a> Context<'a> {
         if let Some(&known) = instances.known.get(&key) {
             return known;
         }
-        if key.1.contains(&Type::Error) || instances.is_past_limit {
+        if key.1.contains(&Type::Error) || instances.past_limit.contains(&generic) {
             return Resolution::Invalid;
         }
         let primary = self.items.all[generic].primary;
         let is_library = self.sources[primary.file].is_library;
         let depth = self.instance.map_or(0, |outer| instances.all[outer].depth) + usize::from(!is_library);
         if depth > MAX_INSTANCE_DEPTH || instances.recent.len() >= MAX_INSTANCES {
+            self.items.instances.past_limit.insert(generic);
             return self.refuse_past_limit(depth, span);
         }
         let name = self.instance_name(primary.span, &key.1);
@@ -166,7 +168,6 @@ impl<'a> Context<'a> {
     }
 
     fn refuse_past_limit(&mut self, depth: usize, span: Span) -> Resolution {
-        self.items.instances.is_past_limit = true;
         let error = |message| Diagnostic::new(Code::PastLimit, span, message);
         self.report(if depth > MAX_INSTANCE_DEPTH {
             error(format!("instances of generics may be nested at most {MAX_INSTANCE_DEPTH} deep"))
@@ -258,6 +259,7 @@ impl<'a> Context<'a> {
         if let Some(instance) = next
             && let Some((span, _)) = self.items.instances.all[instance].request
             && !self.sources.is_built_in(span)
+            && span != diagnostic.span()
         {
             // A fix that suits one instance may spoil another.
             diagnostic = diagnostic.certain_only_if(false);

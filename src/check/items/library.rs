@@ -13,7 +13,6 @@ use crate::typed::*;
 #[derive(Default)]
 pub struct Bodies {
     deferred: FxHashMap<FunctionId, Deferred>,
-    /// The latest is checked first, so that a generic which never ends soon meets the limit on depth.
     reached: Vec<FunctionId>,
     /// The maps that lack their functions, each with what asked for it.
     maps: Vec<(StructId, Span, Option<InstanceId>)>,
@@ -77,9 +76,12 @@ impl Context<'_> {
         }
     }
 
+    /// Goes depth first, so that a generic which never ends soon meets the limit on depth.
     pub fn check_reached_bodies(&mut self) {
+        let mut waiting = Vec::new();
         loop {
-            if let Some(function) = self.items.bodies.reached.pop() {
+            waiting.extend(self.items.bodies.reached.drain(..).rev());
+            if let Some(function) = waiting.pop() {
                 self.check_deferred_body(function);
             } else if let Some((map, span, instance)) = self.items.bodies.maps.pop() {
                 self.in_instance(self.file, instance).give_map_its_functions(map, span);

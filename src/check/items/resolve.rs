@@ -27,7 +27,10 @@ impl Context<'_> {
             return self.items.find(self.file, key);
         }
         let own = self.items.library.get(&key).map(|items| &items[0]);
-        own.or_else(|| self.items.prelude.get(&(FileId::PRELUDE, key))).map(|&item| Resolution::Item(item))
+        // What the prelude calls `reserve` or `push` is its own business.
+        let is_built_in = self.items.builtins.contains_key(&key.1) || library_intrinsic(self.text(key.1)).is_some();
+        own.or_else(|| self.items.prelude.get(&(FileId::PRELUDE, key)).filter(|_| !is_built_in))
+            .map(|&item| Resolution::Item(item))
     }
 
     /// Resolves what a name was found to mean, and records the use.

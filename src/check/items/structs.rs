@@ -144,21 +144,26 @@ impl Context<'_> {
         is_whole
     }
 
-    /// Asks that a type be fit for a map's keys.
-    pub fn require_key(&mut self, ty: Type, span: Span) {
+    /// Tells whether a type is fit for a map's keys. Inside a struct's definition that is found out later.
+    pub fn require_key(&mut self, ty: Type, span: Span) -> bool {
+        if self.items.structs.open == 0 {
+            return self.check_key(ty, span);
+        }
         self.items.structs.keys.push(WrittenKey { ty, span, file: self.file, instance: self.instance });
+        true
     }
 
-    fn check_key(&mut self, ty: Type, span: Span) {
+    fn check_key(&mut self, ty: Type, span: Span) -> bool {
         let types = &self.program.types;
         let is_unfit =
             |part: Type| part.number().is_some_and(Number::is_floating) || types.key_and_value(part).is_some();
-        let Some(part) = self.find_part(ty, is_unfit) else { return };
+        let Some(part) = self.find_part(ty, is_unfit) else { return true };
         let mut error = Diagnostic::new(Code::BadKey, span, format!("`{}` cannot be a map's key", self.type_name(ty)));
         if part != ty {
             error = error.label(format!("it holds `{}`", self.type_name(part)));
         }
         self.report(error.help("a key is an integer, a `bool`, an enum or a string, or a struct or list of such"));
+        false
     }
 
     /// The type itself, or that of a field or an element at any depth, for which a test holds.

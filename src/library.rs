@@ -36,6 +36,10 @@ pub fn names() -> impl Iterator<Item = LibraryName> {
     })
 }
 
+pub fn is_public(text: &str) -> bool {
+    names().any(|name| name.is_public && name.text == text)
+}
+
 /// The `keys` of `list<K> keys<K, V>(const map<K, V>& m) {`.
 fn name_in(header: &str) -> &str {
     let mut start = header.split(['(', '{', '=', '[']).next().unwrap_or_default().trim_end();

@@ -61,7 +61,8 @@ impl<'a> Context<'a> {
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        if self.is_in_library() && !diagnostic.is_error() {
+        // Without its arguments a generic is only partly known, so a warning would be a guess.
+        if !diagnostic.is_error() && (self.is_in_library() || self.lacks_arguments()) {
             return;
         }
         match self.instance {

@@ -4,6 +4,7 @@ mod command;
 #[path = "../common/mod.rs"]
 mod common;
 mod explanations;
+mod generics;
 mod mutation;
 mod snapshots;
 

@@ -53,7 +53,7 @@ impl BodyChecker<'_> {
     pub(super) fn suits(&self, found: Type, parameter: FunctionParameter) -> bool {
         let (types, ty) = (&self.cx.program.types, parameter.ty);
         match ty {
-            _ if found == ty || found == Type::Error || ty == Type::Error => true,
+            _ if found == ty || ty == Type::Error => true,
             Type::Array(_) => types.element(found).is_some_and(|it| types.innermost(it) == types.innermost(ty)),
             _ if parameter.is_writable() => false,
             _ => (found.number().is_some() && ty.number().is_some()) || self.is_copied_as(found, ty),

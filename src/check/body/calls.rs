@@ -25,13 +25,13 @@ impl BodyChecker<'_> {
         if self.cx.syntax() == Syntax::Kaleidoscope {
             return self.check_kaleidoscope_call(name, arguments, span);
         }
-        let Some(mut found) = self.cx.lookup_callee(name) else {
+        let Some(found) = self.cx.lookup_callee(name) else {
             self.refuse_unknown(name, "function");
             return self.skip_arguments(arguments, span);
         };
-        if self.is_meant_for_built_in(name, found, arguments, span) {
-            found = self.cx.find_built_in(name).unwrap_or(found);
-        }
+        let Some(found) = self.own_or_built_in(name, found, arguments, span) else {
+            return self.skip_arguments(arguments, span);
+        };
         match self.cx.overload(found, name, arguments.len()) {
             (Resolution::Function(function), _) => self.check_function_call(function, arguments, span),
             (Resolution::Builtin(builtin), _) => self.check_builtin_call(builtin, arguments, span),
@@ -55,42 +55,52 @@ impl BodyChecker<'_> {
     }
 
     /// A call on a list or a map that does not fit the program's own function goes to the built-in one.
-    fn is_meant_for_built_in(
+    /// `None` if an argument has an error, and so might be either's.
+    fn own_or_built_in(
         &mut self,
         name: Name,
-        (own, declared): (Resolution, Span),
+        own: (Resolution, Span),
         arguments: &[ast::ExprId],
         span: Span,
-    ) -> bool {
+    ) -> Option<(Resolution, Span)> {
         if self.ast.instances.is_empty()
-            || !matches!(own, Resolution::Function(_) | Resolution::Generic(_))
+            || !matches!(own.0, Resolution::Function(_) | Resolution::Generic(_))
             || !self.cx.has_built_in(name)
-            || self.cx.sources.is_built_in(declared)
+            || self.cx.sources.is_built_in(own.1)
         {
-            return false;
+            return Some(own);
         }
-        let mut found = Vec::new();
+        let mut types = Vec::new();
         for &argument in arguments {
             let has_type = !self.is_braces(argument) && !self.names_function(argument);
-            found.push(if has_type { self.peek(argument) } else { Type::Error });
+            types.push(has_type.then(|| self.peek(argument)));
+        }
+        if types.contains(&Some(Type::Error)) {
+            return None;
         }
         let is_on_container = self
             .peeked
             .iter()
             .any(|&(written, value)| arguments.contains(&written) && self.is_container_or_slice(value));
-        if !is_on_container {
-            return false;
+        if is_on_container && !self.fits(own.0, arguments, &types, span) {
+            self.cx.find_built_in(name)
+        } else {
+            Some(own)
         }
-        let own = match own {
+    }
+
+    /// `types` are those of the arguments that have one.
+    fn fits(&mut self, callee: Resolution, arguments: &[ast::ExprId], types: &[Option<Type>], span: Span) -> bool {
+        let callee = match callee {
             Resolution::Generic(generic) => {
                 self.infer_from_call(generic, arguments, None, span).unwrap_or(Resolution::Invalid)
             }
-            _ => own,
+            _ => callee,
         };
-        let Resolution::Function(function) = own else { return !matches!(own, Resolution::Type(_)) };
-        let parameters = &self.cx.program[function].signature.parameters;
-        !self.argument_counts(function).contains(&arguments.len())
-            || found.into_iter().zip(parameters).any(|(ty, parameter)| !self.suits(ty, parameter.passing()))
+        let Resolution::Function(function) = callee else { return matches!(callee, Resolution::Type(_)) };
+        let mut pairs = types.iter().zip(&self.cx.program[function].signature.parameters);
+        self.argument_counts(function).contains(&arguments.len())
+            && pairs.all(|(ty, parameter)| ty.is_none_or(|ty| self.suits(ty, parameter.passing())))
     }
 
     fn is_container_or_slice(&self, value: ExprId) -> bool {
@@ -168,8 +178,7 @@ impl BodyChecker<'_> {
         );
         let error = error.label("Toy has no methods");
         let known = hints::method_as_call(ty, &self.cx.program.types, source(receiver), name, &written);
-        let is_own =
-            self.cx.lookup_callee(method).is_some() || library::names().any(|it| it.is_public && it.text == name);
+        let is_own = self.cx.lookup_callee(method).is_some() || library::is_public(name);
         let plain = format!("{name}({})", [&[source(receiver)], &written[..]].concat().join(", "));
         self.refuse(match known {
             Some((call, is_certain)) => error.fix(format!("write `{call}`"), span, call).certain_only_if(is_certain),

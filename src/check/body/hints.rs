@@ -1,6 +1,7 @@
 //! What to say about a name that Toy lacks, when it is one that C or another language has.
 
 use crate::diagnostic::Diagnostic;
+use crate::library;
 use crate::syntax::toy::refusal::own_spelling;
 use crate::typed::{Type, Types};
 
@@ -12,6 +13,9 @@ pub fn for_toy(error: Diagnostic, name: &str) -> Result<Diagnostic, Box<Diagnost
     }
     if let Some(own) = own_spelling(name).or_else(|| own_value(name)) {
         return Ok(error.suggest(format!("write `{own}`"), span, own));
+    }
+    if library::is_public(name) && name != "map" {
+        return Ok(error.help(format!("the library has a function of that name; to call it, write `{name}(..)`")));
     }
     Ok(error.clone().help(advice(name).ok_or(error)?))
 }

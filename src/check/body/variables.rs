@@ -230,6 +230,9 @@ impl BodyChecker<'_> {
     /// A `const` with a constant value is kept with the globals, where inner functions can reach it.
     fn local_constant(&mut self, variable: &ast::Variable, ty: Type, setup: &Setup) -> Option<Resolution> {
         let (true, Setup::Value(value)) = (variable.specifiers.is_const, setup) else { return None };
+        if self.cx.lacks_arguments() && self.type_of(*value) == Type::Error {
+            return Some(Resolution::Invalid);
+        }
         if self.cx.program.types.holds_container(ty) {
             return None;
         }

@@ -14,10 +14,23 @@ use crate::typed::*;
 pub struct Bodies {
     deferred: FxHashMap<FunctionId, Deferred>,
     reached: Vec<FunctionId>,
+    /// Those that the latest batch checked. If it is not kept they may have errors, to be reported again.
+    recent: Vec<(FunctionId, Deferred)>,
     /// The maps that lack their functions, each with what asked for it.
     maps: Vec<(StructId, Span, Option<InstanceId>)>,
 }
 
+impl Bodies {
+    pub(super) fn keep_batch(&mut self) {
+        self.recent.clear();
+    }
+
+    pub(super) fn forget_batch(&mut self) {
+        self.deferred.extend(self.recent.drain(..));
+    }
+}
+
+#[derive(Clone, Copy)]
 struct Deferred {
     written: ast::FunctionId,
     file: FileId,
@@ -92,7 +105,9 @@ impl Context<'_> {
     }
 
     pub(super) fn check_deferred_body(&mut self, function: FunctionId) {
-        let Some(Deferred { written, file, instance }) = self.items.bodies.deferred.remove(&function) else { return };
+        let Some(deferred) = self.items.bodies.deferred.remove(&function) else { return };
+        self.items.bodies.recent.push((function, deferred));
+        let Deferred { written, file, instance } = deferred;
         match instance {
             Some(instance) => self.with_arguments(instance, |cx| cx.check_body(function, written)),
             None => self.in_instance(file, None).check_body(function, written),

@@ -141,6 +141,7 @@ impl Items {
     fn forget_batch(&mut self, program: &mut Program) {
         self.shown_type = None;
         self.instances.forget_batch();
+        self.bodies.forget_batch();
         for (function, prototype) in std::mem::take(&mut self.batch).completed {
             program[function] = prototype;
         }
@@ -164,6 +165,7 @@ impl Items {
     pub fn keep_batch(&mut self) {
         let batch = std::mem::take(&mut self.batch);
         self.instances.keep_batch();
+        self.bodies.keep_batch();
         let callable = batch
             .callable
             .into_iter()

@@ -3,6 +3,7 @@
 mod body;
 mod constant;
 mod number;
+mod operands;
 mod runtime;
 mod types;
 

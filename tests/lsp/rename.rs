@@ -63,7 +63,7 @@ fn a_name_that_would_change_a_meaning_is_refused() {
 
 #[test]
 fn renaming_crosses_files_and_minds_their_names() {
-    let (lib, user) = ("def a(x) x", "import \"../lib.ks\"\r\ndouble f(double taken) { a(taken) }");
+    let (lib, user) = ("def a(x) x", "import \"../lib.ks\"\r\ndouble f(double taken(double)) { a(taken(1)) }");
     let mut editor = Editor::new();
     editor.save("lib.ks", lib);
     editor.save("sub/user.toy", format!("\u{feff}{user}"));

@@ -106,7 +106,7 @@ impl Session<'_> {
         let (status, message) = match error.kind {
             RuntimeErrorKind::Interrupted => (130, "interrupted".into()),
             RuntimeErrorKind::Exit(code) => (code as u8, format!("the entry ended with exit({code}); `:quit` leaves")),
-            RuntimeErrorKind::Fault => (101, error.to_string()),
+            RuntimeErrorKind::Fault => (101, format!("{error}\n{}", error.trace()).trim_end().into()),
         };
         _ = writeln!(io::stderr(), "{message}");
         status

@@ -53,9 +53,9 @@ impl<'m> Translator<'m, '_> {
         let (address, signature) = (callee.function.address(), &prototype.signature);
         let conventions = [signature.convention, self.prototype.signature.convention];
         if position == CallPosition::Tail && conventions == [llvm::Convention::Tail; 2] {
-            return self.builder.tail_call(address, signature, &arguments);
+            return self.traced(|| self.builder.tail_call(address, signature, &arguments));
         }
-        let result = self.builder.call(address, signature, &arguments);
+        let result = self.traced(|| self.builder.call(address, signature, &arguments));
         if let (passing @ Passing::Pieces(pieces, grouping), Some(parameter)) = (&prototype.call.result, written.result)
         {
             let mut parts = vec![result];

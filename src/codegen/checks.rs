@@ -1,60 +1,19 @@
-//! Run-time checks, and the table of the sites that they report.
+//! Run-time checks, and the sites of faults and calls.
 //!
 //! ```text
 //! check i < n else fail_index(i, n)    becomes    if (!(i < n)) fail_index(i, n, &sites[2])
 //! ```
 //!
-//! A function's table has a row of three `int`s for each site: how far on the file's name is, the line and the column.
-
-use rustc_hash::FxHashMap;
+//! A call's debug location has its site's index for a line. No DWARF is made of that, but LLVM's inliner extends
+//! it with the calls that it removes, and `compile::calls` reads the whole chain afterwards.
 
 use super::function::Translator;
 use super::unit::Unit;
-use crate::llvm::{Cast, Value};
-use crate::mir::{Body, Instance, Op, Overflow};
-use crate::source::{FileId, Span};
+use crate::llvm::{self, Attribute, Calls, Cast, DebugInfo, Declaration, Position, Value};
+use crate::mir::Instance;
+use crate::operator::Arithmetic;
+use crate::plan::{SITE_BYTES, SITES_SYMBOL, SiteTable};
 use crate::typed::Runtime;
-
-const ROW: usize = 12;
-
-pub struct SiteTable<'m> {
-    address: Option<Value<'m>>,
-    rows: FxHashMap<u32, usize>,
-}
-
-impl<'m> SiteTable<'m> {
-    pub fn new(unit: &Unit<'m>, body: &Body) -> Self {
-        let (mut rows, mut spans) = (FxHashMap::default(), Vec::new());
-        for instruction in body.code().map(|value| &body[value]) {
-            if matches!(instruction.op, Op::Check(_) | Op::Arithmetic(_, Overflow::Checked, ..) | Op::Site) {
-                rows.entry(instruction.site.span.start).or_insert_with(|| {
-                    spans.push(instruction.site.span);
-                    spans.len() - 1
-                });
-            }
-        }
-        let table = || unit.read_only(".sites", unit.module.const_bytes(&encode(unit, &spans)), 4);
-        Self { address: (!spans.is_empty()).then(table), rows }
-    }
-}
-
-fn encode(unit: &Unit, spans: &[Span]) -> Vec<u8> {
-    let (sources, mut rows, mut names) = (unit.plan.sources, Vec::new(), Vec::new());
-    let mut name_offsets = FxHashMap::<FileId, usize>::default();
-    for &span in spans {
-        let file = sources.file_id(span);
-        let name = *name_offsets.entry(file).or_insert_with(|| {
-            let offset = spans.len() * ROW + names.len();
-            names.extend(sources[file].name().bytes().chain([0]));
-            offset
-        });
-        let position = sources[file].position(span.start);
-        rows.extend(
-            [(name - rows.len()) as u32, position.line, position.column].into_iter().flat_map(u32::to_le_bytes),
-        );
-    }
-    [rows, names].concat()
-}
 
 /// The value of a condition that stops the program.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -63,14 +22,81 @@ pub enum FailsIf {
     False,
 }
 
+impl<'m> Unit<'m> {
+    fn first_site(&mut self) -> Value<'m> {
+        let module = self.module;
+        if let Some(address) = self.first_site {
+            return address;
+        }
+        let address = if self.plan.shares_sites() {
+            let sites = module.add_global(SITES_SYMBOL, module.array_type(module.int_type(8), 0));
+            sites.set_hidden();
+            sites.address()
+        } else {
+            self.read_only(".sites", module.const_bytes(&SiteTable::new(self.plan, &[self.sites]).bytes), 4)
+        };
+        *self.first_site.insert(address)
+    }
+
+    /// A scope for a function's sites, unless real debug information gives it one or nothing needs it.
+    pub fn site_scope(&self, function: llvm::Function<'m>) -> Option<(DebugInfo<'m>, llvm::Scope<'m>)> {
+        let info = self.site_locations?;
+        let scope =
+            info.subprogram(Declaration { name: "", file: info.file("", ""), line: 0 }, None, &[], true, Calls::AsInC);
+        function.set_subprogram(scope);
+        Some((info, scope))
+    }
+}
+
 impl<'m> Translator<'m, '_> {
-    pub fn site_address(&self, span: Span) -> Value<'m> {
-        let table = self.sites.address.expect("the function has sites");
-        self.builder.byte_offset(table, (self.sites.rows[&span.start] * ROW) as u64)
+    /// The address of the current instruction's site.
+    pub fn site_address(&mut self) -> Value<'m> {
+        let index = self.sites.as_ref().expect("the instruction has a site").start as usize;
+        let header = if self.unit.plan.shares_sites() { 0 } else { crate::plan::HEADER_BYTES };
+        let first = self.unit.first_site();
+        self.builder.byte_offset(first, (header + index * SITE_BYTES) as u64)
+    }
+
+    /// Makes the current instruction's call, so that a trace can name it.
+    pub fn traced(&self, call: impl FnOnce() -> Value<'m>) -> Value<'m> {
+        let Some(sites) = self.sites.clone().filter(|_| self.unit.traces_calls) else { return call() };
+        if let Some((info, scope)) = self.site_scope {
+            // Line 0 would mean no line.
+            let inline_at = |outer, site| Some(info.location(scope, site + 1, 0, outer));
+            self.builder.set_location(sites.rev().fold(None, inline_at));
+        }
+        let result = call();
+        result.add_call_attribute(Position::Function, Attribute::NoMerge);
+        if self.site_scope.is_some() {
+            self.builder.set_location(None);
+        }
+        result
     }
 
     /// A branch to a cold block, which calls one of the prelude's functions.
-    pub fn check(&mut self, test: Value<'m>, fails_if: FailsIf, failure: Runtime, details: &[Value<'m>], span: Span) {
+    pub fn check(&mut self, test: Value<'m>, fails_if: FailsIf, failure: Runtime, details: &[Value<'m>]) {
+        self.check_lazily(test, fails_if, failure, |_| details.to_vec());
+    }
+
+    /// `first` is the left operand, but for a sum or a difference the wrapped result. The processor overwrites
+    /// that operand, and the prelude can work it out again.
+    pub fn check_overflow(&mut self, overflows: Value<'m>, op: Arithmetic, first: Value<'m>, right: Value<'m>) {
+        self.check_lazily(overflows, FailsIf::True, Runtime::FailOverflow, |translator| {
+            let module = translator.unit.module;
+            let widen = |value| translator.builder.cast(Cast::SExt, value, module.int_type(64));
+            let bits = right.ty().bits().expect("it is an integer");
+            let operation = i64::from(bits) << 8 | i64::from(op.text().as_bytes()[0]);
+            vec![widen(first), widen(right), module.const_int(module.int_type(32), operation)]
+        });
+    }
+
+    fn check_lazily(
+        &mut self,
+        test: Value<'m>,
+        fails_if: FailsIf,
+        failure: Runtime,
+        details: impl FnOnce(&Self) -> Vec<Value<'m>>,
+    ) {
         let function = self.builder.function();
         let (fails, passes) = (function.append_block(failure.name()), function.append_block("ok"));
         match fails_if {
@@ -79,12 +105,15 @@ impl<'m> Translator<'m, '_> {
         }
         self.builder.position_at_end(fails);
         let callee = self.unit.callee(Instance::runtime(self.unit.plan.program, failure));
-        let mut site = self.builder.cast(Cast::PtrToInt, self.site_address(span), self.unit.module.int_type(64));
+        let (mut arguments, signature) = (details(self), &callee.prototype.signature);
+        let address = self.site_address();
+        let mut site = self.builder.cast(Cast::PtrToInt, address, self.unit.module.int_type(64));
         // The prelude's `Site` is a struct, which AArch64 passes as an array of registers.
-        if let Some(&array) = callee.prototype.signature.params.last().filter(|ty| !ty.is_int()) {
+        if let Some(&array) = signature.params.last().filter(|ty| !ty.is_int()) {
             site = self.bundle(array, &[site]);
         }
-        self.builder.call_function(callee.function, &[details, &[site]].concat());
+        arguments.push(site);
+        self.traced(|| self.builder.call(callee.function.address(), signature, &arguments));
         self.builder.unreachable();
         self.cold.push(fails);
         self.builder.position_at_end(passes);

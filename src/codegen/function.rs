@@ -1,13 +1,14 @@
 //! One function: its blocks, its phis, and the values that stand in no block.
 
+use std::ops::Range;
+
 use la_arena::ArenaMap;
 
 use super::calls::CallPosition;
-use super::checks::SiteTable;
 use super::debug::DebugFunction;
 use super::prototype::Prototype;
 use super::unit::Unit;
-use crate::llvm::{Block, Builder, LoopHint, Phi, Value};
+use crate::llvm::{Block, Builder, DebugInfo, LoopHint, Phi, Scope, Value};
 use crate::mir::{self, BlockId, Body, Exit, Heat, Instance, Op, Scalar};
 use crate::typed::Type;
 
@@ -20,7 +21,9 @@ pub struct Translator<'m, 'u> {
     pub function: &'m mir::Function,
     pub body: &'m Body,
     pub prototype: &'u Prototype<'m>,
-    pub sites: SiteTable<'m>,
+    /// The indices of the current instruction's sites.
+    pub sites: Option<Range<u32>>,
+    pub site_scope: Option<(DebugInfo<'m>, Scope<'m>)>,
     /// The blocks that report faults. They go last, out of the reader's and the processor's way.
     pub cold: Vec<Block<'m>>,
     pub debug: Option<DebugFunction<'m>>,
@@ -42,7 +45,8 @@ pub fn define(unit: &mut Unit, instance: Instance) {
     }
     let mut translator = Translator {
         builder: Builder::new(blocks[body.order[0]]),
-        sites: SiteTable::new(unit, body),
+        sites: None,
+        site_scope: unit.site_scope(callee.function),
         unit,
         function,
         body,
@@ -82,6 +86,7 @@ impl<'m> Translator<'m, '_> {
         }
         for &value in &block.code {
             self.at(body[value].site);
+            self.sites = self.unit.sites.of(self.function.instance, value);
             let is_returned = block.code.last() == Some(&value) && block.exit == Exit::Return(Some(value));
             let result = match &body[value].op {
                 Op::Call(call) if is_returned => Some(self.call(call, CallPosition::Tail)),

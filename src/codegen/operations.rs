@@ -6,13 +6,12 @@ use super::function::Translator;
 use crate::llvm::{self, Cast, FloatOp, FloatPredicate, IntOp, IntPredicate, Intrinsic, Value};
 use crate::mir::{self, Access, Element, End, Instruction, Math, Op, Overflow, Scalar};
 use crate::operator::{Arithmetic, Comparison};
-use crate::source::Span;
-use crate::typed::{Number, Runtime, UnaryOp};
+use crate::typed::{Number, UnaryOp};
 
 impl<'m> Translator<'m, '_> {
     /// Gives the instruction's result, if it has one.
     pub fn translate(&mut self, instruction: &Instruction) -> Option<Value<'m>> {
-        let (body, module, span) = (self.body, self.unit.module, instruction.site.span);
+        let (body, module) = (self.body, self.unit.module);
         let ty = || instruction.ty.expect("the operation gives a value");
         Some(match instruction.op {
             Op::Constant(_) | Op::Parameter(_) | Op::Slot(..) | Op::Symbol(_) | Op::Phi => {
@@ -21,7 +20,7 @@ impl<'m> Translator<'m, '_> {
             Op::Unary(op, operand) => self.unary(op, operand),
             Op::Arithmetic(op, overflow, left, right) => {
                 let operands = self.values([left, right]);
-                self.arithmetic(op, overflow, operands, body.number_of(left), span)
+                self.arithmetic(op, overflow, operands, body.number_of(left))
             }
             Op::Overflows(op, left, right) => {
                 let operands = self.values([left, right]);
@@ -76,10 +75,10 @@ impl<'m> Translator<'m, '_> {
             Op::Check(ref check) => {
                 let details: Vec<_> = check.details.iter().map(|&detail| self.value(detail)).collect();
                 let holds = self.value(check.holds);
-                self.check(holds, FailsIf::False, check.failure, &details, span);
+                self.check(holds, FailsIf::False, check.failure, &details);
                 return None;
             }
-            Op::Site => self.site_address(span),
+            Op::Site => self.site_address(),
             Op::Frame => {
                 let level = module.const_zero(module.int_type(32));
                 self.builder.intrinsic(Intrinsic::FrameAddress, &[module.ptr_type()], &[level])
@@ -113,7 +112,6 @@ impl<'m> Translator<'m, '_> {
         overflow: Overflow,
         [left, right]: [Value<'m>; 2],
         number: Number,
-        span: Span,
     ) -> Value<'m> {
         if number.is_floating() {
             return self.builder.float_op(float_op(op), left, right);
@@ -128,7 +126,7 @@ impl<'m> Translator<'m, '_> {
                     self.builder.int_op(IntOp::And, is(left, *number.range().start() as i64), is(right, -1));
                 let mut divisor = right;
                 if overflow == Overflow::Checked {
-                    self.check(overflows, FailsIf::True, Runtime::FailOverflow, &[], span);
+                    self.check_overflow(overflows, op, left, right);
                 } else {
                     // The processor would trap. Dividing by 1 gives the wrapped quotient, and the remainder 0.
                     divisor = self.builder.select(overflows, module.const_int(left.ty(), 1), right);
@@ -138,7 +136,7 @@ impl<'m> Translator<'m, '_> {
             Overflow::Checked => {
                 let pair = self.with_overflow(op, [left, right]);
                 let (result, overflows) = (self.builder.extract_value(pair, 0), self.builder.extract_value(pair, 1));
-                self.check(overflows, FailsIf::True, Runtime::FailOverflow, &[], span);
+                self.check_overflow(overflows, op, if op == Arithmetic::Multiply { left } else { result }, right);
                 result
             }
             Overflow::Wraps | Overflow::Impossible => self.builder.int_op(int_op(op, overflow, number), left, right),

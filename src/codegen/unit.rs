@@ -9,14 +9,15 @@ use super::alias::AliasClasses;
 use super::debug::DebugUnit;
 use super::function;
 use super::prototype::Prototype;
-use crate::llvm::{self, Attribute, Linkage, Module, Position, Value};
+use crate::llvm::{self, Attribute, DebugInfo, Linkage, Module, Position, Value};
 use crate::mir::{self, Body, Convention, Instance, Op};
 use crate::options::{Level, Product};
-use crate::plan::{Effort, Plan};
+use crate::plan::{Effort, Plan, Sites};
 use crate::typed::{GlobalId, Runtime};
 
 /// Writes one of a plan's units into an empty module.
-pub fn translate(plan: &Plan, index: usize, module: &Module) {
+pub fn translate(plan: &Plan, index: usize, sites: &Sites, module: &Module) {
+    let (debug, traces_calls) = (DebugUnit::new(plan, index, module), plan.traces_calls());
     let mut unit = Unit {
         plan,
         index,
@@ -26,7 +27,11 @@ pub fn translate(plan: &Plan, index: usize, module: &Module) {
         texts: FxHashMap::default(),
         waiting: VecDeque::new(),
         alias: AliasClasses::new(plan.units[index].level, module),
-        debug: DebugUnit::new(plan, index, module),
+        sites,
+        first_site: None,
+        traces_calls,
+        site_locations: (traces_calls && debug.is_none()).then(|| DebugInfo::unwritten(module)),
+        debug,
         replaced_builtins: plan.replaced_builtins().iter().map(|name| format!("no-builtin-{name}")).collect(),
     };
     for &function in &plan.units[index].functions {
@@ -57,6 +62,11 @@ pub struct Unit<'m> {
     waiting: VecDeque<Instance>,
     pub alias: AliasClasses<'m>,
     pub debug: Option<DebugUnit<'m>>,
+    pub sites: &'m Sites,
+    pub first_site: Option<Value<'m>>,
+    pub traces_calls: bool,
+    /// Stands in for `debug`, to give calls their locations.
+    pub site_locations: Option<DebugInfo<'m>>,
     replaced_builtins: Vec<String>,
 }
 
@@ -141,13 +151,12 @@ impl<'m> Unit<'m> {
     fn prepare_definition(&self, function: llvm::Function<'m>) {
         let add = |attribute| function.add_attribute(Position::Function, attribute);
         add(Attribute::NoUnwind);
+        add(Attribute::UnwindTable);
         // A big frame must touch each of its pages, or it could step over the end of the stack.
         add(Attribute::String("probe-stack", "inline-asm"));
         if self.plan.options.product.is_for_jit() {
             // Tuning for this processor makes LLVM slower, and the code no faster. Its instructions are still used.
             add(Attribute::String("tune-cpu", "generic"));
-        } else {
-            add(Attribute::UnwindTable);
         }
         for name in &self.replaced_builtins {
             add(Attribute::String(name, ""));

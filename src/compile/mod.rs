@@ -1,6 +1,7 @@
 //! From a checked program to an object: its units are translated, optimised and emitted on all cores,
 //! and then merged. `run` and `build` both come this way.
 
+mod calls;
 mod listing;
 pub mod merge;
 mod passes;
@@ -12,7 +13,7 @@ use crate::analysis::Analysis;
 use crate::codegen;
 use crate::llvm::{Module, Target, ValueNames, VerifiedModule};
 use crate::options::Options;
-use crate::plan::{Division, Plan};
+use crate::plan::{Division, Plan, Sites};
 use crate::timings::measure;
 
 /// Some of LLVM's analyses recurse as deep as an expression is long. Only what they touch costs memory.
@@ -58,19 +59,24 @@ impl<'a> Compilation<'a> {
 
     /// One relocatable object. Its bytes do not depend on the number of threads.
     pub fn object(&self) -> Result<Vec<u8>, Error> {
-        let unit = |index| stacker::grow(LLVM_STACK, || self.unit_object(index));
-        let objects = match self.plan.units.len() {
+        let unit = |index: usize| {
+            let sites = measure("sites", || self.plan.sites(&self.plan.units[index]));
+            let object = stacker::grow(LLVM_STACK, || self.unit_object(index, &sites))?;
+            Ok((object, sites))
+        };
+        let units = match self.plan.units.len() {
             1 => vec![unit(0)?],
             count => (0..count).into_par_iter().with_max_len(1).map(unit).collect::<Result<_, _>>()?,
         };
-        Ok(measure("merge", || merge::merge(&objects)))
+        Ok(measure("merge", || merge::merge(&self.plan, &units)))
     }
 
-    fn unit_object(&self, index: usize) -> Result<Vec<u8>, Error> {
+    fn unit_object(&self, index: usize, sites: &Sites) -> Result<Vec<u8>, Error> {
         let level = self.plan.units[index].level;
         let target = self.target.clone().with_level(passes::codegen_level(level));
-        let mut module = translate(&self.plan, index, &target, ValueNames::Discard)?;
+        let mut module = translate(&self.plan, index, sites, &target, ValueNames::Discard)?;
         measure("optimize", || passes::optimize(&mut module, level)).map_err(Error)?;
+        measure("sites", || calls::label_calls(&mut module, &self.plan, sites));
         if self.plan.options.product.exports() {
             module.separate_sections();
         }
@@ -79,7 +85,8 @@ impl<'a> Compilation<'a> {
 
     /// The one unit of a listing, with the source's names, after the given passes or else the level's.
     pub fn readable(&self, passes: Option<&str>) -> Result<VerifiedModule, Error> {
-        let mut module = translate(&self.plan, 0, &self.target, ValueNames::Keep)?;
+        let sites = self.plan.sites(&self.plan.units[0]);
+        let mut module = translate(&self.plan, 0, &sites, &self.target, ValueNames::Keep)?;
         measure("optimize", || match passes {
             Some(passes) => passes::run(&mut module, passes),
             None => passes::optimize(&mut module, self.plan.options.level),
@@ -89,9 +96,15 @@ impl<'a> Compilation<'a> {
     }
 }
 
-fn translate(plan: &Plan, unit: usize, target: &Target, names: ValueNames) -> Result<VerifiedModule, Error> {
+fn translate(
+    plan: &Plan,
+    unit: usize,
+    sites: &Sites,
+    target: &Target,
+    names: ValueNames,
+) -> Result<VerifiedModule, Error> {
     let module = Module::new("toy", target, names);
-    measure("translate", || codegen::translate(plan, unit, &module));
+    measure("translate", || codegen::translate(plan, unit, sites, &module));
     measure("verify", || module.verify())
         .map_err(|problem| Error(format!("toyc has a bug: it wrote invalid IR\n{problem}")))
 }

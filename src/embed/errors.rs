@@ -67,6 +67,22 @@ pub struct RuntimeError {
     pub message: String,
     /// For a stack overflow, the name of the function that had no room.
     pub location: Location,
+    pub(super) trace: Box<str>,
+}
+
+impl RuntimeError {
+    /// The calls that led to a fault, innermost first and one to a line, as `toyc run` prints them. It is empty if
+    /// the fault is in the function that Rust called.
+    ///
+    /// ```
+    /// let program = toyc::compile("int inverse(int x) { 1 / x }\nint f(int x) { inverse(x) }")?;
+    /// let error = program.function::<(i32,), i32>("f")?.call((0,)).unwrap_err();
+    /// assert_eq!(error.trace(), "  in inverse, called at <input>:2:16");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn trace(&self) -> &str {
+        &self.trace
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

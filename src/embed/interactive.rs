@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use super::RuntimeError;
 use super::runtime::Runtime;
-use super::thread::Interrupts;
+use super::thread::{self, Interrupts};
 use crate::analysis::Analysis;
 use crate::compile::Compilation;
 use crate::jit::{self, RunError, streams};
@@ -17,6 +17,8 @@ use crate::typed::{Contents, GlobalId};
 pub struct Interactive {
     runtime: Runtime,
     linked: Linked,
+    /// The address of each entry's table of sites, and then 0.
+    site_tables: Vec<usize>,
     level: Level,
     _interrupts: Interrupts,
 }
@@ -27,15 +29,16 @@ impl Interactive {
         runtime.jit.define(THREAD_VARIABLE, interrupts.thread().cast())?;
         runtime.jit.define("toy_show_floating", show_floating as *const c_void)?;
         jit::end_when_output_closes();
-        Ok(Self { runtime, linked: Linked::default(), level, _interrupts: interrupts })
+        Ok(Self { runtime, linked: Linked::default(), site_tables: vec![0], level, _interrupts: interrupts })
     }
 
     /// Compiles and runs the latest entry, which has no errors. A function is compiled when it is first reached.
     pub fn run(&mut self, analysis: &Analysis) -> Result<Result<(), RuntimeError>, RunError> {
         let Some(top_level) = analysis.program().entry else { return Ok(Ok(())) };
         self.link(analysis)?;
-        // SAFETY: It is the top-level code of a checked program.
-        let outcome = unsafe { self.runtime.call_main(&self.runtime.stub(analysis, top_level)?, &[]) };
+        let stub = self.runtime.stub(analysis, top_level)?;
+        // SAFETY: It is the top-level code of a checked program, and the tables last as long as the JIT.
+        let outcome = unsafe { thread::with_site_tables(&self.site_tables, || self.runtime.call_main(&stub, &[])) };
         streams::clear_input_error();
         Ok(outcome.map(drop))
     }
@@ -57,6 +60,8 @@ impl Interactive {
         };
         let globals: Vec<_> = plan.globals.iter().copied().filter(is_own).collect();
         self.runtime.jit.add(&compilation)?;
+        let table = self.runtime.jit.lookup(&plan.site_table_symbol())?;
+        self.site_tables.insert(self.site_tables.len() - 1, table.as_ptr() as usize);
         self.linked.functions.extend(functions);
         self.linked.globals.extend(globals);
         Ok(())

@@ -65,7 +65,12 @@ type StubCode = unsafe extern "C" fn(words: *mut u64);
 
 impl Stub {
     fn fault(&self, message: &str) -> RuntimeError {
-        RuntimeError { kind: RuntimeErrorKind::Fault, message: message.into(), location: self.location.clone() }
+        RuntimeError {
+            kind: RuntimeErrorKind::Fault,
+            message: message.into(),
+            location: self.location.clone(),
+            trace: "".into(),
+        }
     }
 }
 

@@ -18,10 +18,13 @@ pub(super) struct Thread {
     file: *const c_char,
     line: u32,
     column: u32,
+    other_tables: *const usize,
     message: [c_char; 1024],
-    report: [c_char; 5200],
+    trace: [c_char; TRACE_BYTES],
+    report: [c_char; 5200 + TRACE_BYTES],
 }
 
+const TRACE_BYTES: usize = 8192;
 const RETURNED: c_int = 0;
 const EXITED: c_int = 2;
 const INTERRUPTED: c_int = 3;
@@ -51,10 +54,25 @@ pub(super) unsafe fn outcome() -> Result<(), RuntimeError> {
         INTERRUPTED => RuntimeErrorKind::Interrupted,
         _ => RuntimeErrorKind::Fault,
     };
-    // SAFETY: The prelude ends the message with a 0, and the file's name is one of the code's constants.
-    let [file, message] = [thread.file, thread.message.as_ptr()].map(|text| unsafe { CStr::from_ptr(text) });
+    // SAFETY: The prelude ends both texts with a 0, and the file's name is one of the code's constants.
+    let [file, message, trace] =
+        [thread.file, thread.message.as_ptr(), thread.trace.as_ptr()].map(|text| unsafe { CStr::from_ptr(text) });
     let location = Location { file: file.to_string_lossy().into(), line: thread.line, column: thread.column };
-    Err(RuntimeError { kind, message: message.to_string_lossy().into(), location })
+    let trace = trace.to_string_lossy().trim_start_matches('\n').into();
+    Err(RuntimeError { kind, message: message.to_string_lossy().into(), location, trace })
+}
+
+/// Lets the traces of a call go through the code of other objects.
+///
+/// # Safety
+/// The list must have the addresses of live tables of sites, and then 0. No Toy code may be running on this thread.
+pub(super) unsafe fn with_site_tables<T>(tables: &[usize], call: impl FnOnce() -> T) -> T {
+    // SAFETY: Nothing else is using this field.
+    let set = |tables| unsafe { (*current()).other_tables = tables };
+    set(tables.as_ptr());
+    let result = call();
+    set(ptr::null());
+    result
 }
 
 /// While it lives, Ctrl-C stops the interruptible code on the thread that made it, and not the process.

@@ -32,6 +32,7 @@ pub enum Attribute<'m> {
     Cold,
     NoBuiltin,
     NoInline,
+    NoMerge,
     NoReturn,
     NoUnwind,
     OptNone,
@@ -74,6 +75,7 @@ impl Attribute<'_> {
             Self::Cold => plain("cold"),
             Self::NoBuiltin => plain("nobuiltin"),
             Self::NoInline => plain("noinline"),
+            Self::NoMerge => plain("nomerge"),
             Self::NoReturn => plain("noreturn"),
             Self::NoUnwind => plain("nounwind"),
             Self::OptNone => plain("optnone"),
@@ -96,7 +98,7 @@ impl Attribute<'_> {
     }
 }
 
-fn kind(name: &str) -> u32 {
+pub(super) fn kind(name: &str) -> u32 {
     // SAFETY: The name is live.
     let kind = unsafe { LLVMGetEnumAttributeKindForName(name.as_ptr().cast(), name.len()) };
     assert!(kind != 0, "LLVM has no attribute `{name}`");

@@ -4,7 +4,7 @@ use std::ptr;
 
 use super::ffi::*;
 use super::module::RawList;
-use super::{Builder, Function, Module, Signature, Type, Value};
+use super::{Attribute, Builder, Function, Module, Position, Signature, Type, Value};
 
 /// LLVM reads as many overload types as an intrinsic has, and its C API cannot say how many that
 /// is. So each is listed with its count, which must be the same on every supported version.
@@ -113,6 +113,17 @@ impl<'m> Builder<'m> {
         assert!(argument.ty().is_pointer() && param.is_pointer(), "{argument:?} is no {param:?}");
         // SAFETY: Both types are pointer types.
         unsafe { LLVMBuildPointerCast(self.raw, argument.without_pointer_cast(), param.raw, UNNAMED) }
+    }
+}
+
+impl Value<'_> {
+    pub fn add_call_attribute(self, position: Position, attribute: Attribute) {
+        // SAFETY: The value is checked to be a call, and the position to exist.
+        unsafe {
+            assert!(!LLVMIsACallInst(self.raw).is_null(), "{self:?} is not a call");
+            let index = position.index(LLVMGetNumOperands(self.raw) as u32 - 1);
+            LLVMAddCallSiteAttribute(self.raw, index, attribute.create(self.module));
+        }
     }
 }
 

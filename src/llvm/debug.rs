@@ -99,10 +99,20 @@ impl<'m> DebugInfo<'m> {
     pub fn new(
         module: &'m Module, file: &str, directory: &str, producer: &str, optimized: bool,
     ) -> Self {
+        Self::start(module, [file, directory, producer], optimized, LLVMDWARFEmissionKind::LLVMDWARFEmissionKindFull)
+    }
+
+    /// A compile unit whose locations the optimiser keeps up, but of which no DWARF is written.
+    pub fn unwritten(module: &'m Module) -> Self {
+        Self::start(module, ["toy", "", ""], true, LLVMDWARFEmissionKind::LLVMDWARFEmissionKindNone)
+    }
+
+    fn start(
+        module: &'m Module, [file, directory, producer]: [&str; 3], optimized: bool, kind: LLVMDWARFEmissionKind,
+    ) -> Self {
         assert!(module.debug_builder.get().is_null(), "a module has one compile unit");
         let (producer, length) = text(producer);
         let language = LLVMDWARFSourceLanguage::LLVMDWARFSourceLanguageC99;
-        let kind = LLVMDWARFEmissionKind::LLVMDWARFEmissionKindFull;
         // SAFETY: The module takes over the builder, and LLVM copies the strings.
         unsafe {
             module.add_flag("Debug Info Version", LLVMDebugMetadataVersion());

@@ -44,6 +44,7 @@ mod arithmetic;
 mod attribute;
 mod builder;
 mod call;
+mod callees;
 mod debug;
 pub(crate) mod ffi;
 mod function;
@@ -63,6 +64,7 @@ pub use arithmetic::{Cast, FloatOp, FloatPredicate, IntOp, IntPredicate};
 pub use attribute::{Attribute, Position};
 pub use builder::{Builder, Phi};
 pub use call::Intrinsic;
+pub use callees::CallLocation;
 pub use debug::{
     Calls, Count, DebugFile, DebugInfo, DebugType, DebugVariable, Declaration, Encoding, Location, Member, Scope, Step,
 };

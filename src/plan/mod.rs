@@ -3,11 +3,13 @@
 //! The plan depends only on the program and the options, never on the number of threads.
 
 mod effort;
+mod sites;
 mod symbols;
 mod units;
 
 pub use effort::Effort;
 use rustc_hash::{FxHashMap, FxHashSet};
+pub use sites::{HEADER_BYTES, SITE_BYTES, SITES_SYMBOL, SiteTable, Sites};
 pub use symbols::{THREAD_VARIABLE, host_entry_symbol, reserved_exports};
 pub use units::{Division, Unit};
 

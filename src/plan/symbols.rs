@@ -86,6 +86,10 @@ impl Plan<'_> {
         }
     }
 
+    pub fn site_table_symbol(&self) -> String {
+        self.unique_among_entries("toy.runtime.sites")
+    }
+
     /// The REPL's entries share one namespace.
     fn unique_among_entries(&self, name: &str) -> String {
         match (self.options.product, self.program.entry) {

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Plan;
 use super::effort::{self, Effort};
-use crate::mir::{Instance, Op, Value};
+use crate::mir::{Body, Instance, Op, Value};
 use crate::options::{Level, Product};
 use crate::typed::{Origin, Runtime};
 
@@ -26,7 +26,15 @@ pub enum Division {
 /// What one LLVM module defines.
 pub struct Unit {
     pub functions: Vec<Instance>,
+    /// What it has a copy of: run-time support, and small functions of other units.
+    pub copies: Vec<Instance>,
     pub level: Level,
+}
+
+impl Unit {
+    fn new(functions: Vec<Instance>, level: Level) -> Self {
+        Self { functions, copies: Vec::new(), level }
+    }
 }
 
 /// The instructions in a unit. Optimising is so slow that more and smaller units balance better.
@@ -45,7 +53,7 @@ impl Plan<'_> {
         self.units = match self.division {
             Division::Parallel => self.split(own),
             Division::Listing | Division::ListingOfRoots | Division::AsBuilt => {
-                vec![Unit { functions: own, level: self.options.level }]
+                vec![Unit::new(own, self.options.level)]
             }
         };
         for (index, unit) in self.units.iter().enumerate() {
@@ -64,6 +72,31 @@ impl Plan<'_> {
         if self.division == Division::ListingOfRoots {
             self.shared.extend(roots);
         }
+        for index in 0..self.units.len() {
+            self.units[index].copies = self.find_copies(&self.units[index], &references);
+        }
+    }
+
+    fn find_copies(&self, unit: &Unit, references: &FxHashMap<Instance, Vec<Instance>>) -> Vec<Instance> {
+        let mut seen: FxHashSet<_> = unit.functions.iter().copied().collect();
+        let (mut waiting, mut copies) = (unit.functions.clone(), Vec::new());
+        while let Some(function) = waiting.pop() {
+            for &callee in references[&function].iter().filter(|&&callee| seen.insert(callee)) {
+                if self.mir[callee].body.is_some() && (self.owner(callee).is_none() || self.is_worth_copying(callee)) {
+                    waiting.push(callee);
+                    copies.push(callee);
+                }
+            }
+        }
+        // The order of indices is one that an edit elsewhere can change.
+        copies.sort_by_cached_key(|&function| self.symbol(function));
+        copies
+    }
+
+    /// Every function whose code a unit may have.
+    pub fn definitions<'u>(&'u self, unit: &'u Unit) -> impl Iterator<Item = (Instance, &'u Body)> {
+        let all = unit.functions.iter().chain(&unit.copies);
+        all.map(|&function| (function, self.mir[function].body.as_ref().expect("it is defined")))
     }
 
     /// What each function that is still reached refers to, and those functions with callees before their callers.
@@ -103,10 +136,8 @@ impl Plan<'_> {
         runs.retain(|run| !run.is_empty());
         runs.resize(runs.len().max(1), Vec::new());
         let level = if self.runs_once_without_loops(&runs) { Level::O0 } else { self.options.level };
-        let mut units: Vec<_> = runs.into_iter().map(|functions| Unit { functions, level }).collect();
-        units.extend(
-            huge.into_iter().filter_map(|it| Some(Unit { functions: vec![it], level: self.effort(it).level()? })),
-        );
+        let mut units: Vec<_> = runs.into_iter().map(|functions| Unit::new(functions, level)).collect();
+        units.extend(huge.into_iter().filter_map(|it| Some(Unit::new(vec![it], self.effort(it).level()?))));
         units
     }
 

@@ -62,12 +62,7 @@ impl Builder<'_> {
             ExprKind::Swap(first, second) => self.build_swap(first, second),
             ExprKind::Call(function, ref arguments) => self.build_call(function, arguments, None, span),
             ExprKind::Print(ref print) => Operand::Number(self.build_print(print, span)),
-            ExprKind::Assert(test, text) => {
-                let holds = self.build_number(test);
-                let Operand::String { start, length } = self.string(&self.program[text]) else { unreachable!() };
-                self.require(holds, Runtime::FailAssertion, &[start, length], span);
-                Operand::Nothing
-            }
+            ExprKind::Assert(test, text) => self.build_assertion(test, text, span),
             ExprKind::Lookup(..)
             | ExprKind::Concat(..)
             | ExprKind::List(_)
@@ -88,7 +83,7 @@ impl Builder<'_> {
         }
     }
 
-    fn build_pair(&mut self, left: ExprId, right: ExprId) -> (Value, Value) {
+    pub fn build_pair(&mut self, left: ExprId, right: ExprId) -> (Value, Value) {
         let left = self.build_number(left);
         (left, self.build_number(right))
     }

@@ -3,6 +3,7 @@
 //! A construct of the source goes no further than this folder. A `Builder` writes one function.
 
 mod arithmetic;
+mod assertion;
 mod builder;
 mod calls;
 mod entry;

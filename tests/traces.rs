@@ -111,7 +111,9 @@ fn libraries_trace_as_far_as_c() {
     let folder = with_statistics("");
     folder.write("caller.c", CALLER);
     for (kind, library) in [("-c", "stats.o"), ("--lib static", "libstats.a"), ("--lib shared", "libstats.so")] {
-        let run = format!("{library} {kind} && cc caller.c ./{library} -Wl,--gc-sections -lm -o caller && ./caller");
+        let run = format!(
+            "{library} {kind} && cc caller.c ./{library} -Wl,--gc-sections -lm -o caller && LD_LIBRARY_PATH=. ./caller"
+        );
         assert_eq!(
             folder.shell(&format!("toyc build stats.toy -o {run}")).exits_with(101).stderr,
             format!("{FAULT}\n")

@@ -97,12 +97,7 @@ impl Builder<'_> {
             ExprKind::Call(..) | ExprKind::CallParameter(..) => self.build_call(id, None),
             ExprKind::Intrinsic(intrinsic, ref operands) => self.build_intrinsic(intrinsic, operands, ty, None),
             ExprKind::Print(ref print) => Operand::Number(self.build_print(print, None, span)),
-            ExprKind::Assert(test, text) => {
-                let holds = self.build_number(test);
-                let text = self.bytes(&self.program[text]);
-                self.require(holds, Runtime::FailAssertion, &text, span);
-                Operand::Nothing
-            }
+            ExprKind::Assert(test, text) => self.build_assertion(test, text, span),
             ExprKind::Site => self.site(ty, span),
             ExprKind::ProgramArguments => self.program_arguments(span),
             ExprKind::Let { local, value, body } => {
@@ -115,7 +110,7 @@ impl Builder<'_> {
         }
     }
 
-    fn build_pair(&mut self, left: ExprId, right: ExprId) -> (Value, Value) {
+    pub fn build_pair(&mut self, left: ExprId, right: ExprId) -> (Value, Value) {
         let left = self.build_number(left);
         (left, self.build_number(right))
     }

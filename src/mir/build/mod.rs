@@ -5,6 +5,7 @@
 mod aliasing;
 mod arguments;
 mod arithmetic;
+mod assertion;
 mod assignments;
 mod builder;
 mod calls;

@@ -9,7 +9,13 @@ use crate::timings;
 use crate::typed::Program;
 
 /// The built-in names and the run-time support, in Toy.
-const PRELUDE: &str = concat!(include_str!("prelude.toy"), include_str!("runtime/memory.toy"), include_str!("runtime/strings.toy"), include_str!("runtime/show.toy"), include_str!("runtime/trace.toy"));
+const PRELUDE: &str = concat!(
+    include_str!("prelude.toy"),
+    include_str!("runtime/memory.toy"),
+    include_str!("runtime/strings.toy"),
+    include_str!("runtime/show.toy"),
+    include_str!("runtime/trace.toy")
+);
 pub const PRELUDE_NAME: &str = "<prelude>";
 
 /// A program as far as it has been read. The REPL goes on adding to one.

@@ -43,7 +43,8 @@ impl<'m> Translator<'m, '_> {
         let written = &self.unit.plan.mir[call.callee].signature;
         let callee = (!matches!(call.callee, Instance::Indirect(_))).then(|| self.unit.callee(call.callee));
         let own = (callee.is_none() || !call.extra.is_empty()).then(|| self.unit.prototype(call.callee, &call.extra));
-        let prototype = own.as_ref().or(callee.as_ref().map(|callee| &callee.prototype)).expect("there is one or the other");
+        let prototype =
+            own.as_ref().or(callee.as_ref().map(|callee| &callee.prototype)).expect("there is one or the other");
         let given: Vec<_> = call.arguments.iter().map(|&argument| self.value(argument)).collect();
         let (destination, given) = given.split_at(written.result_in_memory().is_some().into());
         // An indirect call's first argument is not passed.

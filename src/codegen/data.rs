@@ -89,7 +89,11 @@ impl<'m> Unit<'m> {
         if let Some(&address) = self.texts.get(text) {
             return address;
         }
-        let address = self.read_only(".text", self.module.const_bytes(&[text, b"\0"].concat()), if text.first() == Some(&0) { 8 } else { 1 });
+        let address = self.read_only(
+            ".text",
+            self.module.const_bytes(&[text, b"\0"].concat()),
+            if text.first() == Some(&0) { 8 } else { 1 },
+        );
         self.texts.insert(text.into(), address);
         address
     }

@@ -9,8 +9,8 @@ use super::debug::DebugFunction;
 use super::prototype::Prototype;
 use super::unit::Unit;
 use crate::llvm::{Block, Builder, DebugInfo, LoopHint, Phi, Scope, Value};
-use crate::source::Span;
 use crate::mir::{self, BlockId, Body, Exit, Heat, Instance, Op, Scalar};
+use crate::source::Span;
 use crate::typed::Type;
 
 /// A short loop that straddles two cache lines can take twice as long.
@@ -49,7 +49,7 @@ pub fn define(unit: &mut Unit, instance: Instance) {
     let mut translator = Translator {
         builder: Builder::new(blocks[body.order[0]]),
         sites: None,
- passed_site: None,
+        passed_site: None,
         site_scope: unit.site_scope(callee.function),
         unit,
         function,

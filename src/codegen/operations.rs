@@ -203,7 +203,11 @@ impl<'m> Translator<'m, '_> {
     }
 
     fn access(&mut self, ty: Scalar, access: Access) -> llvm::Access<'m> {
-        let alignment = match ty { _ if access == Access::Unaligned => 1, Scalar::Number(number) => number.size() as u32, Scalar::Address => 8, };
+        let alignment = match ty {
+            _ if access == Access::Unaligned => 1,
+            Scalar::Number(number) => number.size() as u32,
+            Scalar::Address => 8,
+        };
         llvm::Access { alignment, class: self.unit.alias.of(ty, access), volatile: access == Access::Volatile }
     }
 

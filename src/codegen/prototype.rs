@@ -16,8 +16,8 @@ impl<'m> Unit<'m> {
     pub fn prototype(&self, instance: Instance, extra: &[Parameter]) -> Prototype<'m> {
         let (plan, module, mut written) = (self.plan, self.module, self.plan.mir[instance].signature.clone());
         if let Instance::Indirect(_) = instance {
- written.parameters.remove(0);
-}
+            written.parameters.remove(0);
+        }
         let call = abi::classify(plan.options.architecture, &plan.program.types, &written, extra);
         let returns = match self.llvm_types(&call.result)[..] {
             _ if matches!(call.result, Passing::Nothing | Passing::Copy) => module.void_type(),

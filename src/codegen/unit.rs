@@ -133,7 +133,13 @@ impl<'m> Unit<'m> {
             Instance::Source(_) if matches!(product, Product::ReplEntry(_)) => true,
             Instance::Source(id) => Some(id) == self.plan.program.entry && !product.is_hosted(),
             Instance::Constructor | Instance::Destructor => product.is_for_jit(),
-            Instance::LargeFrame(_) | Instance::Specialized(..) | Instance::Thunk(..) | Instance::ThunkForC(_) | Instance::Callback(..) | Instance::Glue(..) | Instance::Indirect(_) => false,
+            Instance::LargeFrame(_)
+            | Instance::Specialized(..)
+            | Instance::Thunk(..)
+            | Instance::ThunkForC(_)
+            | Instance::Callback(..)
+            | Instance::Glue(..)
+            | Instance::Indirect(_) => false,
             Instance::Export(_) | Instance::HostEntry(_) | Instance::ErrorReport | Instance::External(_) => true,
         }
     }
@@ -177,7 +183,10 @@ impl<'m> Unit<'m> {
         // Nothing may be inlined into a guard, or be kept in a register over the jump back to it.
         if (is_spared && plan.options.level != Level::O0) || instance.sets_guard(plan.options.product) {
             [Attribute::NoInline, Attribute::OptNone].into_iter().for_each(add);
-        } else if plan.effort(instance) != Effort::Full || matches!(instance, Instance::LargeFrame(_)) || runtime.is_some_and(Runtime::is_out_of_line) {
+        } else if plan.effort(instance) != Effort::Full
+            || matches!(instance, Instance::LargeFrame(_))
+            || runtime.is_some_and(Runtime::is_out_of_line)
+        {
             add(Attribute::NoInline);
         }
         // Turned into a loop, a function that always calls itself would hang instead of overflowing the stack.

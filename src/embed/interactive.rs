@@ -25,7 +25,8 @@ pub struct Interactive {
 
 impl Interactive {
     pub fn new(level: Level) -> Result<Self, String> {
-        let (runtime, interrupts) = (Runtime { prints: true, ..Runtime::new(Vec::new())? }, Interrupts::catch());
+        let (mut runtime, interrupts) = (Runtime::new(Vec::new())?, Interrupts::catch());
+        runtime.prints = true;
         runtime.jit.define(THREAD_VARIABLE, interrupts.thread().cast())?;
         runtime.jit.define("toy_format_floating", format_floating as *const c_void)?;
         jit::end_when_output_closes();

@@ -17,7 +17,7 @@ pub use errors::{CompileError, Diagnostic, Location, LookupError, RuntimeError, 
 pub(crate) use interactive::Interactive;
 pub use program::{Function, Program};
 use runtime::Host;
-pub use values::{Argument, Arguments, Element, FromToy, HostFunction, HostResult, Scalar};
+pub use values::{Argument, Arguments, Element, FromToy, HostFunction, HostResult, Item, Scalar};
 
 use crate::analysis::Analysis;
 use crate::check::{self, Purpose};

@@ -1,9 +1,7 @@
 //! A compiled program whose functions a Rust host can call.
 
-use std::ffi::c_void;
 use std::fmt;
 use std::marker::PhantomData;
-use std::ptr::NonNull;
 use std::sync::Mutex;
 
 use rustc_hash::FxHashMap;
@@ -15,10 +13,10 @@ use super::{Compiler, Diagnostic, LookupError, RuntimeError, RuntimeErrorKind, i
 use crate::analysis::Analysis;
 use crate::compile::Compilation;
 use crate::jit::RunError;
-use crate::mir::build::ARRAY_HEADER;
+use crate::mir::Instance;
 use crate::options::{Host, Options, Product};
 use crate::plan::Plan;
-use crate::typed::{self, Checks, Contents, ExprKind, Linkage, Origin, Type, Types};
+use crate::typed::{self, Checks, Contents, ExprKind, Linkage, Origin};
 
 /// A program's code and variables, in this process. Dropping it frees them.
 ///
@@ -30,7 +28,6 @@ pub struct Program {
     functions: FxHashMap<Box<str>, Option<(Signature, Stub)>>,
     main: Option<Stub>,
     awaits_run: bool,
-    arrays: Vec<GlobalArray>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -48,12 +45,6 @@ pub struct Function<'program, A, R> {
     signature: PhantomData<fn() -> (A, R)>,
 }
 
-/// A global array with a run-time size: where its pointer and lengths are.
-struct GlobalArray {
-    words: usize,
-    rank: usize,
-}
-
 impl Program {
     pub(super) fn link(analysis: &Analysis, compiler: &Compiler) -> Result<Self, RunError> {
         let program = analysis.program();
@@ -64,9 +55,11 @@ impl Program {
         let provided = imports::provided(program, &compiler.hosts).map_err(RunError::Undefined)?;
         let host = Host { called: callable.collect(), provided };
         let compilation = Compilation::new(analysis, Options::new(Product::Embedded(&host), compiler.level));
-        let runtime = runtime_for(&compilation.plan, compiler)?;
-        let arrays = global_arrays(&compilation.plan);
+        let mut runtime = runtime_for(&compilation.plan, compiler)?;
         runtime.jit.add(&compilation)?;
+        if compilation.plan.mir.index_of(Instance::Destructor).is_some() {
+            runtime.find_destructor(&compilation.plan)?;
+        }
         let mut functions = FxHashMap::default();
         for (id, signature) in public {
             let export = match signature {
@@ -75,14 +68,10 @@ impl Program {
             };
             functions.insert(program[id].name.clone(), export);
         }
-        let array = |(symbol, rank): (String, _)| {
-            runtime.jit.lookup(&symbol).map(|words| GlobalArray { words: words.as_ptr() as usize, rank })
-        };
         Ok(Self {
             functions,
             main: program.entry.map(|id| runtime.stub(analysis, id)).transpose()?,
             awaits_run: top_level_uses_variables(program),
-            arrays: arrays.into_iter().map(array).collect::<Result<_, _>>()?,
             warnings: Diagnostic::all(analysis.sources(), &analysis.diagnostics),
             runtime,
         })
@@ -122,7 +111,6 @@ impl Program {
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn run(&mut self, arguments: &[&str]) -> Result<i32, RuntimeError> {
-        self.free_arrays();
         let Some(main) = &self.main else { return Ok(0) };
         self.awaits_run = false;
         // SAFETY: It is the program's top-level code, and no call can be using the arrays that it makes anew.
@@ -135,26 +123,6 @@ impl Program {
     /// What the compiler warned of.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings
-    }
-
-    /// Makes each global array of run-time size empty again.
-    fn free_arrays(&mut self) {
-        for &GlobalArray { words, rank } in &self.arrays {
-            let (words, free) = (words as *mut usize, self.runtime.jit.lookup("free").expect("C has `free`"));
-            // SAFETY: No code is running. The first word is null, or points past the header of a block that
-            // is on no guard's list and came from the `calloc` that goes with this `free`.
-            unsafe {
-                let free = std::mem::transmute::<NonNull<c_void>, unsafe extern "C" fn(usize)>(free);
-                free(words.read().saturating_sub(ARRAY_HEADER));
-                words.write_bytes(0, 1 + rank);
-            }
-        }
-    }
-}
-
-impl Drop for Program {
-    fn drop(&mut self) {
-        self.free_arrays();
     }
 }
 
@@ -199,37 +167,20 @@ fn runtime_for(plan: &Plan, compiler: &Compiler) -> Result<Runtime, RunError> {
         return Err(RunError::Undefined(errors));
     }
     let program = plan.program;
-    let variables =
-        || plan.globals.iter().map(|&id| &program[id]).filter(|it| matches!(it.contents, Contents::Initial(_)));
+    let variables = || {
+        plan.globals
+            .iter()
+            .map(|&id| &program[id])
+            .filter(|it| matches!(it.contents, Contents::Initial(_) | Contents::Computed(_)))
+    };
     // A `const` one is written only by `run`, which has the program to itself.
     runtime.globals_lock = variables().any(|variable| !variable.is_const).then(Mutex::default);
-    runtime.interned_strings = variables().any(|it| holds_string(&program.types, it.ty)).then(Mutex::default);
     runtime.prints = plan.may_print;
     Ok(runtime)
-}
-
-fn holds_string(types: &Types, ty: Type) -> bool {
-    let (mut seen, mut waiting) = (rustc_hash::FxHashSet::default(), vec![ty]);
-    while let Some(ty) = waiting.pop() {
-        match types.innermost(ty) {
-            Type::String => return true,
-            Type::Struct(id) if seen.insert(id) => waiting.extend(types[id].fields.iter().map(|field| field.ty)),
-            _ => {}
-        }
-    }
-    false
 }
 
 /// Whether the program's functions could find a variable that top-level code has yet to set.
 fn top_level_uses_variables(program: &typed::Program) -> bool {
     let mut exprs = program.entry.iter().flat_map(|&id| &program[id].body).flat_map(|body| body.exprs.values());
     exprs.any(|expr| matches!(expr.kind, ExprKind::Global(id) if matches!(program[id].contents, Contents::Initial(_))))
-}
-
-/// The symbol and the rank of each global array of run-time size.
-fn global_arrays(plan: &Plan) -> Vec<(String, usize)> {
-    let (program, types) = (plan.program, &plan.program.types);
-    let is_own = |id: &&typed::GlobalId| matches!(program[**id].contents, Contents::Initial(_));
-    let arrays = plan.globals.iter().filter(is_own).filter(|&&id| types.fixed_layout(program[id].ty).is_none());
-    arrays.map(|&id| (plan.global_symbol(id), types.dimensions(program[id].ty).count())).collect()
 }

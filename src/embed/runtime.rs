@@ -7,16 +7,14 @@ use std::panic::{self, AssertUnwindSafe};
 use std::ptr::{self, NonNull};
 use std::sync::{Arc, Mutex};
 
-use rustc_hash::FxHashSet;
-
 use super::shape::Signature;
 use super::values::{FromToy, HostFunction, Reader, Writer};
 use super::{Location, RuntimeError, RuntimeErrorKind, thread};
 use crate::analysis::Analysis;
 use crate::jit::{Jit, lock, streams};
-use crate::mir::External;
 use crate::mir::build::hosting::RESULT_WORDS;
-use crate::plan::host_entry_symbol;
+use crate::mir::{External, Instance};
+use crate::plan::{Plan, host_entry_symbol};
 use crate::typed::FunctionId;
 
 /// A host function with its types erased.
@@ -50,9 +48,6 @@ fn panic_message(payload: &(dyn Any + Send)) -> &str {
     payload.downcast_ref::<&str>().copied().or_else(formatted).unwrap_or("no message")
 }
 
-/// Strings that Toy can point to, each with its final 0.
-type Strings = FxHashSet<Vec<u8>>;
-
 /// The generated function through which Rust calls a Toy function. It unpacks the arguments and catches errors.
 #[derive(Debug)]
 pub(super) struct Stub {
@@ -61,7 +56,8 @@ pub(super) struct Stub {
     location: Location,
 }
 
-type StubCode = unsafe extern "C" fn(words: *mut u64);
+type StubCode = unsafe extern "C" fn(words: *mut u64, take: Take, context: *mut c_void);
+type Take = unsafe extern "C" fn(words: *const u64, context: *mut c_void, _: usize);
 
 impl Stub {
     fn fault(&self, message: &str) -> RuntimeError {
@@ -80,15 +76,16 @@ pub(super) struct Runtime {
     pub hosts: Vec<Host>,
     /// If the code has variables that threads would share, a call holds this lock.
     pub globals_lock: Option<Mutex<()>>,
-    /// If the code can keep a string beyond the call that gave it, strings are copied here.
-    pub interned_strings: Option<Mutex<Strings>>,
+    /// Frees what the globals hold.
+    pub destructor: Option<unsafe extern "C" fn()>,
     pub prints: bool,
 }
 
 /// A call from Rust that has not yet returned.
 pub struct Call<'a> {
     runtime: &'a Runtime,
-    strings: RefCell<Strings>,
+    /// What the latest host function gave, which Toy copies once that has returned.
+    host_result: RefCell<Writer>,
     outer: Option<&'a Call<'a>>,
 }
 
@@ -101,7 +98,7 @@ impl Runtime {
         let jit = Jit::new()?;
         jit.define(External::HostThread.name(), thread::current as *const c_void)?;
         jit.define(External::HostCall.name(), call_host as *const c_void)?;
-        Ok(Self { jit, hosts, globals_lock: None, interned_strings: None, prints: false })
+        Ok(Self { jit, hosts, globals_lock: None, destructor: None, prints: false })
     }
 
     pub fn stub(&self, analysis: &Analysis, function: FunctionId) -> Result<Stub, String> {
@@ -111,7 +108,14 @@ impl Runtime {
         Ok(Stub { code, location: Location::of(analysis.sources(), analysis.program()[function].span) })
     }
 
-    /// Writes the arguments, makes the call, and reads the result while its strings are still there.
+    pub fn find_destructor(&mut self, plan: &Plan) -> Result<(), String> {
+        let address = self.jit.lookup(&plan.symbol(Instance::Destructor))?;
+        // SAFETY: That is its signature.
+        self.destructor = Some(unsafe { std::mem::transmute::<NonNull<c_void>, unsafe extern "C" fn()>(address) });
+        Ok(())
+    }
+
+    /// Writes the arguments, makes the call, and reads the result before Toy drops it.
     ///
     /// # Safety
     /// The stub must be one of this runtime's, and the arguments must suit it.
@@ -119,21 +123,23 @@ impl Runtime {
         &self,
         stub: &Stub,
         write: impl FnOnce(&mut Writer),
-        read: impl FnOnce(&mut Reader) -> R,
+        read: impl Fn(&mut Reader) -> R,
     ) -> Result<R, RuntimeError> {
         // SAFETY: An outer call is still on this thread's stack.
-        let call = Call { runtime: self, strings: RefCell::default(), outer: unsafe { innermost() } };
+        let call = Call { runtime: self, host_result: RefCell::default(), outer: unsafe { innermost() } };
         let _guard = self.globals_lock.as_ref().filter(|_| !call.is_reentrant()).map(lock);
-        let mut writer = Writer::new(&call);
+        let mut writer = Writer::default();
         write(&mut writer);
         if writer.has_oversized_array {
             return Err(stub.fault("the product of an array's lengths does not fit a `long`"));
         }
         writer.words.resize(writer.words.len().max(RESULT_WORDS), 0);
+        let mut result = None;
+        let mut take: &mut dyn FnMut(&mut Reader) = &mut |reader| result = Some(read(reader));
         let outer = INNERMOST.replace((&raw const call).cast());
         // SAFETY: The caller vouches for the arguments. A stub always returns, and never unwinds.
         let outcome = unsafe {
-            (stub.code)(writer.words.as_mut_ptr());
+            (stub.code)(writer.words.as_mut_ptr(), take_result, (&raw mut take).cast());
             thread::outcome()
         };
         INNERMOST.set(outer);
@@ -143,7 +149,7 @@ impl Runtime {
             Ok(()) | Err(RuntimeError { kind: RuntimeErrorKind::Exit(_), .. }) if has_lost_output => {
                 Err(stub.fault("cannot write to standard output"))
             }
-            Ok(()) => Ok(read(&mut Reader(writer.words.as_ptr()))),
+            Ok(()) => Ok(result.expect("a call that returns gives its result")),
             Err(error) => Err(error),
         }
     }
@@ -153,11 +159,9 @@ impl Runtime {
     /// # Safety
     /// The stub must be that of a program's top-level code in this runtime.
     pub unsafe fn call_main(&self, stub: &Stub, arguments: &[&str]) -> Result<i32, RuntimeError> {
-        let mut argv = vec![ptr::null()];
-        let write = |writer: &mut Writer| {
-            argv.extend(arguments.iter().map(|argument| writer.call.intern(argument.as_bytes())));
-            writer.words.extend([argv.len() as u64, argv.as_ptr() as u64]);
-        };
+        let texts: Vec<_> = arguments.iter().map(|argument| [argument.as_bytes(), b"\0"].concat()).collect();
+        let argv: Vec<_> = [ptr::null()].into_iter().chain(texts.iter().map(Vec::as_ptr)).collect();
+        let write = |writer: &mut Writer| writer.words.extend([argv.len() as u64, argv.as_ptr() as u64]);
         // SAFETY: Top-level code takes `argc` and `argv`, never reads the program's name, and gives an `int`.
         unsafe { self.call(stub, write, |reader| i32::read(reader)) }
     }
@@ -170,25 +174,27 @@ impl Runtime {
     }
 }
 
+impl Drop for Runtime {
+    fn drop(&mut self) {
+        if let Some(destructor) = self.destructor {
+            // SAFETY: No call is running, none will, and the JIT still has the code.
+            unsafe { destructor() }
+        }
+    }
+}
+
 impl Call<'_> {
     /// Whether an outer call on this thread is running the same program.
     fn is_reentrant(&self) -> bool {
         std::iter::successors(self.outer, |call| call.outer).any(|call| ptr::eq(call.runtime, self.runtime))
     }
+}
 
-    /// A copy of some text, with a final 0, that lasts as long as Toy could use it.
-    pub(super) fn intern(&self, text: &[u8]) -> *const u8 {
-        let intern_in = |strings: &mut Strings| {
-            let copy = [text, b"\0"].concat();
-            let start = strings.get(&copy).unwrap_or(&copy).as_ptr();
-            strings.insert(copy);
-            start
-        };
-        match &self.runtime.interned_strings {
-            Some(strings) => intern_in(&mut lock(strings)),
-            None => intern_in(&mut self.strings.borrow_mut()),
-        }
-    }
+/// A stub calls this with its result, and the closure that `call` gave it as the context.
+unsafe extern "C" fn take_result(words: *const u64, context: *mut c_void, _: usize) {
+    // SAFETY: The closure is on the stack of `call`, which is waiting for the stub.
+    let take = unsafe { &mut *context.cast::<&mut dyn FnMut(&mut Reader)>() };
+    take(&mut Reader(words));
 }
 
 /// # Safety
@@ -204,12 +210,11 @@ unsafe extern "C" fn call_host(index: usize, words: *mut u64) -> c_int {
     // SAFETY: Toy code runs only inside a call.
     let call = unsafe { innermost() }.expect("there is a call");
     call.runtime.flush();
-    let mut writer = Writer::new(call);
+    let mut writer = Writer::default();
     let result = call.runtime.hosts[index].run(&mut Reader(words), &mut writer);
-    if let Err(complaint) = &result {
-        writer.text(complaint.as_bytes());
-    }
+    let has_failed = result.map_err(|complaint| writer.string(complaint)).is_err();
     // SAFETY: There is room for any result, or for a string.
     unsafe { words.copy_from_nonoverlapping(writer.words.as_ptr(), writer.words.len().min(RESULT_WORDS)) };
-    result.is_err().into()
+    call.host_result.replace(writer);
+    has_failed.into()
 }

@@ -2,19 +2,21 @@
 //!
 //! No other crate can implement these traits, since it cannot name the types in their methods.
 
+use std::any::Any;
 use std::fmt::Display;
 use std::slice;
 
 use smallvec::SmallVec;
 
-use super::runtime::Call;
-use super::shape::{Shape, Signature};
+use super::shape::{Leaf, Shape, Signature};
 use crate::typed::Number;
 
 /// Values on their way to Toy.
-pub struct Writer<'a> {
+#[derive(Default)]
+pub struct Writer {
     pub(super) words: SmallVec<[u64; 16]>,
-    pub(super) call: &'a Call<'a>,
+    /// What the words point into, if nothing else holds it.
+    kept: Vec<Box<dyn Any>>,
     /// Generated code takes lengths and their products to fit a `long`. Rust's may not, if the array takes no memory.
     pub(super) has_oversized_array: bool,
 }
@@ -22,13 +24,17 @@ pub struct Writer<'a> {
 /// Values on their way from Toy.
 pub struct Reader(pub(super) *const u64);
 
-impl<'a> Writer<'a> {
-    pub(super) fn new(call: &'a Call<'a>) -> Self {
-        Self { words: SmallVec::new(), call, has_oversized_array: false }
+impl Writer {
+    pub(super) fn string(&mut self, text: String) {
+        self.words.extend(span_of(text.as_bytes()));
+        self.kept.push(Box::new(text));
     }
 
-    pub(super) fn text(&mut self, text: &[u8]) {
-        self.words.extend([self.call.intern(text) as u64, text.len() as u64]);
+    /// Keeps the words of each string or list of a list, and gives those of the list.
+    fn table(&mut self, rows: Vec<[u64; 2]>) -> [u64; 2] {
+        let words = span_of(&rows);
+        self.kept.push(Box::new(rows));
+        words
     }
 
     fn scalar<T: Scalar>(&mut self, value: T) {
@@ -48,6 +54,10 @@ impl<'a> Writer<'a> {
     }
 }
 
+fn span_of<T>(elements: &[T]) -> [u64; 2] {
+    [elements.as_ptr() as u64, elements.len() as u64]
+}
+
 impl Reader {
     /// # Safety
     /// The next word must begin with a `T`.
@@ -65,6 +75,16 @@ impl Reader {
         unsafe {
             let (start, length) = (self.next::<*const T>(), self.next::<usize>());
             if length == 0 { Vec::new() } else { slice::from_raw_parts(start, length).to_vec() }
+        }
+    }
+
+    /// # Safety
+    /// The next words must be the address and the length of a list of `T`s, which take so many words each.
+    unsafe fn each<T: FromToy>(&mut self, words_each: usize) -> Vec<T> {
+        // SAFETY: The caller promises it, and a string or a list begins with its address and its length.
+        unsafe {
+            let (start, length) = (self.next::<*const u64>(), self.next::<usize>());
+            (0..length).map(|index| T::read(&mut Self(start.add(index * words_each)))).collect()
         }
     }
 }
@@ -87,7 +107,20 @@ pub trait Element: 'static {
     fn write_lengths(writer: &mut Writer);
 }
 
-/// What can be passed to a Toy function: a [`Scalar`], a reference to one, a slice of [`Element`]s, or `&str`.
+/// What a `Vec` can hold to stand for a list: a [`Scalar`], a `String`, or another such `Vec`.
+pub trait Item: Sized + 'static {
+    #[doc(hidden)]
+    const LIST: Shape;
+    #[doc(hidden)]
+    fn words_of_list(items: &[Self], writer: &mut Writer) -> [u64; 2];
+    /// # Safety
+    /// The next words must be those of a list of this type.
+    #[doc(hidden)]
+    unsafe fn read_list(reader: &mut Reader) -> Vec<Self>;
+}
+
+/// What can be passed to a Toy function: a [`Scalar`], a reference to one, a slice of [`Element`]s, `&str`, a
+/// `String`, or a `Vec` of [`Item`]s.
 pub trait Argument {
     /// The same type, borrowed only for one call.
     type Value<'a>;
@@ -108,7 +141,7 @@ pub trait Arguments {
 }
 
 /// What Toy can give, as a result or to a host function: `()`, a [`Scalar`], a `String`, or a `Vec` that is a
-/// copy of a `const` array. Bytes of a string that are not UTF-8 become U+FFFD.
+/// copy of a list or of a `const` array. Bytes of a string that are not UTF-8 become U+FFFD.
 pub trait FromToy {
     #[doc(hidden)]
     const SHAPE: Shape;
@@ -214,7 +247,59 @@ impl Argument for &str {
     type Value<'a> = &'a str;
     const SHAPE: Shape = Shape::String;
     fn write(value: &str, writer: &mut Writer) {
-        writer.text(value.as_bytes());
+        writer.words.extend(span_of(value.as_bytes()));
+    }
+}
+
+impl Argument for String {
+    type Value<'a> = Self;
+    const SHAPE: Shape = Shape::String;
+    fn write(value: Self, writer: &mut Writer) {
+        writer.string(value);
+    }
+}
+
+impl<T: Item> Argument for Vec<T> {
+    type Value<'a> = Self;
+    const SHAPE: Shape = T::LIST;
+    fn write(value: Self, writer: &mut Writer) {
+        let words = T::words_of_list(&value, writer);
+        writer.words.extend(words);
+        writer.kept.push(Box::new(value));
+    }
+}
+
+impl<T: Scalar> Item for T {
+    const LIST: Shape = Shape::List { leaf: Leaf::Number(T::NUMBER.0), depth: 1 };
+    fn words_of_list(items: &[Self], _: &mut Writer) -> [u64; 2] {
+        span_of(items)
+    }
+    unsafe fn read_list(reader: &mut Reader) -> Vec<Self> {
+        // SAFETY: The caller promises the type.
+        unsafe { reader.copied() }
+    }
+}
+
+impl Item for String {
+    const LIST: Shape = Shape::List { leaf: Leaf::String, depth: 1 };
+    fn words_of_list(items: &[Self], writer: &mut Writer) -> [u64; 2] {
+        writer.table(items.iter().map(|text| span_of(text.as_bytes())).collect())
+    }
+    unsafe fn read_list(reader: &mut Reader) -> Vec<Self> {
+        // SAFETY: The caller promises the type, and a string is two words.
+        unsafe { reader.each(2) }
+    }
+}
+
+impl<T: Item> Item for Vec<T> {
+    const LIST: Shape = T::LIST.nested();
+    fn words_of_list(items: &[Self], writer: &mut Writer) -> [u64; 2] {
+        let rows = items.iter().map(|list| T::words_of_list(list, writer)).collect();
+        writer.table(rows)
+    }
+    unsafe fn read_list(reader: &mut Reader) -> Vec<Self> {
+        // SAFETY: The caller promises the type, and a list is four words.
+        unsafe { reader.each(4) }
     }
 }
 
@@ -248,11 +333,11 @@ impl FromToy for String {
 }
 
 // It is a copy because Toy's arguments may alias, and may change if the host calls back in.
-impl<T: Scalar> FromToy for Vec<T> {
-    const SHAPE: Shape = borrowed::<T>(1, false);
+impl<T: Item> FromToy for Vec<T> {
+    const SHAPE: Shape = T::LIST;
     unsafe fn read(reader: &mut Reader) -> Self {
-        // SAFETY: The caller promises an array of this type.
-        unsafe { reader.copied() }
+        // SAFETY: The caller promises a list or an array of this type.
+        unsafe { T::read_list(reader) }
     }
 }
 
@@ -274,7 +359,7 @@ impl<T: Scalar> HostResult for T {
 impl HostResult for String {
     const SHAPE: Shape = Shape::String;
     fn write(self, writer: &mut Writer) -> Result<(), String> {
-        writer.text(self.as_bytes());
+        writer.string(self);
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ use std::ffi::{CStr, CString, c_char};
 pub(super) use llvm_sys::analysis::{LLVMVerifierFailureAction, LLVMVerifyModule};
 pub(super) use llvm_sys::comdat::{LLVMGetOrInsertComdat, LLVMSetComdat};
 pub(super) use llvm_sys::core::{
- LLVMConstInBoundsGEP2,    LLVMAddAlias2, LLVMAddAttributeAtIndex, LLVMAddCallSiteAttribute, LLVMAddCase, LLVMAddFunction, LLVMAddGlobal,
+    LLVMAddAlias2, LLVMAddAttributeAtIndex, LLVMAddCallSiteAttribute, LLVMAddCase, LLVMAddFunction, LLVMAddGlobal,
     LLVMAddIncoming, LLVMAddModuleFlag, LLVMAppendBasicBlockInContext, LLVMBasicBlockAsValue, LLVMBuildAShr,
     LLVMBuildAdd, LLVMBuildAlloca, LLVMBuildAnd, LLVMBuildBr, LLVMBuildCall2, LLVMBuildCast, LLVMBuildCondBr,
     LLVMBuildExtractValue, LLVMBuildFAdd, LLVMBuildFCmp, LLVMBuildFDiv, LLVMBuildFMul, LLVMBuildFNeg, LLVMBuildFSub,
@@ -16,8 +16,8 @@ pub(super) use llvm_sys::core::{
     LLVMBuildMemSet, LLVMBuildMul, LLVMBuildNSWAdd, LLVMBuildNSWMul, LLVMBuildNSWSub, LLVMBuildNot, LLVMBuildOr,
     LLVMBuildPhi, LLVMBuildPointerCast, LLVMBuildRet, LLVMBuildRetVoid, LLVMBuildSDiv, LLVMBuildSRem, LLVMBuildSelect,
     LLVMBuildShl, LLVMBuildStore, LLVMBuildSub, LLVMBuildSwitch, LLVMBuildUDiv, LLVMBuildURem, LLVMBuildUnreachable,
-    LLVMBuildXor, LLVMConstInt, LLVMConstIntGetSExtValue, LLVMConstNull, LLVMConstPointerCast, LLVMConstReal,
-    LLVMConstStringInContext, LLVMConstStructInContext, LLVMContextCreate, LLVMContextDispose,
+    LLVMBuildXor, LLVMConstInBoundsGEP2, LLVMConstInt, LLVMConstIntGetSExtValue, LLVMConstNull, LLVMConstPointerCast,
+    LLVMConstReal, LLVMConstStringInContext, LLVMConstStructInContext, LLVMContextCreate, LLVMContextDispose,
     LLVMContextSetDiagnosticHandler, LLVMContextSetDiscardValueNames, LLVMContextShouldDiscardValueNames,
     LLVMCountIncoming, LLVMCountParamTypes, LLVMCountParams, LLVMCountStructElementTypes, LLVMCreateBuilderInContext,
     LLVMCreateEnumAttribute, LLVMCreateMemoryBufferWithMemoryRangeCopy, LLVMCreateStringAttribute,

@@ -113,8 +113,44 @@ impl Instance {
     /// The function of the source that it is made from.
     pub fn source(self) -> Option<FunctionId> {
         match self {
-            Self::Source(id) | Self::LargeFrame(id) | Self::Specialized(id, _) | Self::Export(id) | Self::HostEntry(id) => Some(id),
-            Self::Thunk(..) | Self::ThunkForC(_) | Self::Callback(..) | Self::Glue(..) | Self::ErrorReport | Self::Constructor | Self::Destructor | Self::External(_) | Self::Indirect(_) => None,
+            Self::Source(id)
+            | Self::LargeFrame(id)
+            | Self::Specialized(id, _)
+            | Self::Export(id)
+            | Self::HostEntry(id) => Some(id),
+            Self::Thunk(..)
+            | Self::ThunkForC(_)
+            | Self::Callback(..)
+            | Self::Glue(..)
+            | Self::ErrorReport
+            | Self::Constructor
+            | Self::Destructor
+            | Self::External(_)
+            | Self::Indirect(_) => None,
+        }
+    }
+
+    /// What a listing calls it.
+    pub fn name(self, source: &typed::Program) -> String {
+        let function_type = |ty| source.types.name(Type::Function(ty));
+        match self {
+            Self::Source(id) => source[id].name.to_string(),
+            Self::LargeFrame(id) => format!("{}.large_frame", source[id].name),
+            Self::Specialized(id, known) => {
+                let given: Vec<_> = known.into_iter().flatten().map(|given| &*source[given].name).collect();
+                format!("{}<{}>", source[id].name, given.join(", "))
+            }
+            Self::Thunk(id, _) => format!("{}.thunk", source[id].name),
+            Self::ThunkForC(ty) => format!("toy.thunk<{}>", function_type(ty)),
+            Self::Callback(id, _) => format!("{}.callback", source[id].name),
+            Self::Glue(glue, ty) => format!("toy.{glue:?}<{}>", source.types.name(ty)),
+            Self::Export(id) => format!("{}.export", source[id].name),
+            Self::HostEntry(id) => format!("{}.host_entry", source[id].name),
+            Self::ErrorReport => "toy.error_report".into(),
+            Self::Constructor => "toy.constructor".into(),
+            Self::Destructor => "toy.destructor".into(),
+            Self::External(function) => function.name().into(),
+            Self::Indirect(_) => "indirect".into(),
         }
     }
 

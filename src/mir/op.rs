@@ -281,8 +281,11 @@ impl Access {
     /// Whether accesses to values of one type can reach the same memory.
     pub fn may_overlap(self, other: Self) -> bool {
         match (self, other) {
-            (Self::Untyped | Self::Volatile | Self::Unaligned, _) | (_, Self::Untyped | Self::Volatile | Self::Unaligned) => true,
-            (Self::Start | Self::Length | Self::Count, _) | (_, Self::Start | Self::Length | Self::Count) => self == other,
+            (Self::Untyped | Self::Volatile | Self::Unaligned, _)
+            | (_, Self::Untyped | Self::Volatile | Self::Unaligned) => true,
+            (Self::Start | Self::Length | Self::Count, _) | (_, Self::Start | Self::Length | Self::Count) => {
+                self == other
+            }
             (Self::Reference, _) | (_, Self::Reference) => true,
             (Self::Variable | Self::Element | Self::Field(..), _) => self == other,
         }

@@ -7,7 +7,7 @@ use crate::source::Sources;
 use crate::typed::{self, Constant, Number, UnaryOp};
 
 pub fn function(function: &Function, source: &typed::Program, sources: &Sources) -> String {
-    let name = instance_name(function.instance, source);
+    let name = function.instance.name(source);
     let result = function.signature.value().map_or("void", type_name);
     let Some(body) = &function.body else {
         let parameters = list(function.signature.arguments().map(|parameter| type_name(parameter.scalar()).into()));
@@ -72,7 +72,10 @@ impl<'a> Printer<'a> {
             (Op::Constant(_), None) => "null".into(),
             (Op::Symbol(symbol), _) => match symbol {
                 Symbol::Global(global) => format!("@{}", self.source[*global].name),
-                Symbol::Function(function) => format!("@{}", instance_name(*function, self.source)),
+                Symbol::Function(function) => format!("@{}", function.name(self.source)),
+                Symbol::String(text) => format!("string \"{}\"", text.escape_ascii()),
+                Symbol::StandardOutput => "@stdout".into(),
+                Symbol::KeptResult => "<kept result>".into(),
                 Symbol::Text(text) => format!("\"{}\"", text.escape_ascii()),
                 Symbol::Image(data) => format!("<{} constant bytes>", data.size),
                 Symbol::StandardError => "@stderr".into(),
@@ -154,7 +157,7 @@ impl<'a> Printer<'a> {
             Op::Copy { to, from, size, .. } => format!("copy {} bytes from {} to {}", show(size), show(from), show(to)),
             Op::Zero { to, size, .. } => format!("zero {} bytes at {}", show(size), show(to)),
             Op::Call(ref call) => {
-                format!("call {}({})", instance_name(call.callee, self.source), self.values(&call.arguments))
+                format!("call {}({})", call.callee.name(self.source), self.values(&call.arguments))
             }
             Op::Check(ref check) => {
                 format!("check {} else {}({})", show(check.holds), check.failure.name(), self.values(&check.details))
@@ -214,17 +217,5 @@ fn unary_text(op: UnaryOp) -> &'static str {
         UnaryOp::Complement => "~",
         UnaryOp::Abs => "abs ",
         UnaryOp::IsOrderedNonZero => "truth of ",
-    }
-}
-
-fn instance_name(instance: Instance, source: &typed::Program) -> String {
-    match instance {
-        Instance::Source(id) => source[id].name.to_string(),
-        Instance::LargeFrame(id) => format!("{}.large_frame", source[id].name),
-        Instance::Export(id) => format!("{}.export", source[id].name),
-        Instance::HostEntry(id) => format!("{}.host_entry", source[id].name),
-        Instance::ErrorReport => "toy.error_report".into(),
-        Instance::Constructor => "toy.constructor".into(),
-        Instance::External(function) => function.name().into(),
     }
 }

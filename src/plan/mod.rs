@@ -79,7 +79,11 @@ impl<'a> Plan<'a> {
         functions.dedup();
         let symbols = symbols::Symbols::new(&context, &functions, &built.globals);
         roots.retain(|&root| !matches!(root, Instance::Export(id) if symbols.is_reserved(&program[id].name)));
-        roots.extend([Instance::Constructor, Instance::Destructor].into_iter().filter(|&it| built.program.index_of(it).is_some()));
+        roots.extend(
+            [Instance::Constructor, Instance::Destructor]
+                .into_iter()
+                .filter(|&it| built.program.index_of(it).is_some()),
+        );
         if division != Division::AsBuilt {
             measure("passes", || mir::passes::optimize(&mut built.program, program, options));
         }
@@ -106,7 +110,8 @@ impl<'a> Plan<'a> {
     /// The C functions that the program itself declares and reaches.
     pub fn c_functions(&self) -> impl Iterator<Item = &'a Function> {
         let functions = self.functions.iter().map(|&id| &self.program[id]);
-        functions.filter(|function| function.body.is_none() && matches!(function.origin, Origin::Toy | Origin::Kaleidoscope))
+        functions
+            .filter(|function| function.body.is_none() && matches!(function.origin, Origin::Toy | Origin::Kaleidoscope))
     }
 
     /// The variables that the program declares and leaves to C.

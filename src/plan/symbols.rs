@@ -52,7 +52,10 @@ impl<'a> Symbols<'a> {
         if product.recovers() {
             reserved.extend(NEEDED_TO_RECOVER.split_whitespace());
         }
-        let builtins = functions.iter().map(|&id| &program[id]).filter(|it| matches!(it.origin, Origin::Prelude | Origin::Library));
+        let builtins = functions
+            .iter()
+            .map(|&id| &program[id])
+            .filter(|it| matches!(it.origin, Origin::Prelude | Origin::Library));
         reserved.extend(builtins.filter(|builtin| builtin.body.is_none()).map(|builtin| &*builtin.name));
         let replaced_builtins = INVENTED_BY_LLVM.into_iter().filter(|it| context.exports_name(it)).collect();
         Self {
@@ -85,12 +88,17 @@ impl Plan<'_> {
             Instance::Constructor => self.unique_among_entries("toy.runtime.constructor"),
             Instance::Destructor => "toy.runtime.destructor".into(),
             Instance::Specialized(id, known) => {
-                let given = known.map(|function| function.map_or("_".into(), |function| self.function_symbol(function)));
+                let given =
+                    known.map(|function| function.map_or("_".into(), |function| self.function_symbol(function)));
                 self.unique_among_entries(&format!("{}({})", self.function_symbol(id), given.join(",")))
             }
-            Instance::Thunk(id, ty) => format!("toy.runtime.thunk<{},{}>", self.function_symbol(id), name(Type::Function(ty))),
+            Instance::Thunk(id, ty) => {
+                format!("toy.runtime.thunk<{},{}>", self.function_symbol(id), name(Type::Function(ty)))
+            }
             Instance::ThunkForC(ty) => format!("toy.runtime.thunk<{}>", name(Type::Function(ty))),
-            Instance::Callback(id, ty) => format!("toy.runtime.callback<{},{}>", self.function_symbol(id), name(Type::Function(ty))),
+            Instance::Callback(id, ty) => {
+                format!("toy.runtime.callback<{},{}>", self.function_symbol(id), name(Type::Function(ty)))
+            }
             Instance::Glue(glue, ty) => format!("toy.runtime.{glue:?}<{}>", name(ty)),
             Instance::Indirect(_) => "indirect".into(),
             Instance::External(function) => function.name().into(),
@@ -155,7 +163,11 @@ impl Plan<'_> {
 pub(super) fn is_public(program: &Program, id: FunctionId) -> bool {
     let Function { name, linkage, origin, body, .. } = &program[id];
     let is_c_name = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') && &**name != "main";
-    *linkage == Linkage::Public && matches!(origin, Origin::Toy | Origin::Kaleidoscope) && body.is_some() && is_c_name && program.crosses_to_c(id)
+    *linkage == Linkage::Public
+        && matches!(origin, Origin::Toy | Origin::Kaleidoscope)
+        && body.is_some()
+        && is_c_name
+        && program.crosses_to_c(id)
 }
 
 pub(super) fn is_public_global(program: &Program, sources: &Sources, id: GlobalId) -> bool {

@@ -67,7 +67,9 @@ impl GlobalUses {
             let Some(body) = &function.body else { continue };
             for (_, expr) in body.exprs.iter() {
                 match expr.kind {
-                    ExprKind::Call(callee, _) | ExprKind::Function(callee) => callers.entry(callee).or_default().push(id),
+                    ExprKind::Call(callee, _) | ExprKind::Function(callee) => {
+                        callers.entry(callee).or_default().push(id)
+                    }
                     ExprKind::Global(global) if Some(id) != program.entry => _ = uses.shared.insert(global),
                     _ => {}
                 }
@@ -117,7 +119,8 @@ fn written_by(program: &Program, body: &Body, expr: ExprId) -> Vec<ExprId> {
     match &body[expr].kind {
         ExprKind::Call(_, arguments) | ExprKind::CallParameter(_, arguments) => {
             let is_written = |index| program.parameter_of(body, expr, index).is_none_or(FunctionParameter::is_writable);
-            let arrays = arguments.iter().enumerate().filter(|&(index, &it)| body[it].ty.is_array() && is_written(index));
+            let arrays =
+                arguments.iter().enumerate().filter(|&(index, &it)| body[it].ty.is_array() && is_written(index));
             places.extend(arrays.map(|(_, &array)| array));
         }
         ExprKind::Print(print) => {
@@ -190,7 +193,9 @@ impl Builder<'_> {
         use ExprKind::*;
         self.any_part(expr, None, |part| match self.body[part].kind {
             Intrinsic(intrinsic, _) => intrinsic != self::Intrinsic::Hash,
-            ref kind => matches!(kind, Assign(..) | Append(..) | Update(_) | Swap(..) | Call(..) | CallParameter(..) | Print(_)),
+            ref kind => {
+                matches!(kind, Assign(..) | Append(..) | Update(_) | Swap(..) | Call(..) | CallParameter(..) | Print(_))
+            }
         })
     }
 
@@ -213,12 +218,16 @@ impl Builder<'_> {
         let root = self.root_of(place);
         let through_function = match self.body[expr].kind {
             ExprKind::Call(function, _) | ExprKind::Function(function) => self.function_may_change(function, root),
-            ExprKind::Local(local) if matches!(self.body[local].ty, Type::Function(_)) => match self.locals.get(local) {
-                Some(&Operand::Function { known: Some(function), .. }) if self.program[function].captures.is_empty() => {
-                    self.function_may_change(function, root)
+            ExprKind::Local(local) if matches!(self.body[local].ty, Type::Function(_)) => {
+                match self.locals.get(local) {
+                    Some(&Operand::Function { known: Some(function), .. })
+                        if self.program[function].captures.is_empty() =>
+                    {
+                        self.function_may_change(function, root)
+                    }
+                    _ => !matches!(root, Root::Local(_)),
                 }
-                _ => !matches!(root, Root::Local(_)),
-            },
+            }
             _ => false,
         };
         let is_relevant = |&written: &ExprId| written != place && (change == Change::Any || self.may_resize(written));
@@ -245,7 +254,8 @@ impl Builder<'_> {
     /// Whether writing a place can replace a container, or add a key to one.
     fn may_resize(&self, written: ExprId) -> bool {
         let mut path = std::iter::successors(Some(written), |&part| self.body.whole(part));
-        self.types.holds_container(self.body[written].ty) || path.any(|it| matches!(self.body[it].kind, ExprKind::Lookup(..)))
+        self.types.holds_container(self.body[written].ty)
+            || path.any(|it| matches!(self.body[it].kind, ExprKind::Lookup(..)))
     }
 
     fn places_may_overlap(&self, first: ExprId, second: ExprId) -> bool {
@@ -265,7 +275,9 @@ impl Builder<'_> {
             }
         }
         let root = |place| match self.body[self.body.root(place)].kind {
-            ExprKind::Local(local) if self.body[local].is_reference && !self.locals.contains_idx(local) => Root::Unknown,
+            ExprKind::Local(local) if self.body[local].is_reference && !self.locals.contains_idx(local) => {
+                Root::Unknown
+            }
             _ => self.root_of(place),
         };
         self.roots_may_overlap(root(first), root(second))

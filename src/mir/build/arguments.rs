@@ -30,7 +30,8 @@ impl<'a> Builder<'a> {
     /// The loans last to the end of the innermost scope.
     pub fn build_arguments(&mut self, arguments: &[Argument]) -> Vec<Operand> {
         let evaluated: Vec<_> = arguments.iter().map(|argument| self.evaluate(argument)).collect();
-        let paths = evaluated.iter().filter_map(|it| if let Evaluated::Borrowed(path) = it { Some(path) } else { None });
+        let paths =
+            evaluated.iter().filter_map(|it| if let Evaluated::Borrowed(path) = it { Some(path) } else { None });
         if paths.filter(|path| path.is_through_container()).count() > 1 {
             for (argument, evaluated) in arguments.iter().zip(&evaluated) {
                 if let (true, Evaluated::Borrowed(path)) = (argument.is_writable, evaluated)
@@ -72,7 +73,10 @@ impl<'a> Builder<'a> {
                     self.borrow(expr);
                     return Evaluated::Offered(self.in_memory(&place, self.body[expr].ty));
                 }
-                Evaluated::Ready(Operand::Offered { address: self.build_temporary(expr), may_move: self.mir.bool(true) })
+                Evaluated::Ready(Operand::Offered {
+                    address: self.build_temporary(expr),
+                    may_move: self.mir.bool(true),
+                })
             }
         }
     }
@@ -103,7 +107,8 @@ impl<'a> Builder<'a> {
             Operand::Offered { address, .. } => Operand::Memory(address),
             _ => operand.clone(),
         };
-        let parameters = operands.iter().enumerate().map(|(index, it)| (parameter_local(index), as_local(it))).collect();
+        let parameters =
+            operands.iter().enumerate().map(|(index, it)| (parameter_local(index), as_local(it))).collect();
         let body = std::mem::replace(&mut self.body, &signature.lengths);
         let locals = std::mem::replace(&mut self.locals, parameters);
         let (variables, pinned_span) = (std::mem::take(&mut self.variables), self.pinned_span);

@@ -33,7 +33,11 @@ impl Builder<'_> {
     fn build_plain_assignment(&mut self, target: ExprId, value: ExprId) -> Operand {
         let (is_aggregate, path) = (self.body[target].ty.is_aggregate(), self.plan_path(target));
         // Making a key may move the struct that is read.
-        let operand = if is_aggregate && path.has_key() { Operand::Memory(self.build_temporary(value)) } else { self.build_value(value) };
+        let operand = if is_aggregate && path.has_key() {
+            Operand::Memory(self.build_temporary(value))
+        } else {
+            self.build_value(value)
+        };
         let place = self.follow(&path, MissingKey::Make, Loans::None);
         self.write(&place, target, &operand);
         if is_aggregate { place } else { operand }

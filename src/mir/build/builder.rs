@@ -27,8 +27,15 @@ pub enum Operand {
     Memory(Value),
     Array(View),
     /// An argument that owns memory. The callee moves the value out if it may, and otherwise reads or copies it.
-    Offered { address: Value, may_move: Value },
-    Function { code: Value, environment: Value, known: Option<FunctionId> },
+    Offered {
+        address: Value,
+        may_move: Value,
+    },
+    Function {
+        code: Value,
+        environment: Value,
+        known: Option<FunctionId>,
+    },
 }
 
 impl Operand {
@@ -36,7 +43,9 @@ impl Operand {
     pub fn address(&self) -> Value {
         match *self {
             Self::Memory(address) | Self::Offered { address, .. } | Self::Array(View { start: address, .. }) => address,
-            Self::Nothing | Self::Number(_) | Self::String { .. } | Self::Function { .. } => unreachable!("it is not in memory"),
+            Self::Nothing | Self::Number(_) | Self::String { .. } | Self::Function { .. } => {
+                unreachable!("it is not in memory")
+            }
         }
     }
 }
@@ -165,7 +174,8 @@ impl<'a> Builder<'a> {
             _ => return,
         };
         if self.describes_variables() {
-            self.mir.push(Op::Describe(Variable { name, ty, parameter, address, lengths: lengths.into() }.into()), None);
+            self.mir
+                .push(Op::Describe(Variable { name, ty, parameter, address, lengths: lengths.into() }.into()), None);
         }
     }
 
@@ -190,7 +200,13 @@ impl<'a> Builder<'a> {
     }
 
     /// `if (test) first else second`.
-    pub fn either(&mut self, test: Value, names: [&'static str; 2], first: impl FnOnce(&mut Self), second: impl FnOnce(&mut Self)) {
+    pub fn either(
+        &mut self,
+        test: Value,
+        names: [&'static str; 2],
+        first: impl FnOnce(&mut Self),
+        second: impl FnOnce(&mut Self),
+    ) {
         let [then, otherwise, end] = [names[0], names[1], "join"].map(|name| self.mir.new_block(name));
         self.mir.branch(test, then, otherwise);
         self.mir.start(then);

@@ -2,9 +2,9 @@
 
 use super::arguments::Argument;
 use super::builder::{Builder, Operand};
-use super::signatures::{Boundary, Passing, Shape};
 use super::memory::Lifetime;
 use super::scopes::Action;
+use super::signatures::{Boundary, Passing, Shape};
 use crate::mir::{self, Access, Call, External, Glue, Indirect, Instance, Math, Op, Scalar, Symbol, Value};
 use crate::operator::Arithmetic;
 use crate::typed::*;
@@ -26,7 +26,9 @@ impl Builder<'_> {
 
     fn arguments_of(&self, call: ExprId, arguments: &[ExprId], shape: &Shape) -> Vec<Argument> {
         let argument = |(index, &expr): (usize, &ExprId)| match self.program.parameter_of(self.body, call, index) {
-            Some(parameter) => Argument { expr, passing: shape.parameters[index].1.clone(), is_writable: parameter.is_writable() },
+            Some(parameter) => {
+                Argument { expr, passing: shape.parameters[index].1.clone(), is_writable: parameter.is_writable() }
+            }
             None => {
                 let passing = Boundary::ToyToC.passing(self.types, self.body[expr].ty, false, Changes::Never);
                 Argument { expr, passing, is_writable: false }
@@ -35,8 +37,15 @@ impl Builder<'_> {
         arguments.iter().enumerate().map(argument).collect()
     }
 
-    fn build_named_call(&mut self, call: ExprId, function: FunctionId, arguments: &[ExprId], destination: Option<Value>) -> Operand {
-        let (shape, written) = (self.context.shape(function, self.context.boundary(function)), &self.program[function].signature);
+    fn build_named_call(
+        &mut self,
+        call: ExprId,
+        function: FunctionId,
+        arguments: &[ExprId],
+        destination: Option<Value>,
+    ) -> Operand {
+        let (shape, written) =
+            (self.context.shape(function, self.context.boundary(function)), &self.program[function].signature);
         let mut operands = self.build_arguments(&self.arguments_of(call, arguments, &shape));
         operands.extend(self.captures_for(function));
         let extra = &arguments[written.parameters.len()..];
@@ -89,8 +98,14 @@ impl Builder<'_> {
                 (&(Operand::Number(value) | Operand::Memory(value)), _) => values.push(value),
                 (&Operand::String { start: first, length: second }, _)
                 | (&Operand::Offered { address: first, may_move: second }, _)
-                | (&Operand::Function { code: first, environment: second, .. }, _) if is_toy => values.extend([first, second]),
-                (&(Operand::String { start: address, .. } | Operand::Offered { address, .. }), _) => values.push(address),
+                | (&Operand::Function { code: first, environment: second, .. }, _)
+                    if is_toy =>
+                {
+                    values.extend([first, second])
+                }
+                (&(Operand::String { start: address, .. } | Operand::Offered { address, .. }), _) => {
+                    values.push(address)
+                }
                 (&Operand::Function { known: Some(function), .. }, Some(&Passing::Function(ty))) => {
                     values.push(self.mir.symbol(Symbol::Function(Instance::Callback(function, ty))));
                 }
@@ -178,15 +193,18 @@ impl Builder<'_> {
     /// What the prelude cannot say in Toy: an access through an address that is a `long`.
     fn primitive(&mut self, function: FunctionId, operands: &[Operand]) -> Option<Operand> {
         let primitive = self.program.as_runtime(function).filter(|_| self.program[function].body.is_none())?;
-        let numbers: Vec<_> = operands.iter().filter_map(|it| if let &Operand::Number(it) = it { Some(it) } else { None }).collect();
+        let numbers: Vec<_> =
+            operands.iter().filter_map(|it| if let &Operand::Number(it) = it { Some(it) } else { None }).collect();
         let address = numbers.first().map(|&first| self.mir.compute(Op::Convert(first), Scalar::Address));
         Some(match (primitive, address) {
-            (Runtime::LoadWord, Some(address)) => Operand::Number(self.mir.load(address, Scalar::LONG, Access::Unaligned)),
+            (Runtime::LoadWord, Some(address)) => {
+                Operand::Number(self.mir.load(address, Scalar::LONG, Access::Unaligned))
+            }
             (Runtime::CopyBytes, Some(to)) => {
- let from = self.mir.compute(Op::Convert(numbers[1]), Scalar::Address);
- self.mir.push(Op::Copy { to, from, size: numbers[2], align: 1 }, None);
- Operand::Nothing
-}
+                let from = self.mir.compute(Op::Convert(numbers[1]), Scalar::Address);
+                self.mir.push(Op::Copy { to, from, size: numbers[2], align: 1 }, None);
+                Operand::Nothing
+            }
             (Runtime::StoreWord | Runtime::StoreByte, Some(address)) => {
                 self.mir.store(address, numbers[1], Access::Unaligned);
                 Operand::Nothing
@@ -195,7 +213,9 @@ impl Builder<'_> {
                 self.call(Instance::Indirect(Indirect::Words), [&[address], &numbers[1..]].concat());
                 Operand::Nothing
             }
-            (Runtime::AddressOf | Runtime::BytesAt, _) => Operand::Number(self.mir.convert(operands[0].address(), Number::Long)),
+            (Runtime::AddressOf | Runtime::BytesAt, _) => {
+                Operand::Number(self.mir.convert(operands[0].address(), Number::Long))
+            }
             (Runtime::KeepsSpareBlocks, _) => Operand::Number(self.mir.bool(self.context.keeps_spare_blocks())),
             _ => return None,
         })
@@ -213,7 +233,8 @@ impl Builder<'_> {
 
     /// The name of a built-in from C that the host has not replaced.
     fn maths_name(&self, function: FunctionId) -> Option<&str> {
-        let builtin = self.as_builtin(function).filter(|_| self.context.options.product.host_function(function).is_none())?;
+        let builtin =
+            self.as_builtin(function).filter(|_| self.context.options.product.host_function(function).is_none())?;
         Some(&self.program[builtin].name)
     }
 

@@ -48,16 +48,27 @@ impl Builder<'_> {
     /// When optimising, a function gets a copy for the functions that it is given, in which it calls them directly.
     pub fn instance_for(&self, function: FunctionId, operands: &[Operand]) -> Instance {
         let mut known = Known::default();
-        let given = operands.iter().filter_map(|it| if let Operand::Function { known, .. } = it { Some(*known) } else { None });
+        let given =
+            operands.iter().filter_map(|it| if let Operand::Function { known, .. } = it { Some(*known) } else { None });
         for (slot, function) in known.iter_mut().zip(given) {
             *slot = function;
         }
         let is_worth_it = self.context.options.level != Level::O0 && self.program[function].body.is_some();
-        if is_worth_it && known != Known::default() { Instance::Specialized(function, known) } else { Instance::Source(function) }
+        if is_worth_it && known != Known::default() {
+            Instance::Specialized(function, known)
+        } else {
+            Instance::Source(function)
+        }
     }
 
     /// Calls a function that was passed as an argument.
-    pub fn call_parameter(&mut self, callee: &Operand, ty: FunctionTypeId, operands: &mut [Operand], destination: Option<Value>) -> Operand {
+    pub fn call_parameter(
+        &mut self,
+        callee: &Operand,
+        ty: FunctionTypeId,
+        operands: &mut [Operand],
+        destination: Option<Value>,
+    ) -> Operand {
         let &Operand::Function { code, environment, known } = callee else { unreachable!("it is a function") };
         let shape = self.context.shape_of_type(ty, Boundary::ToyToToy);
         for ((_, passing), operand) in shape.parameters.iter().zip(&mut *operands) {
@@ -112,10 +123,15 @@ impl Builder<'_> {
                 && self.types.owns_memory(ty)
                 && (is_any_writable || self.function_may_change(function, Root::Outside(ty)));
             adapted.push(match (passing, operand) {
-                (Passing::Array(_) | Passing::Function(_), operand) | (Passing::Offered, operand @ Operand::Offered { .. }) => operand,
+                (Passing::Array(_) | Passing::Function(_), operand)
+                | (Passing::Offered, operand @ Operand::Offered { .. }) => operand,
                 (Passing::Reference, operand) => Operand::Memory(self.in_memory(&operand, ty)),
-                (Passing::Number(_) | Passing::Text, Operand::Memory(address)) if !is_at_risk => self.load(address, ty, Access::Untyped),
-                (Passing::Number(_) | Passing::Text, operand @ (Operand::Number(_) | Operand::String { .. })) => operand,
+                (Passing::Number(_) | Passing::Text, Operand::Memory(address)) if !is_at_risk => {
+                    self.load(address, ty, Access::Untyped)
+                }
+                (Passing::Number(_) | Passing::Text, operand @ (Operand::Number(_) | Operand::String { .. })) => {
+                    operand
+                }
                 (Passing::Offered, operand) if !is_at_risk => {
                     Operand::Offered { address: self.in_memory(&operand, ty), may_move: self.mir.bool(false) }
                 }

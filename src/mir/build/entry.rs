@@ -83,7 +83,10 @@ impl Builder<'_> {
         let texts = View::new(self.mir.offset(argv, 8), [count]);
         self.count_up_to(count, |builder, index| {
             let from = builder.element_address(&texts, index, Type::LONG);
-            let (text, to) = (builder.mir.load(from, Scalar::Address, Access::Untyped), builder.element_address(&strings, index, Type::String));
+            let (text, to) = (
+                builder.mir.load(from, Scalar::Address, Access::Untyped),
+                builder.element_address(&strings, index, Type::String),
+            );
             builder.string_from_c(to, text);
         });
         Operand::Array(strings)

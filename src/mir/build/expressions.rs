@@ -59,10 +59,19 @@ impl Builder<'_> {
         match *kind {
             ExprKind::Error => unreachable!("a program with errors is not compiled"),
             ExprKind::Constant(Constant::Text(text)) => self.literal(&self.program[text]),
-            ExprKind::Constant(_) | ExprKind::Aggregate(_) | ExprKind::List(_) | ExprKind::Map(_) | ExprKind::Concat(..) => {
+            ExprKind::Constant(_)
+            | ExprKind::Aggregate(_)
+            | ExprKind::List(_)
+            | ExprKind::Map(_)
+            | ExprKind::Concat(..) => {
                 unreachable!("it is a number, or is constructed")
             }
-            ExprKind::Local(_) | ExprKind::Global(_) | ExprKind::Index(..) | ExprKind::Lookup(..) | ExprKind::Field(..) | ExprKind::Slice { .. } => self.build_read(id),
+            ExprKind::Local(_)
+            | ExprKind::Global(_)
+            | ExprKind::Index(..)
+            | ExprKind::Lookup(..)
+            | ExprKind::Field(..)
+            | ExprKind::Slice { .. } => self.build_read(id),
             ExprKind::Convert(_) if self.is_place(id) => self.build_read(id),
             ExprKind::Convert(value) => self.build_conversion(value, ty),
             ExprKind::Unary(op, value) => Operand::Number(self.build_unary(op, value)),
@@ -70,7 +79,9 @@ impl Builder<'_> {
                 let (left, right) = self.build_pair(left, right);
                 Operand::Number(self.arithmetic(op, left, right))
             }
-            ExprKind::Compare(op, left, right) if self.body[left].ty.number().is_none() => Operand::Number(self.build_comparison(op, left, right)),
+            ExprKind::Compare(op, left, right) if self.body[left].ty.number().is_none() => {
+                Operand::Number(self.build_comparison(op, left, right))
+            }
             ExprKind::Compare(op, left, right) => {
                 let (left, right) = self.build_pair(left, right);
                 Operand::Number(self.mir.compare(op, left, right))

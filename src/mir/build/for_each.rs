@@ -17,9 +17,9 @@ impl Builder<'_> {
         let (ty, extent) = (self.body[each.collection].ty, Extent::Loop(each.exprs.clone()));
         let collection = self.within(extent, |builder| builder.build_collection(each));
         let root = match self.root_of(each.collection) {
- Root::Temporary if each.is_writable => Root::Local(each.element),
- root => root,
-};
+            Root::Temporary if each.is_writable => Root::Local(each.element),
+            root => root,
+        };
         self.variables.aliases.extend(each.key.into_iter().chain([each.element]).map(|local| (local, root)));
         let Some(key) = each.key else {
             let view = self.view(&collection, ty);
@@ -29,7 +29,8 @@ impl Builder<'_> {
             });
         };
         self.for_each_entry(collection.address(), ty, |builder, entry| {
-            builder.build_pass(each, &[(key, Operand::Memory(entry.key)), (each.element, Operand::Memory(entry.value))]);
+            builder
+                .build_pass(each, &[(key, Operand::Memory(entry.key)), (each.element, Operand::Memory(entry.value))]);
         });
     }
 

@@ -48,7 +48,8 @@ impl Builder<'_> {
 
     /// The thunk for a function that C has passed in. Its environment is C's pointer.
     pub fn build_thunk_for_c(&mut self, ty: FunctionTypeId) {
-        let (ours, theirs) = (self.context.shape_of_type(ty, Boundary::ToyToToy), self.context.shape_of_type(ty, Boundary::ToyToC));
+        let (ours, theirs) =
+            (self.context.shape_of_type(ty, Boundary::ToyToToy), self.context.shape_of_type(ty, Boundary::ToyToC));
         let pointer = self.mir.parameters[self.mir.parameters.len() - 2];
         self.scoped(|builder| {
             let exists = builder.mir.compare_to_zero(Comparison::NotEqual, pointer);
@@ -71,7 +72,9 @@ impl Builder<'_> {
     pub fn offer_all(&mut self, id: FunctionId, operands: &mut [Operand]) {
         for (operand, (ty, passing)) in operands.iter_mut().zip(self.context.shape(id, Boundary::ToyToToy).parameters) {
             match (passing, &*operand) {
-                (Passing::Offered, &Operand::Memory(address)) => *operand = Operand::Offered { address, may_move: self.mir.bool(true) },
+                (Passing::Offered, &Operand::Memory(address)) => {
+                    *operand = Operand::Offered { address, may_move: self.mir.bool(true) }
+                }
                 (Passing::Text, &Operand::Memory(address)) => *operand = self.load(address, ty, Access::Untyped),
                 _ => {}
             }
@@ -125,7 +128,9 @@ impl Builder<'_> {
         let start = self.allocate(size, span);
         self.defer(Action::Free, start);
         self.mir.push(Op::Copy { to: start, from: view.start, size, align: 8 }, None);
-        self.for_each_element(&View::new(start, [count]), element, |builder, it| _ = builder.call_glue(Glue::Import, element, &[it]));
+        self.for_each_element(&View::new(start, [count]), element, |builder, it| {
+            _ = builder.call_glue(Glue::Import, element, &[it])
+        });
         self.defer(Action::DropElements(element, count), start);
         Operand::Array(View { start, ..view.clone() })
     }

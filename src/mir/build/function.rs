@@ -107,7 +107,8 @@ impl<'a> Builder<'a> {
         boundary: Boundary,
         next: &mut dyn FnMut(&mut Self, Scalar) -> Value,
     ) -> Operand {
-        let first = next(self, if let &Passing::Number(number) = passing { Scalar::Number(number) } else { Scalar::Address });
+        let first =
+            next(self, if let &Passing::Number(number) = passing { Scalar::Number(number) } else { Scalar::Address });
         match *passing {
             Passing::Number(_) => Operand::Number(first),
             Passing::Reference | Passing::Struct => Operand::Memory(first),
@@ -130,7 +131,9 @@ impl<'a> Builder<'a> {
                 let code = self.mir.symbol(Symbol::Function(Instance::ThunkForC(id)));
                 Operand::Function { code, environment: first, known: None }
             }
-            Passing::Function(_) => Operand::Function { code: first, environment: next(self, Scalar::Address), known: None },
+            Passing::Function(_) => {
+                Operand::Function { code: first, environment: next(self, Scalar::Address), known: None }
+            }
         }
     }
 

@@ -22,7 +22,9 @@ pub fn is_sparse(program: &Program, global: GlobalId) -> bool {
 pub(super) fn constructor(context: &Context, globals: &[GlobalId]) -> Option<mir::Function> {
     let program = context.program;
     let needs_code = |&global: &GlobalId| match &program[global].contents {
-        Contents::Initial(data) | Contents::Constant(data) => is_sparse(program, global) && !data.iter().all(Datum::is_zero),
+        Contents::Initial(data) | Contents::Constant(data) => {
+            is_sparse(program, global) && !data.iter().all(Datum::is_zero)
+        }
         Contents::Computed(_) => true,
         Contents::External => false,
     };
@@ -31,7 +33,9 @@ pub(super) fn constructor(context: &Context, globals: &[GlobalId]) -> Option<mir
         for &global in &globals {
             let address = builder.mir.symbol(Symbol::Global(global));
             match &program[global].contents {
-                Contents::Initial(data) | Contents::Constant(data) => builder.write_runs(address, Data::runs(program, data)),
+                Contents::Initial(data) | Contents::Constant(data) => {
+                    builder.write_runs(address, Data::runs(program, data))
+                }
                 &Contents::Computed(function) => {
                     builder.at(program[global].span);
                     builder.call_function(function, &mut [], [].into(), Some(address));
@@ -66,7 +70,8 @@ pub(super) fn destructor(context: &Context, globals: &[GlobalId], allocates: boo
         }
         builder.leave(None);
     };
-    let is_needed = matches!(product, Product::Executable | Product::Embedded(_)) && (keeps_blocks || !globals.is_empty());
+    let is_needed =
+        matches!(product, Product::Executable | Product::Embedded(_)) && (keeps_blocks || !globals.is_empty());
     is_needed.then(|| context.write(Instance::Destructor, write))
 }
 

@@ -24,7 +24,8 @@ impl Builder<'_> {
             builder.scoped(|builder| {
                 let destination = builder.types.owns_memory(ty).then(|| builder.new_temporary(ty, function.span));
                 let result = builder.call_from_words(id, words, destination);
-                let result = destination.map_or(result, |address| Operand::Array(builder.view(&Operand::Memory(address), ty)));
+                let result =
+                    destination.map_or(result, |address| Operand::Array(builder.view(&Operand::Memory(address), ty)));
                 builder.write_words(&result, ty, words);
                 let [words, take, context] = [0, 1, 2].map(|index| builder.mir.parameters[index]);
                 let [words, context] = [words, context].map(|address| builder.mir.convert(address, Number::Long));
@@ -63,7 +64,8 @@ impl Builder<'_> {
             let ranks = 1..=parameter.dimensions.len();
             Operand::Array(View::new(start, ranks.map(|rank| self.load_word(Scalar::LONG, words, first + rank))))
         } else if self.types.owns_memory(parameter.ty) {
-            let (copy, address) = (self.new_temporary(parameter.ty, self.mir.site.span), self.mir.offset(words, first as u64 * 8));
+            let (copy, address) =
+                (self.new_temporary(parameter.ty, self.mir.site.span), self.mir.offset(words, first as u64 * 8));
             self.copy_from_words(copy, address, parameter.ty);
             Operand::Memory(copy)
         } else if parameter.is_reference {
@@ -86,13 +88,20 @@ impl Builder<'_> {
         }
         let copy = self.new_list(to, source.lengths[0], ty);
         self.count_up_to(source.lengths[0], |builder, index| {
-            let (to, from) = (builder.element_address(&copy, index, element), builder.element_address(&source, index, Type::String));
+            let (to, from) =
+                (builder.element_address(&copy, index, element), builder.element_address(&source, index, Type::String));
             builder.copy_from_words(to, from, element);
         });
     }
 
     /// Calls the host's function with this index.
-    pub fn call_host(&mut self, index: usize, signature: &Signature, operands: &[Operand], destination: Option<Value>) -> Operand {
+    pub fn call_host(
+        &mut self,
+        index: usize,
+        signature: &Signature,
+        operands: &[Operand],
+        destination: Option<Value>,
+    ) -> Operand {
         let count = signature.parameters.iter().map(word_count).sum::<usize>().max(RESULT_WORDS);
         let words = self.mir.new_value(Op::Slot(Type::LONG, count as u32), Scalar::Address);
         let mut first = 0;

@@ -37,14 +37,22 @@ impl Builder<'_> {
             Intrinsic::Show | Intrinsic::ShowExactly => {
                 let operand = self.build_value(subject);
                 self.store_zero(target(), Type::String);
-                self.show(target(), &operand, ty, if intrinsic == Intrinsic::Show { Glue::Show } else { Glue::ShowExactly });
+                self.show(
+                    target(),
+                    &operand,
+                    ty,
+                    if intrinsic == Intrinsic::Show { Glue::Show } else { Glue::ShowExactly },
+                );
             }
             Intrinsic::PrintLine | Intrinsic::PrintErrorLine => {
                 let view = self.build_view(subject);
-                let stream = if intrinsic == Intrinsic::PrintLine { Symbol::StandardOutput } else { Symbol::StandardError };
+                let stream =
+                    if intrinsic == Intrinsic::PrintLine { Symbol::StandardOutput } else { Symbol::StandardError };
                 let stream = self.mir.symbol(stream);
                 let stream = self.mir.load(stream, Scalar::Address, Access::Untyped);
-                return Operand::Number(self.call_runtime_with(Runtime::PrintLine, &[view.start, view.lengths[0], stream]));
+                return Operand::Number(
+                    self.call_runtime_with(Runtime::PrintLine, &[view.start, view.lengths[0], stream]),
+                );
             }
             Intrinsic::Hash => {
                 let (operand, seed) = (self.build_value(subject), self.mir.zero(Scalar::Number(Number::UnsignedLong)));

@@ -212,7 +212,8 @@ impl Builder<'_> {
         let shorter = self.plus(length, -1);
         let place = self.element_address(&view, index.unwrap_or(shorter), element);
         let access = self.number_access(Access::Element, element);
-        let removed = if element.number().is_some() { self.load(place, element, access) } else { Operand::Memory(place) };
+        let removed =
+            if element.number().is_some() { self.load(place, element, access) } else { Operand::Memory(place) };
         self.store(result, &removed, element, Access::Untyped);
         if let Some(index) = index {
             let next = self.mir.offset(place, self.types.layout(element).size);

@@ -104,7 +104,8 @@ impl Builder<'_> {
 
     /// `for (long i = first; i < end; i++)`, for code that the compiler makes up.
     pub fn count_between(&mut self, first: Value, end: Value, build: impl FnOnce(&mut Self, Value)) {
-        let [header, body, step, after] = ["loop", "loop.body", "loop.step", "loop.end"].map(|name| self.mir.new_block(name));
+        let [header, body, step, after] =
+            ["loop", "loop.body", "loop.step", "loop.end"].map(|name| self.mir.new_block(name));
         let (counter, span) = (self.mir.new_phi(header, Scalar::LONG), self.mir.site.span);
         self.mir.jump(header, [first]);
         self.mir.start(header);

@@ -5,10 +5,10 @@ use rustc_hash::FxHashMap;
 use super::aliasing::Extent;
 use super::builder::{Builder, Operand, View};
 use super::scopes::Action;
-use crate::stack::with_room;
 use crate::mir::{Access, Data, External, Op, Scalar, Symbol, Value};
 use crate::operator::{Arithmetic, Comparison};
 use crate::source::Span;
+use crate::stack::with_room;
 use crate::typed::*;
 
 /// The most that a frame holds in structs and arrays. Small ones, which the heap would slow most, may take more.
@@ -89,7 +89,9 @@ impl Builder<'_> {
                 self.mir.store(rest, length, Access::Length);
             }
             Operand::Function { .. } => unreachable!("no function is in memory"),
-            Operand::Memory(from) | Operand::Offered { address: from, .. } | Operand::Array(View { start: from, .. }) => {
+            Operand::Memory(from)
+            | Operand::Offered { address: from, .. }
+            | Operand::Array(View { start: from, .. }) => {
                 let Layout { size, align } = self.types.layout(ty);
                 self.copy_bytes(address, from, size, align);
             }
@@ -154,7 +156,8 @@ impl Builder<'_> {
             let value = self.build_number(expr);
             return self.mir.store(address, value, Access::Untyped);
         }
-        let construct = |builder: &mut Self| builder.within(Extent::Expr(expr), |it| it.construct(expr, address, prior));
+        let construct =
+            |builder: &mut Self| builder.within(Extent::Expr(expr), |it| it.construct(expr, address, prior));
         with_room(|| self.located(span, |builder| builder.scoped(construct)));
     }
 
@@ -164,11 +167,15 @@ impl Builder<'_> {
             ExprKind::Aggregate(_) => self.build_aggregate(expr, address, prior),
             ExprKind::Constant(_) if ty.is_array() => self.build_aggregate(expr, address, prior),
             ExprKind::Call(..) | ExprKind::CallParameter(..) => _ = self.build_call(expr, Some(address)),
-            ExprKind::Intrinsic(intrinsic, ref operands) => _ = self.build_intrinsic(intrinsic, operands, ty, Some(address)),
+            ExprKind::Intrinsic(intrinsic, ref operands) => {
+                _ = self.build_intrinsic(intrinsic, operands, ty, Some(address))
+            }
             ExprKind::Print(ref print) => _ = self.build_print(print, Some(address), span),
             ExprKind::List(ref elements) => self.build_list(elements, address, ty),
             ExprKind::Map(ref entries) => self.build_map(entries, address, ty),
-            ExprKind::Slice { array, from, to } if ty == Type::String => self.build_substring(array, [from, to], address),
+            ExprKind::Slice { array, from, to } if ty == Type::String => {
+                self.build_substring(array, [from, to], address)
+            }
             ExprKind::Concat(..) => {
                 let pieces = self.build_pieces(expr);
                 self.new_string(address, &pieces);

@@ -39,9 +39,9 @@ use std::sync::OnceLock;
 use aliasing::GlobalUses;
 use builder::Builder;
 pub use globals::is_sparse;
-pub use strings::STRING_HEADER;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
+pub use strings::STRING_HEADER;
 
 use super::{Body, External, Function, Instance, Known, Program, Symbol};
 use crate::options::{Level, Options, Product};
@@ -78,8 +78,22 @@ pub struct Built {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(program: &'a typed::Program, sources: &'a Sources, options: Options<'a>, names: Names, exported_names: FxHashSet<&'a str>) -> Self {
-        Self { program, sources, options, names, exported_names, global_uses: OnceLock::new(), is_single_threaded: OnceLock::new() }
+    pub fn new(
+        program: &'a typed::Program,
+        sources: &'a Sources,
+        options: Options<'a>,
+        names: Names,
+        exported_names: FxHashSet<&'a str>,
+    ) -> Self {
+        Self {
+            program,
+            sources,
+            options,
+            names,
+            exported_names,
+            global_uses: OnceLock::new(),
+            is_single_threaded: OnceLock::new(),
+        }
     }
 
     pub fn exports_name(&self, name: &str) -> bool {
@@ -120,7 +134,8 @@ impl<'a> Context<'a> {
             return function.instance == Instance::External(External::Printf);
         };
         let typed::Function { name, origin, body, .. } = &self.program[id];
-        body.is_none() && (matches!(origin, Origin::Toy | Origin::Kaleidoscope) || matches!(&**name, "putchar" | "fwrite"))
+        body.is_none()
+            && (matches!(origin, Origin::Toy | Origin::Kaleidoscope) || matches!(&**name, "putchar" | "fwrite"))
     }
 
     /// Builds a function, and any other that it needs beside it.
@@ -128,7 +143,10 @@ impl<'a> Context<'a> {
         let product = self.options.product;
         let function = match instance {
             Instance::Source(id) if self.program[id].body.is_some() && !product.has_linked_function(id) => {
-                return stack::split_large_frame(self, self.write(instance, |builder| builder.build_function(id, Known::default())));
+                return stack::split_large_frame(
+                    self,
+                    self.write(instance, |builder| builder.build_function(id, Known::default())),
+                );
             }
             Instance::Source(_) | Instance::External(_) | Instance::Indirect(_) => {
                 Function { instance, signature: self.signature(instance), body: None }
@@ -166,7 +184,8 @@ impl<'a> Context<'a> {
     /// Whether only one thread can ever run the code: nothing is exported, and C is given no function to call.
     fn is_single_threaded(&self) -> bool {
         let takes_function = |function: &typed::Function| {
-            function.body.is_none() && function.signature.parameters.iter().any(|it| matches!(it.ty, typed::Type::Function(_)))
+            function.body.is_none()
+                && function.signature.parameters.iter().any(|it| matches!(it.ty, typed::Type::Function(_)))
         };
         let is_closed = matches!(self.options.product, Product::Executable | Product::Run);
         is_closed && *self.is_single_threaded.get_or_init(|| !self.program.functions.values().any(takes_function))
@@ -203,7 +222,9 @@ impl Reach<'_> {
             self.globals.sort();
             self.globals.dedup();
             let computer = |&global: &GlobalId| match program[global].contents {
-                typed::Contents::Computed(function) => Some(Instance::Source(function)).filter(|it| !self.seen.contains(it)),
+                typed::Contents::Computed(function) => {
+                    Some(Instance::Source(function)).filter(|it| !self.seen.contains(it))
+                }
                 _ => None,
             };
             let computers: Vec<_> = self.globals.iter().filter_map(computer).collect();

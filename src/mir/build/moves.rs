@@ -74,7 +74,9 @@ impl Builder<'_> {
 
     /// Whether the value at a place may be taken now. `own_borrows` of its root are this use's own.
     pub fn may_move(&mut self, place: ExprId, own_borrows: usize) -> Value {
-        if self.root_of(place) == Root::Temporary && !matches!(self.body[self.body.root(place)].kind, ExprKind::Local(_)) {
+        if self.root_of(place) == Root::Temporary
+            && !matches!(self.body[self.body.root(place)].kind, ExprKind::Local(_))
+        {
             return self.mir.bool(true);
         }
         let Some((root, is_owned)) = self.movable(place) else { return self.mir.bool(false) };
@@ -116,7 +118,8 @@ impl Builder<'_> {
 fn live_at_end(cfg: &Cfg, events: &[(BlockId, Event)]) -> FxHashSet<BlockId> {
     let first_events: FxHashMap<_, _> = events.iter().rev().copied().collect();
     let used_first = first_events.iter().filter(|(_, event)| **event != Event::Overwrite);
-    let (mut live, mut live_at_start): (FxHashSet<_>, Vec<_>) = (FxHashSet::default(), used_first.map(|it| *it.0).collect());
+    let (mut live, mut live_at_start): (FxHashSet<_>, Vec<_>) =
+        (FxHashSet::default(), used_first.map(|it| *it.0).collect());
     while let Some(block) = live_at_start.pop() {
         for &earlier in cfg.predecessors(block) {
             if live.insert(earlier) && !first_events.contains_key(&earlier) {

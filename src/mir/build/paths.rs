@@ -89,7 +89,8 @@ impl Builder<'_> {
         };
         let (mut path, ty) = (with_room(|| self.plan_path(whole)), self.body[whole].ty);
         path.expr = expr;
-        let waits = path.is_through_container() || (self.types.is_container(ty) && !matches!(self.body[expr].kind, ExprKind::Field(..)));
+        let waits = path.is_through_container()
+            || (self.types.is_container(ty) && !matches!(self.body[expr].kind, ExprKind::Field(..)));
         if !waits && ty == Type::String {
             path.base = self.hold(path.base, whole);
         }
@@ -144,7 +145,13 @@ impl Builder<'_> {
         path.steps.iter().fold(path.base.clone(), |place, &step| self.take_step(place, step, missing, loans))
     }
 
-    fn take_step(&mut self, place: Operand, Step { expr, operands }: Step, missing: MissingKey, loans: Loans) -> Operand {
+    fn take_step(
+        &mut self,
+        place: Operand,
+        Step { expr, operands }: Step,
+        missing: MissingKey,
+        loans: Loans,
+    ) -> Operand {
         let (whole, span) = (self.body[self.body.whole(expr).expect("it is a part")].ty, self.body[expr].span);
         let part = match operands {
             Operands::Field(index) => {
@@ -206,7 +213,8 @@ impl Builder<'_> {
 
     /// A global array of run-time size is an address and its lengths, all zero until it is declared.
     fn global_place(&mut self, global: GlobalId, span: Span) -> Operand {
-        let (Global { ty, ref contents, .. }, address) = (self.program[global], self.mir.symbol(Symbol::Global(global)));
+        let (&Global { ty, ref contents, .. }, address) =
+            (&self.program[global], self.mir.symbol(Symbol::Global(global)));
         if self.types.fixed_layout(ty).is_none() {
             return Operand::Array(self.global_view(address, ty));
         }

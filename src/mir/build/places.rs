@@ -124,7 +124,11 @@ impl Builder<'_> {
     /// An element that is known to be there, or a row.
     pub fn element(&mut self, view: &View, index: Value, ty: Type) -> Operand {
         let start = self.advance(view, index, Some(view.lengths[0]), ty);
-        if view.lengths.len() > 1 { Operand::Array(View::new(start, view.lengths[1..].iter().copied())) } else { Operand::Memory(start) }
+        if view.lengths.len() > 1 {
+            Operand::Array(View::new(start, view.lengths[1..].iter().copied()))
+        } else {
+            Operand::Memory(start)
+        }
     }
 
     pub fn element_address(&mut self, view: &View, index: Value, ty: Type) -> Value {

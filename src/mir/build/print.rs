@@ -14,9 +14,9 @@ impl Builder<'_> {
         let (function, mut arguments) = match print.sink {
             Sink::Output => (External::Printf, Vec::new()),
             Sink::String => {
- let size = self.mir.long(SHORT_TEXT.into());
- (External::Snprintf, vec![self.mir.new_value(Op::Slot(Type::CHAR, SHORT_TEXT), Scalar::Address), size])
-}
+                let size = self.mir.long(SHORT_TEXT.into());
+                (External::Snprintf, vec![self.mir.new_value(Op::Slot(Type::CHAR, SHORT_TEXT), Scalar::Address), size])
+            }
             Sink::Error => {
                 let variable = self.mir.symbol(Symbol::StandardError);
                 (External::Fprintf, vec![self.mir.load(variable, Scalar::Address, Access::Untyped)])
@@ -32,8 +32,8 @@ impl Builder<'_> {
             self.build_print_argument(argument, &mut arguments);
         }
         if let Some(string) = destination {
- return self.print_to_string(string, arguments, span);
-}
+            return self.print_to_string(string, arguments, span);
+        }
         let reads_array = print.arguments.iter().any(|argument| matches!(argument, PrintArgument::Characters { .. }));
         if function == External::Snprintf && reads_array {
             return self.print_through_copy(arguments, span);
@@ -51,7 +51,8 @@ impl Builder<'_> {
         self.store_zero(string, Type::String);
         let (to, fits) = (self.lengthen(string, length), self.mir.compare(Comparison::Less, length, size));
         (arguments[0], arguments[1]) = (to, self.plus(length, 1));
-        let copy = |builder: &mut Self| _ = builder.mir.push(Op::Copy { to, from: buffer, size: length, align: 1 }, None);
+        let copy =
+            |builder: &mut Self| _ = builder.mir.push(Op::Copy { to, from: buffer, size: length, align: 1 }, None);
         self.either(fits, ["short", "long"], copy, |builder| _ = builder.call_external(External::Snprintf, arguments));
         count
     }

@@ -35,7 +35,9 @@ impl Builder<'_> {
     }
 
     fn thread_field(&mut self, name: &str) -> Value {
-        let Type::Struct(state) = self.program.runtime_parameter(Runtime::EnterGuard, 0) else { unreachable!("it takes a `Thread`") };
+        let Type::Struct(state) = self.program.runtime_parameter(Runtime::EnterGuard, 0) else {
+            unreachable!("it takes a `Thread`")
+        };
         let (thread, field) = (self.thread(), self.types[state].fields.iter().find(|field| &*field.name == name));
         self.mir.offset(thread, field.expect("`Thread` has the field").offset)
     }
@@ -84,8 +86,10 @@ impl Builder<'_> {
             return;
         }
         let program = self.program;
-        let goes_deeper =
-            |expr: &Expr| match expr.kind { ExprKind::Call(callee, _) => program[callee].origin != Origin::Prelude, ref kind => matches!(kind, ExprKind::CallParameter(..)), };
+        let goes_deeper = |expr: &Expr| match expr.kind {
+            ExprKind::Call(callee, _) => program[callee].origin != Origin::Prelude,
+            ref kind => matches!(kind, ExprKind::CallParameter(..)),
+        };
         if program.as_runtime(id) == Some(Runtime::Stop) {
             self.call_with_thread(Runtime::Recover, parameters);
         } else if self.origin != Origin::Prelude && self.body.exprs.values().any(goes_deeper) {
@@ -130,8 +134,10 @@ impl Builder<'_> {
             Action::EndLoan => (Instance::Glue(Glue::EndLoan, Type::Void), None),
             Action::Nothing => return None,
         };
-        let (record, latest) = (self.mir.new_value(Op::Slot(Type::LONG, 4), Scalar::Address), self.thread_field("cleanups"));
-        let (earlier, function) = (self.mir.load(latest, Scalar::Address, Access::Untyped), self.mir.symbol(Symbol::Function(function)));
+        let (record, latest) =
+            (self.mir.new_value(Op::Slot(Type::LONG, 4), Scalar::Address), self.thread_field("cleanups"));
+        let (earlier, function) =
+            (self.mir.load(latest, Scalar::Address, Access::Untyped), self.mir.symbol(Symbol::Function(function)));
         let count = count.unwrap_or_else(|| self.mir.long(0));
         self.store_words(record, &[earlier, function, address, count]);
         self.mir.store(latest, record, Access::Untyped);
@@ -140,7 +146,8 @@ impl Builder<'_> {
 
     /// Takes the latest clean-up off that list.
     pub fn forget_cleanup(&mut self, record: Value) {
-        let (earlier, latest) = (self.mir.load(record, Scalar::Address, Access::Untyped), self.thread_field("cleanups"));
+        let (earlier, latest) =
+            (self.mir.load(record, Scalar::Address, Access::Untyped), self.thread_field("cleanups"));
         self.mir.store(latest, earlier, Access::Untyped);
     }
 }

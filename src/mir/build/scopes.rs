@@ -124,7 +124,11 @@ impl Builder<'_> {
 
     fn clean_up(&mut self, cleanup: &Cleanup) {
         let (address, none) = (cleanup.address, self.mir.zero(Scalar::Address));
-        let exists = if cleanup.is_conditional { self.mir.compare_to_zero(Comparison::NotEqual, address) } else { self.mir.bool(true) };
+        let exists = if cleanup.is_conditional {
+            self.mir.compare_to_zero(Comparison::NotEqual, address)
+        } else {
+            self.mir.bool(true)
+        };
         self.when(exists, "cleanup", |builder| {
             if let Some(record) = cleanup.record {
                 builder.forget_cleanup(record);
@@ -132,7 +136,9 @@ impl Builder<'_> {
             match cleanup.action {
                 Action::Free => builder.free(address),
                 Action::Drop(ty) => _ = builder.call_glue(Glue::Drop, ty, &[address, none]),
-                Action::DropElements(ty, count) => _ = builder.call_glue(Glue::DropElements, ty, &[address, none, count]),
+                Action::DropElements(ty, count) => {
+                    _ = builder.call_glue(Glue::DropElements, ty, &[address, none, count])
+                }
                 Action::EndLoan => builder.count_loan(address, -1),
                 Action::Nothing => {}
             }

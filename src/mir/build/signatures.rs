@@ -180,7 +180,8 @@ impl Context<'_> {
 }
 
 fn c_signature(parameters: &[Scalar], result: Option<Scalar>) -> Signature {
-    let (parameters, result) = (parameters.iter().copied().map(Parameter::Scalar).collect(), result.map(Parameter::Scalar));
+    let (parameters, result) =
+        (parameters.iter().copied().map(Parameter::Scalar).collect(), result.map(Parameter::Scalar));
     Signature { parameters, result, is_variadic: false, takes_site: false, convention: Convention::C }
 }
 
@@ -194,7 +195,9 @@ fn glue_signature(glue: Glue) -> Signature {
         Glue::RequireUnused | Glue::Import | Glue::Freeze => signature(&[Scalar::Address], None).with_site(),
         Glue::Copy | Glue::Show | Glue::ShowExactly => signature(&[Scalar::Address; 2], None).with_site(),
         Glue::Equal | Glue::Compare => signature(&[Scalar::Address; 2], Some(Scalar::INT)).with_site(),
-        Glue::Hash => Signature { convention: Convention::Toy, ..c_signature(&[address, hash], Some(hash)) }.with_site(),
+        Glue::Hash => {
+            Signature { convention: Convention::Toy, ..c_signature(&[address, hash], Some(hash)) }.with_site()
+        }
     }
 }
 

@@ -1,8 +1,8 @@
 //! Statements: declarations, `if` and `switch`.
 
+use super::aliasing::{Extent, Root};
 use super::builder::{Builder, Operand};
 use super::memory::{Lifetime, Prior};
-use super::aliasing::{Extent, Root};
 use super::paths::{Loans, MissingKey};
 use super::scopes::Action;
 use crate::mir::{BlockId, Edge, Exit, Scalar};
@@ -94,7 +94,8 @@ impl Builder<'_> {
     fn declare_reference(&mut self, local: LocalId, place: ExprId) {
         let Local { ty, is_const, .. } = self.body[local];
         let (operand, root) = if self.can_be_referred_to(place) {
-            let operand = self.build_place(place, if is_const { MissingKey::Fail } else { MissingKey::Make }, Loans::Taken);
+            let operand =
+                self.build_place(place, if is_const { MissingKey::Fail } else { MissingKey::Make }, Loans::Taken);
             self.borrow(place);
             (operand, self.root_of(place))
         } else if ty.is_array() {

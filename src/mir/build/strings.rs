@@ -22,7 +22,10 @@ pub enum Piece {
 
 impl Builder<'_> {
     pub fn literal(&mut self, text: &[u8]) -> Operand {
-        Operand::String { start: self.mir.symbol(Symbol::String(text.into())), length: self.mir.long(text.len() as i64) }
+        Operand::String {
+            start: self.mir.symbol(Symbol::String(text.into())),
+            length: self.mir.long(text.len() as i64),
+        }
     }
 
     /// Bytes that are only read, and so need not be a whole string.
@@ -52,7 +55,8 @@ impl Builder<'_> {
             let (mut operand, mut ty) = (self.build_value(expr), self.body[expr].ty);
             // A later operand may write to an array.
             if ty.is_array() && waiting.iter().any(|&later| self.has_effect(later)) {
-                let ([start, length], copy) = (self.text(&operand, ty), self.new_temporary(Type::String, self.body[expr].span));
+                let ([start, length], copy) =
+                    (self.text(&operand, ty), self.new_temporary(Type::String, self.body[expr].span));
                 self.new_string(copy, &[Piece::Bytes { start, length }]);
                 (operand, ty) = (Operand::Memory(copy), Type::String);
             }
@@ -84,7 +88,9 @@ impl Builder<'_> {
         let mut next = self.lengthen(string, added);
         for piece in pieces {
             match *piece {
-                Piece::Bytes { start, length } => _ = self.mir.push(Op::Copy { to: next, from: start, size: length, align: 1 }, None),
+                Piece::Bytes { start, length } => {
+                    _ = self.mir.push(Op::Copy { to: next, from: start, size: length, align: 1 }, None)
+                }
                 Piece::Char(character) => self.mir.store(next, character, Access::Untyped),
             }
             next = self.advance(&View::new(next, [added]), length_of(piece), None, Type::CHAR);

@@ -50,7 +50,10 @@ impl Root {
 
 impl Region {
     fn new(root: Root, access: Access, ty: Scalar) -> Self {
-        Self { root, part: (!matches!(access, Access::Untyped | Access::Volatile | Access::Unaligned)).then_some((access, ty)) }
+        Self {
+            root,
+            part: (!matches!(access, Access::Untyped | Access::Volatile | Access::Unaligned)).then_some((access, ty)),
+        }
     }
 
     pub fn may_overlap(self, other: Self) -> bool {
@@ -196,7 +199,13 @@ fn declared_writes(function: &Function, source: &typed::Program) -> Vec<Region> 
         | Instance::Export(_)
         | Instance::HostEntry(_)
         | Instance::ErrorReport
-        | Instance::Specialized(..) | Instance::Thunk(..) | Instance::ThunkForC(_) | Instance::Callback(..) | Instance::Glue(..) | Instance::Indirect(_) | Instance::Destructor
+        | Instance::Specialized(..)
+        | Instance::Thunk(..)
+        | Instance::ThunkForC(_)
+        | Instance::Callback(..)
+        | Instance::Glue(..)
+        | Instance::Indirect(_)
+        | Instance::Destructor
         | Instance::Constructor => false,
     };
     if !writes_only_arguments {

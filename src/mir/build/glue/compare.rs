@@ -43,7 +43,10 @@ impl Builder<'_> {
         }
         if self.is_text(ty) {
             let texts = [self.text(first, ty), self.text(second, ty)].concat();
-            return self.call_runtime_with(if glue == Glue::Equal { Runtime::TextsDiffer } else { Runtime::CompareTexts }, &texts);
+            return self.call_runtime_with(
+                if glue == Glue::Equal { Runtime::TextsDiffer } else { Runtime::CompareTexts },
+                &texts,
+            );
         }
         self.call_glue(glue, ty, &[first.address(), second.address()])
     }
@@ -56,7 +59,8 @@ impl Builder<'_> {
         }
         let is_less = self.mir.compare(Comparison::Less, first, second);
         if self.mir.number_of(first).is_floating() {
-            let (is_ordered, unordered) = (self.mir.compare(Comparison::GreaterOrEqual, first, second), self.mir.integer(UNORDERED, Number::Int));
+            let (is_ordered, unordered) =
+                (self.mir.compare(Comparison::GreaterOrEqual, first, second), self.mir.integer(UNORDERED, Number::Int));
             order = self.mir.select(is_ordered, order, unordered);
         }
         let less = self.mir.integer(-1, Number::Int);
@@ -104,7 +108,8 @@ impl Builder<'_> {
 
     /// Stirs a number into a hash.
     pub fn mix(&mut self, hash: Value, number: Value) -> Value {
-        let (factor, half) = (self.mir.integer(HASH_FACTOR, Number::UnsignedLong), self.mir.integer(32, Number::UnsignedLong));
+        let (factor, half) =
+            (self.mir.integer(HASH_FACTOR, Number::UnsignedLong), self.mir.integer(32, Number::UnsignedLong));
         let number = self.mir.convert(number, Number::UnsignedLong);
         let joined = self.mir.wrapping(Arithmetic::BitXor, hash, number);
         let product = self.mir.wrapping(Arithmetic::Multiply, joined, factor);
@@ -142,7 +147,8 @@ impl Builder<'_> {
         let (slot, ty, first) = (self.new_slot(Type::SIZE), self.mir.type_of(seed), self.mix(seed, view.lengths[0]));
         self.mir.store(slot, first, Access::Variable);
         self.for_each_element(view, element, |builder, address| {
-            let (part, hash) = (builder.load(address, element, Access::Untyped), builder.mir.load(slot, ty, Access::Variable));
+            let (part, hash) =
+                (builder.load(address, element, Access::Untyped), builder.mir.load(slot, ty, Access::Variable));
             let hash = builder.hash(&part, element, hash);
             builder.mir.store(slot, hash, Access::Variable);
         });

@@ -39,12 +39,16 @@ impl Builder<'_> {
             Glue::Drop => self.drop(subject, second, ty),
             Glue::DropElements => {
                 let view = View::new(subject, [parameters[2]]);
-                self.for_each_element(&view, ty, |builder, element| _ = builder.call_glue(Glue::Drop, ty, &[element, second]));
+                self.for_each_element(&view, ty, |builder, element| {
+                    _ = builder.call_glue(Glue::Drop, ty, &[element, second])
+                });
             }
             Glue::EndLoan => self.count_loan(subject, -1),
             Glue::Copy => self.copy(subject, second, ty),
             Glue::RequireUnused => {
-                self.for_each_part(subject, ty, Holds::Containers, |builder, part, ty| builder.require_unused(part, ty));
+                self.for_each_part(subject, ty, Holds::Containers, |builder, part, ty| {
+                    builder.require_unused(part, ty)
+                });
             }
             Glue::Retain | Glue::Import | Glue::Freeze | Glue::Thaw => self.change_strings(glue, subject, ty),
             Glue::Equal | Glue::Compare => return Some(self.compare_parts(glue, [subject, second], ty)),
@@ -106,7 +110,8 @@ impl Builder<'_> {
                 };
                 builder.either(is_shared, ["shared", "alone"], share_less, |builder| {
                     let is_last = builder.mir.compare(Comparison::Equal, count, one);
-                    builder.when(is_last, "last", |builder| _ = builder.call_runtime_with(Runtime::FreeString, &[header]));
+                    builder
+                        .when(is_last, "last", |builder| _ = builder.call_runtime_with(Runtime::FreeString, &[header]));
                 });
             }),
             Type::List(id) => self.drop_list(address, nesting, ty, self.types[id].element),
@@ -162,7 +167,9 @@ impl Builder<'_> {
                 let frozen = self.mir.long(-1);
                 self.store_count(address, LOANS, frozen);
             }
-            return self.for_each_part(address, ty, Holds::Strings, |builder, part, ty| _ = builder.call_glue(glue, ty, &[part]));
+            return self.for_each_part(address, ty, Holds::Strings, |builder, part, ty| {
+                _ = builder.call_glue(glue, ty, &[part])
+            });
         }
         match glue {
             Glue::Import => {
@@ -171,7 +178,8 @@ impl Builder<'_> {
             }
             Glue::Freeze => _ = self.call_runtime_with(Runtime::FreezeString, &[address]),
             _ => self.with_count(address, |builder, header, count| {
-                let (applies, change) = if glue == Glue::Retain { (Comparison::Greater, 1) } else { (Comparison::Less, 2) };
+                let (applies, change) =
+                    if glue == Glue::Retain { (Comparison::Greater, 1) } else { (Comparison::Less, 2) };
                 let applies = builder.mir.compare_to_zero(applies, count);
                 builder.when(applies, "counted", |builder| {
                     let count = builder.plus(count, change);

@@ -49,6 +49,18 @@ fn spaces_toy() {
 }
 
 #[test]
+fn no_line_comes_to_look_like_the_value_of_a_bare_return() {
+    for (before, after) in [
+        ("void f() { if (a) return\ng()\nh()\n}\n", "void f() { if (a) return\ng()\n    h()\n}\n"),
+        ("void f() { if (a) return\n/* c */ g()\n}\n", "void f() { if (a) return\n/* c */ g()\n}\n"),
+        ("void f() {\n/* c\n*/ if (a) return\ng()\n}\n", "void f() {\n    /* c\n    */ if (a) return\n    g()\n}\n"),
+        ("void f() {\nif (a) /* c\n*/ return\ng()\n}\n", "void f() {\n    if (a) /* c\n*/ return\n    g()\n}\n"),
+    ] {
+        check(Toy, before, after);
+    }
+}
+
+#[test]
 fn indents_toy() {
     check_indentation(
         Toy,

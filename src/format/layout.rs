@@ -23,6 +23,8 @@ pub struct Piece {
     pub class: Class,
     pub starts_line: bool,
     pub gap: Gap,
+    /// An earlier piece. If this one starts a line, that is indented no further than the earlier one's.
+    pub not_past: Option<usize>,
 }
 
 /// Where a line starts, measured from an earlier piece.
@@ -54,7 +56,8 @@ impl<'a> Layout<'a> {
             let starts_line = last.is_none_or(|last| file.slice(Span::new(last.span.end, span.start)).contains('\n'));
             let is_tight = matches!(class, Class::Close(_) | Class::Comma | Class::Semicolon)
                 || last.is_some_and(|last| matches!(last.class, Class::Open(_)));
-            layout.pieces.push(Piece { span, class, starts_line, gap: if is_tight { Gap::None } else { Gap::Space } });
+            let gap = if is_tight { Gap::None } else { Gap::Space };
+            layout.pieces.push(Piece { span, class, starts_line, gap, not_past: None });
         }
         layout
     }

@@ -70,7 +70,8 @@ impl<'a> Printer<'a> {
 
     fn start_line(&mut self, piece: usize) {
         self.line_ends(piece);
-        let indent = self.indent(piece).min(DEEPEST_INDENT);
+        let not_past = self.layout.pieces.get(self.next_code).and_then(|code| code.not_past);
+        let indent = self.indent(piece).min(not_past.map_or(DEEPEST_INDENT, |earlier| self.places[earlier].indent));
         self.text.extend(std::iter::repeat_n(' ', indent));
         self.here = Place { indent, column: indent };
     }

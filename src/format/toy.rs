@@ -135,8 +135,17 @@ impl Style<'_> {
             StmtKind::If { then, otherwise, .. } => self.branches(first, then, otherwise),
             StmtKind::DoWhile { body, .. } => self.first_body(first, &self.ast[body]),
             StmtKind::Case(_) | StmtKind::Default => self.close_up(pieces.end - 1),
+            StmtKind::Return(None) if pieces.len() == 1 => self.bare_return(first),
             StmtKind::Expr(..) | StmtKind::Declaration(_) | StmtKind::Import(_) | StmtKind::Return(_) => {}
             StmtKind::Error | StmtKind::Empty | StmtKind::Break | StmtKind::Continue => {}
+        }
+    }
+
+    /// A line that is indented under a `return` with no `;` would read as its value.
+    fn bare_return(&mut self, keyword: usize) {
+        let next = self.layout.code_from(keyword + 1);
+        if let Some(next) = self.layout.pieces.get_mut(next) {
+            next.not_past = Some(keyword);
         }
     }
 

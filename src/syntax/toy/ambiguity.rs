@@ -6,6 +6,9 @@
 //!     -tax                printf("%d", n)             int best = 5
 //! ```
 
+use std::cell::OnceCell;
+
+use super::{Token, raw_tokens};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::source::{SourceFile, Span, Syntax};
 use crate::stack::with_room;
@@ -17,7 +20,7 @@ pub fn refuse_ambiguities(ast: &mut Ast, file: &SourceFile, statements: &[StmtId
     if file.syntax != Syntax::Toy {
         return;
     }
-    let mut walk = Walk { ast, file, refused: Vec::new() };
+    let mut walk = Walk { ast, file, comments: OnceCell::new(), refused: Vec::new() };
     walk.sequence(statements, Position::TopLevel);
     for (statement, error) in walk.refused {
         diagnostics.report(error);
@@ -44,6 +47,7 @@ impl Position {
 struct Walk<'a> {
     ast: &'a Ast,
     file: &'a SourceFile,
+    comments: OnceCell<Vec<Span>>,
     refused: Vec<(StmtId, Diagnostic)>,
 }
 
@@ -116,8 +120,24 @@ impl Walk<'_> {
         }
     }
 
+    /// A line break within a comment starts no new line of code.
     fn indent(&self, span: Span) -> u32 {
-        width_of_margin(self.file.slice(lines_around(self.file, span.before())))
+        let mut line = lines_around(self.file, span.before());
+        while let Some(comment) = self.comment_running_into(line) {
+            line = lines_around(self.file, comment.before());
+        }
+        width_of_margin(self.file.slice(line))
+    }
+
+    fn comment_running_into(&self, line: Span) -> Option<Span> {
+        if !self.file.slice(line).contains("*/") {
+            return None;
+        }
+        let comments = self.comments.get_or_init(|| {
+            raw_tokens(self.file).filter(|&(token, _)| token == Token::Comment).map(|(_, span)| span).collect()
+        });
+        let earlier = &comments[..comments.partition_point(|comment| comment.start < line.start)];
+        earlier.last().copied().filter(|comment| comment.end > line.start)
     }
 
     /// The error for a statement that C would take as the rest of the one before.

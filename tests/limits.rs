@@ -255,3 +255,16 @@ fn returns_share_their_clean_up() {
     source.prints("280");
     assert_eq!(source.toyc("emit ir", 0).stdout.matches("call void @free(").count(), 300);
 }
+
+#[test]
+fn a_long_loop_of_invariant_sums() {
+    let sums = series(6_000, "level += x", "\n");
+    with_x_gives(&format!("int all\nfor (int i = 0; i < x; i++) {{ int level\n{sums}\nall += level }}\nall"), "294000");
+}
+
+#[test]
+fn many_variables_that_change_in_one_switch() {
+    let (variables, sum) = (series(2_500, "int v@", "\n"), series(2_500, "v@", " ^ "));
+    let cases = series(2_500, "case @: v@ = i; break", "\n");
+    with_x_gives(&format!("{variables}\nfor (int i = 0; i < x; i++) switch (i) {{\n{cases} }}\n{sum}"), "7");
+}

@@ -70,7 +70,14 @@ impl<'a> Compilation<'a> {
         let level = self.plan.units[index].level;
         let target = self.target.clone().with_level(passes::codegen_level(level));
         let mut module = translate(&self.plan, index, &target, ValueNames::Discard)?;
-        measure("optimize", || passes::optimize(&mut module, level)).map_err(Error)?;
+        measure("optimize", || {
+            if self.plan.gets_minimal_effort(index) {
+                passes::run(&mut module, passes::MINIMAL)
+            } else {
+                passes::optimize(&mut module, level)
+            }
+        })
+        .map_err(Error)?;
         if self.plan.options.product.exports() {
             module.separate_sections();
         }

@@ -21,6 +21,9 @@ const LEAN: &str = concat!(
     "globaldce",
 );
 
+/// Passes that take linear time. `sroa` is not one: it would place the phis that MIR found to be too many.
+pub const MINIMAL: &str = "function(lower-expect,early-cse,simplifycfg)";
+
 pub fn optimize(module: &mut VerifiedModule, level: Level) -> Result<(), String> {
     match level {
         Level::O0 => Ok(()),

@@ -1,13 +1,17 @@
 //! Keeping LLVM's time in proportion to the size of the program.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::mir::{Instance, Op, Program};
+use crate::mir::{BlockId, Body, Cfg, Instance, Op, Program, Purity};
 use crate::options::Level;
 
-/// LLVM's optimiser takes far more than linear time on one long function, so past this size it gets few passes.
+/// LLVM's optimiser takes far more than linear time on one long function, so past this size it gets fewer passes.
 const MOST_FULLY_OPTIMIZED: usize = 1_500;
-/// So does its code generator. With no loop in it, such a function has little to gain anyway.
+/// Past these weights it gets only linear ones. All that is hoisted from a long loop is alive throughout it, which
+/// is quadratic for the register allocator.
+const HEAVIEST_FUNCTION: usize = 6_000;
+const HEAVIEST_LOOP: usize = 2_400;
+/// The code generator is not linear either. With no loop in it, such a function has little to gain anyway.
 const MOST_WITHOUT_LOOP: usize = 5_000;
 const MOST_WITH_LOOP: usize = 30_000;
 const DEEPEST_LOOPS: usize = 32;
@@ -21,6 +25,7 @@ pub enum Effort {
     Full,
     NotInlined,
     Light,
+    Minimal,
     Unoptimized,
 }
 
@@ -29,7 +34,7 @@ impl Effort {
     pub fn level(self) -> Option<Level> {
         match self {
             Self::Full | Self::NotInlined => None,
-            Self::Light => Some(Level::O1),
+            Self::Light | Self::Minimal => Some(Level::O1),
             Self::Unoptimized => Some(Level::O0),
         }
     }
@@ -53,6 +58,8 @@ pub fn assess(program: &Program, bottom_up: &[Instance]) -> FxHashMap<Instance, 
         }
         if own > (if loops == 0 { MOST_WITHOUT_LOOP } else { MOST_WITH_LOOP }) || loops > DEEPEST_LOOPS {
             efforts.insert(function, Effort::Unoptimized);
+        } else if is_too_heavy(body) {
+            efforts.insert(function, Effort::Minimal);
         } else if own > MOST_FULLY_OPTIMIZED {
             efforts.insert(function, Effort::Light);
         } else if size > MOST_INLINED || height > MOST_CALLS_INLINED {
@@ -62,4 +69,29 @@ pub fn assess(program: &Program, bottom_up: &[Instance]) -> FxHashMap<Instance, 
         }
     }
     efforts
+}
+
+fn is_too_heavy(body: &Body) -> bool {
+    let total: usize = body.order.iter().map(|&block| weight(body, block)).sum();
+    total > HEAVIEST_FUNCTION || (total > HEAVIEST_LOOP && heaviest_loop(body) > HEAVIEST_LOOP)
+}
+
+/// A block counts only for the innermost loop that it is in.
+fn heaviest_loop(body: &Body) -> usize {
+    let mut loops = Cfg::of(body).loops(body);
+    loops.sort_by_key(|it| it.blocks.len());
+    let (mut counted, mut heaviest) = (FxHashSet::default(), 0);
+    for natural in loops {
+        let own = natural.blocks.into_iter().filter(|&block| counted.insert(block));
+        heaviest = heaviest.max(own.map(|block| weight(body, block)).sum());
+    }
+    heaviest
+}
+
+/// A block's size as LLVM sees it: each check is two more blocks, and what an edge brings to a phi may be a copy.
+fn weight(body: &Body, block: BlockId) -> usize {
+    let (code, edges) = (&body[block].code, body[block].exit.edges());
+    let checks = code.iter().filter(|&&value| body[value].op.purity() == Purity::MayFault).count();
+    let arguments: usize = edges.iter().map(|edge| edge.arguments.len()).sum();
+    code.len() + 1 + 2 * checks + arguments / 4
 }

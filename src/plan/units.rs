@@ -139,6 +139,11 @@ impl Plan<'_> {
         self.efforts.get(&function).copied().unwrap_or(Effort::Full)
     }
 
+    /// Whether a unit is one function that is too long for any but linear passes.
+    pub fn gets_minimal_effort(&self, unit: usize) -> bool {
+        matches!(self.units[unit].functions[..], [only] if self.effort(only) == Effort::Minimal)
+    }
+
     pub fn is_worth_copying(&self, function: Instance) -> bool {
         let Some(body) = self.mir[function].body.as_ref().filter(|body| body.size() <= SMALL_FUNCTION) else {
             return false;

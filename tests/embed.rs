@@ -314,9 +314,24 @@ fn big_frames_overflow_a_small_stack_without_harm() {
             })
         };
         assert_eq!(on_stack(8 << 20).unwrap(), Ok(2));
-        for bytes in [64 << 10, 1 << 20] {
+        // The C library may hand out a finished thread's stack, of up to four times the size.
+        for bytes in [64 << 10, 400 << 10] {
             assert!(on_stack(bytes).unwrap().is_err_and(|error| error.ends_with("stack overflow")));
         }
+    }
+}
+
+#[test]
+fn inlining_makes_no_frame_too_big_for_a_small_stack() {
+    let link =
+        |n| format!("static int f{n}(int i) {{ char b[7500]; b[i % 99] = 1; int r = f{}(i); r + b[r] }}\n", n - 1);
+    let text = format!("static int f0(int i) {{ top(i + 1) }}\n{}", (1..=7).map(link).collect::<String>());
+    let program = Compiler::new().level(Level::O2).compile(&(text + "int top(int i) { f7(i) + 1 }")).unwrap();
+    let call = || program.function::<i32, i32>("top").unwrap().call(1).unwrap_err().to_string();
+    for kibibytes in [64, 80, 96] {
+        let thread = std::thread::Builder::new().stack_size(kibibytes << 10);
+        let error = std::thread::scope(|scope| thread.spawn_scoped(scope, call).unwrap().join()).unwrap();
+        assert!(error.ends_with("stack overflow"), "{error}");
     }
 }
 

@@ -2,23 +2,27 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::mir::{BlockId, Body, Cfg, Instance, Op, Program, Purity};
+use super::Plan;
+use crate::mir::{BlockId, Body, Cfg, Instance, Op, Purity};
 use crate::options::Level;
 
 /// LLVM's optimiser takes far more than linear time on one long function, so past this size it gets fewer passes.
 const MOST_FULLY_OPTIMIZED: usize = 1_500;
 /// Past these weights it gets only linear ones. All that is hoisted from a long loop is alive throughout it, which
 /// is quadratic for the register allocator.
-const HEAVIEST_FUNCTION: usize = 6_000;
-const HEAVIEST_LOOP: usize = 2_400;
+const HEAVY_FUNCTION: usize = 6_000;
+const HEAVY_LOOP: usize = 2_400;
 /// The code generator is not linear either. With no loop in it, such a function has little to gain anyway.
 const MOST_WITHOUT_LOOP: usize = 5_000;
 const MOST_WITH_LOOP: usize = 30_000;
+const HEAVIEST_OPTIMIZED_LOOP: usize = 10_000;
 const DEEPEST_LOOPS: usize = 32;
 
 /// A call costs nothing beside this much code, and inlining it up a chain of callers would be quadratic.
 const MOST_INLINED: usize = 600;
 const MOST_CALLS_INLINED: usize = 8;
+/// Code that survives errors tests the stack for frames of an ordinary size, which inlining must not outgrow.
+const MOST_SLOT_BYTES_INLINED: u64 = 2 << 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Effort {
@@ -40,40 +44,56 @@ impl Effort {
     }
 }
 
+/// What a function brings into a caller that inlines it, with all that it may inline itself.
+#[derive(Clone, Copy)]
+struct Footprint {
+    size: usize,
+    slot_bytes: u64,
+    /// How many calls deep that goes.
+    height: usize,
+}
+
 /// The functions that get less than full effort.
-pub fn assess(program: &Program, bottom_up: &[Instance]) -> FxHashMap<Instance, Effort> {
-    let mut efforts = FxHashMap::default();
-    // The size of each function that may be inlined, with all that it may inline, and how many calls deep that goes.
-    let mut inlinable = FxHashMap::<Instance, (usize, usize)>::default();
+pub fn assess(plan: &Plan, bottom_up: &[Instance]) -> FxHashMap<Instance, Effort> {
+    let (mut efforts, mut inlinable) = (FxHashMap::default(), FxHashMap::<Instance, Footprint>::default());
     for &function in bottom_up {
-        let Some(body) = &program[function].body else { continue };
-        let (own, loops) = (body.size(), body.loop_depth());
-        let (mut size, mut height) = (own, 1);
+        let Some(body) = &plan.mir[function].body else { continue };
+        let mut all = Footprint { size: body.size(), slot_bytes: body.slot_bytes(&plan.program.types), height: 1 };
         for value in body.code() {
             if let Op::Call(call) = &body[value].op
-                && let Some(&(callee_size, callee_height)) = inlinable.get(&call.callee)
+                && let Some(callee) = inlinable.get(&call.callee)
             {
-                (size, height) = (size + callee_size, height.max(callee_height + 1));
+                all.size += callee.size;
+                all.slot_bytes += callee.slot_bytes;
+                all.height = all.height.max(callee.height + 1);
             }
         }
-        if own > (if loops == 0 { MOST_WITHOUT_LOOP } else { MOST_WITH_LOOP }) || loops > DEEPEST_LOOPS {
-            efforts.insert(function, Effort::Unoptimized);
-        } else if is_too_heavy(body) {
-            efforts.insert(function, Effort::Minimal);
-        } else if own > MOST_FULLY_OPTIMIZED {
-            efforts.insert(function, Effort::Light);
-        } else if size > MOST_INLINED || height > MOST_CALLS_INLINED {
+        let has_big_frame = plan.options.product.recovers() && all.slot_bytes > MOST_SLOT_BYTES_INLINED;
+        if let Some(effort) = effort_if_long(body) {
+            efforts.insert(function, effort);
+        } else if all.size > MOST_INLINED || all.height > MOST_CALLS_INLINED || has_big_frame {
             efforts.insert(function, Effort::NotInlined);
         } else {
-            inlinable.insert(function, (size, height));
+            inlinable.insert(function, all);
         }
     }
     efforts
 }
 
-fn is_too_heavy(body: &Body) -> bool {
+fn effort_if_long(body: &Body) -> Option<Effort> {
+    let (size, depth) = (body.size(), body.loop_depth());
+    if size > (if depth == 0 { MOST_WITHOUT_LOOP } else { MOST_WITH_LOOP }) || depth > DEEPEST_LOOPS {
+        return Some(Effort::Unoptimized);
+    }
     let total: usize = body.order.iter().map(|&block| weight(body, block)).sum();
-    total > HEAVIEST_FUNCTION || (total > HEAVIEST_LOOP && heaviest_loop(body) > HEAVIEST_LOOP)
+    let in_one_loop = if total > HEAVY_LOOP { heaviest_loop(body) } else { 0 };
+    if in_one_loop > HEAVIEST_OPTIMIZED_LOOP {
+        Some(Effort::Unoptimized)
+    } else if in_one_loop > HEAVY_LOOP || total > HEAVY_FUNCTION {
+        Some(Effort::Minimal)
+    } else {
+        (size > MOST_FULLY_OPTIMIZED).then_some(Effort::Light)
+    }
 }
 
 /// A block counts only for the innermost loop that it is in.

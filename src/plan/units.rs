@@ -38,7 +38,7 @@ impl Plan<'_> {
     pub(super) fn divide(&mut self, roots: &[Instance]) {
         let (references, bottom_up) = self.search(roots);
         if self.options.level != Level::O0 {
-            self.efforts = effort::assess(&self.mir, &bottom_up);
+            self.efforts = effort::assess(self, &bottom_up);
         }
         let defined = self.mir.functions.iter().filter(|it| it.body.is_some()).map(|it| it.instance);
         let own: Vec<_> = defined.filter(|it| references.contains_key(it) && !self.is_runtime(*it)).collect();

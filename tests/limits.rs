@@ -268,3 +268,9 @@ fn many_variables_that_change_in_one_switch() {
     let cases = series(2_500, "case @: v@ = i; break", "\n");
     with_x_gives(&format!("{variables}\nfor (int i = 0; i < x; i++) switch (i) {{\n{cases} }}\n{sum}"), "7");
 }
+
+#[test]
+fn many_loops() {
+    let loops = series(1_000, "i = 0; do { a[i] += b[i] * @ } while (++i < x)", "\n");
+    with_x_gives(&format!("int i, a[x], b[x]\nb[2] = 1\n{loops}\na[2]"), "499500");
+}

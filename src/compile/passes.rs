@@ -22,7 +22,8 @@ const LEAN: &str = concat!(
 );
 
 /// Passes that take linear time. `sroa` is not one: it would place the phis that MIR found to be too many.
-pub const MINIMAL: &str = "function(lower-expect,early-cse,simplifycfg)";
+/// Without `loop-rotate`, the code generator studies each loop in the light of all the tests before it.
+pub const MINIMAL: &str = "function(lower-expect,early-cse,simplifycfg,loop(loop-rotate))";
 
 pub fn optimize(module: &mut VerifiedModule, level: Level) -> Result<(), String> {
     match level {

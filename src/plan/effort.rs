@@ -16,6 +16,8 @@ const HEAVY_LOOP: usize = 2_400;
 const MOST_WITHOUT_LOOP: usize = 5_000;
 const MOST_WITH_LOOP: usize = 30_000;
 const HEAVIEST_OPTIMIZED_LOOP: usize = 10_000;
+/// LLVM studies each loop in the light of those before it and around it, in cubic time.
+const MOST_LOOPS: usize = 120;
 const DEEPEST_LOOPS: usize = 32;
 
 /// A call costs nothing beside this much code, and inlining it up a chain of callers would be quadratic.
@@ -86,8 +88,9 @@ fn effort_if_long(body: &Body) -> Option<Effort> {
         return Some(Effort::Unoptimized);
     }
     let total: usize = body.order.iter().map(|&block| weight(body, block)).sum();
-    let in_one_loop = if total > HEAVY_LOOP { heaviest_loop(body) } else { 0 };
-    if in_one_loop > HEAVIEST_OPTIMIZED_LOOP {
+    let loops = if total > HEAVY_LOOP { loop_weights(body) } else { Vec::new() };
+    let in_one_loop = loops.iter().copied().max().unwrap_or(0);
+    if in_one_loop > HEAVIEST_OPTIMIZED_LOOP || loops.len() > MOST_LOOPS {
         Some(Effort::Unoptimized)
     } else if in_one_loop > HEAVY_LOOP || total > HEAVY_FUNCTION {
         Some(Effort::Minimal)
@@ -97,15 +100,15 @@ fn effort_if_long(body: &Body) -> Option<Effort> {
 }
 
 /// A block counts only for the innermost loop that it is in.
-fn heaviest_loop(body: &Body) -> usize {
+fn loop_weights(body: &Body) -> Vec<usize> {
     let mut loops = Cfg::of(body).loops(body);
     loops.sort_by_key(|it| it.blocks.len());
-    let (mut counted, mut heaviest) = (FxHashSet::default(), 0);
+    let (mut counted, mut weights) = (FxHashSet::default(), Vec::new());
     for natural in loops {
         let own = natural.blocks.into_iter().filter(|&block| counted.insert(block));
-        heaviest = heaviest.max(own.map(|block| weight(body, block)).sum());
+        weights.push(own.map(|block| weight(body, block)).sum());
     }
-    heaviest
+    weights
 }
 
 /// A block's size as LLVM sees it: each check is two more blocks, and what an edge brings to a phi may be a copy.

@@ -274,3 +274,19 @@ fn many_loops() {
     let loops = series(1_000, "i = 0; do { a[i] += b[i] * @ } while (++i < x)", "\n");
     with_x_gives(&format!("int i, a[x], b[x]\nb[2] = 1\n{loops}\na[2]"), "499500");
 }
+
+#[test]
+fn long_straight_code_is_cut_into_blocks() {
+    let source = Source::new(TOY, format!("long n\n{}\nprintf(n)", series(3_000, "n ^= @ + 1", "\n")));
+    source.prints("3000");
+    let ir = source.toyc("emit ir", 0).stdout;
+    assert!(ir.split("\n\n").all(|block| block.lines().count() < 1_100));
+}
+
+#[test]
+fn a_struct_too_big_to_pass_to_c_stops_with_an_error() {
+    let text = "struct B { char v[9000000] }\nint abs(B b);\nB big\nint pass() { abs(big) }\npass()\n";
+    let folder = Source::new(TOY, text).folder;
+    folder.fails("ulimit -s 8192 && toyc repl < big.toy", 101, "stack overflow");
+    folder.fails("ulimit -s 8192 && toyc run -O0 big.toy", 101, "stack overflow");
+}

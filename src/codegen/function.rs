@@ -14,6 +14,9 @@ use crate::typed::Type;
 /// A short loop that straddles two cache lines can take twice as long.
 const ALIGNED: LoopHint = LoopHint::Align(32);
 
+/// At `-O0`, LLVM's register allocator takes quadratic time in the length of a block.
+const LONGEST_BLOCK: usize = 1_000;
+
 pub struct Translator<'m, 'u> {
     pub unit: &'u mut Unit<'m>,
     pub builder: Builder<'m>,
@@ -80,7 +83,12 @@ impl<'m> Translator<'m, '_> {
             self.phis.insert(value, phi);
             self.define(value, phi.value());
         }
-        for &value in &block.code {
+        for (position, &value) in block.code.iter().enumerate() {
+            if position > 0 && position % LONGEST_BLOCK == 0 {
+                let rest = self.builder.function().append_block("rest");
+                self.builder.br(rest);
+                self.builder.position_at_end(rest);
+            }
             self.at(body[value].site);
             let is_returned = block.code.last() == Some(&value) && block.exit == Exit::Return(Some(value));
             let result = match &body[value].op {

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Context;
 use super::builder::Builder;
-use crate::mir::{Access, Body, Call, Function, Instance, Op, Scalar, Symbol, Writer};
+use crate::mir::{Access, Body, Call, Function, Instance, Op, Parameter, Scalar, Symbol, Writer};
 use crate::operator::{Arithmetic, Comparison};
 use crate::source::Span;
 use crate::typed::{Number, Origin, Runtime};
@@ -52,7 +52,7 @@ fn may_overflow(context: &Context, functions: &[Function], entry: Instance) -> b
             return depth;
         }
         known.insert(function, SURE_STACK);
-        let frame = body.frame_size(&context.program.types) + 256;
+        let frame = stack_needed(context, body) + 256;
         let mut depth = frame;
         for callee in body.references(context.program) {
             if above + depth < SURE_STACK {
@@ -66,11 +66,26 @@ fn may_overflow(context: &Context, functions: &[Function], entry: Instance) -> b
     deepest(context, &bodies, &mut FxHashMap::default(), entry, 0) >= SURE_STACK
 }
 
+/// A function's frame, and the structs that one of its calls copies onto the stack for C.
+fn stack_needed(context: &Context, body: &Body) -> u64 {
+    let (types, mut most_copied) = (&context.program.types, 0);
+    let size = |parameter: &Parameter| if let &Parameter::Memory(ty) = parameter { types.layout(ty).size } else { 0 };
+    for value in body.code() {
+        if let Op::Call(call) = &body[value].op
+            && call.callee.source().is_some_and(|id| context.program[id].body.is_none())
+        {
+            let parameters = context.signature(call.callee).parameters;
+            most_copied = most_copied.max(parameters.iter().chain(&call.extra).map(size).sum());
+        }
+    }
+    body.frame_size(types) + most_copied
+}
+
 /// A function touches its whole frame before any of its code runs. So in code that tests the stack, a large one
 /// gets a small function in front, which makes sure of the room.
 pub fn split_large_frame(context: &Context, function: Function) -> Vec<Function> {
     let (Instance::Source(id), Some(body)) = (function.instance, &function.body) else { return vec![function] };
-    let (size, source) = (body.frame_size(&context.program.types), &context.program[id]);
+    let (size, source) = (stack_needed(context, body), &context.program[id]);
     if !context.options.product.recovers() || size <= ORDINARY_FRAME || source.origin == Origin::Prelude {
         return vec![function];
     }

@@ -75,7 +75,14 @@ impl<'a> Compilation<'a> {
         let level = self.plan.units[index].level;
         let target = self.target.clone().with_level(passes::codegen_level(level));
         let mut module = translate(&self.plan, index, sites, &target, ValueNames::Discard)?;
-        measure("optimize", || passes::optimize(&mut module, level)).map_err(Error)?;
+        measure("optimize", || {
+            if self.plan.gets_minimal_effort(index) {
+                passes::run(&mut module, passes::MINIMAL)
+            } else {
+                passes::optimize(&mut module, level)
+            }
+        })
+        .map_err(Error)?;
         measure("sites", || calls::label_calls(&mut module, &self.plan, sites));
         if self.plan.options.product.exports() {
             module.separate_sections();

@@ -46,7 +46,7 @@ impl Plan<'_> {
     pub(super) fn divide(&mut self, roots: &[Instance]) {
         let (references, bottom_up) = self.search(roots);
         if self.options.level != Level::O0 {
-            self.efforts = effort::assess(&self.mir, &bottom_up);
+            self.efforts = effort::assess(self, &bottom_up);
         }
         let defined = self.mir.functions.iter().filter(|it| it.body.is_some()).map(|it| it.instance);
         let own: Vec<_> = defined.filter(|it| references.contains_key(it) && !self.is_runtime(*it)).collect();
@@ -168,6 +168,11 @@ impl Plan<'_> {
 
     pub fn effort(&self, function: Instance) -> Effort {
         self.efforts.get(&function).copied().unwrap_or(Effort::Full)
+    }
+
+    /// Whether a unit is one function that is too long for any but linear passes.
+    pub fn gets_minimal_effort(&self, unit: usize) -> bool {
+        matches!(self.units[unit].functions[..], [only] if self.effort(only) == Effort::Minimal)
     }
 
     pub fn is_worth_copying(&self, function: Instance) -> bool {

@@ -3,9 +3,11 @@
 use super::unit::Unit;
 use crate::llvm::{self, Linkage, Value};
 use crate::mir::build::is_sparse;
-use crate::mir::{Data, Piece, Scalar, Symbol};
+use crate::mir::{Data, Piece, SCRATCH_SIZE, Scalar, Symbol};
 use crate::plan::THREAD_VARIABLE;
 use crate::typed::*;
+
+const SCRATCH: &str = "toy.runtime.scratch";
 
 impl<'m> Unit<'m> {
     /// The type in a register. A `bool` is one bit there.
@@ -74,7 +76,17 @@ impl<'m> Unit<'m> {
                 module.global("stderr").unwrap_or_else(|| module.add_global("stderr", module.ptr_type())).address()
             }
             Symbol::Thread => self.thread(),
+            Symbol::Scratch => module.global(SCRATCH).unwrap_or_else(|| self.add_scratch()).address(),
         }
+    }
+
+    fn add_scratch(&self) -> llvm::Global<'m> {
+        let ty = self.bytes_type(SCRATCH_SIZE);
+        let global = self.module.add_global(SCRATCH, ty);
+        global.set_initializer(self.module.const_zero(ty));
+        global.set_linkage(Linkage::Internal);
+        global.set_alignment(64);
+        global
     }
 
     /// The address of some text, with a final 0.

@@ -124,8 +124,11 @@ impl<'m> Translator<'m, '_> {
                 let module = self.unit.module;
                 let is =
                     |value, constant| self.builder.icmp(IntPredicate::Eq, value, module.const_int(left.ty(), constant));
-                let overflows =
-                    self.builder.int_op(IntOp::And, is(left, *number.range().start() as i64), is(right, -1));
+                let mut overflows = is(right, -1);
+                // Any remainder by -1 is that by 1. A test of the divisor alone can leave a loop.
+                if op == Arithmetic::Divide {
+                    overflows = self.builder.int_op(IntOp::And, is(left, *number.range().start() as i64), overflows);
+                }
                 let mut divisor = right;
                 if overflow == Overflow::Checked {
                     self.check(overflows, FailsIf::True, Runtime::FailOverflow, &[], span);

@@ -1,11 +1,13 @@
 //! A function's code: its instructions, its blocks, and where in the source each comes from.
 
+use std::ops::RangeInclusive;
+
 use la_arena::{Arena, Idx};
 use rustc_hash::FxHashMap;
 
 use super::{Op, Scalar, Symbol};
 use crate::source::Span;
-use crate::typed::{Constant, FunctionId, Number, Types};
+use crate::typed::{Constant, FunctionId, Number, Type, Types};
 
 /// An instruction, standing for its result.
 pub type Value = Idx<Instruction>;
@@ -23,6 +25,8 @@ pub struct Body {
     pub scopes: Arena<Scope>,
     /// What the source calls some values. Only listings have these.
     pub names: FxHashMap<Value, Box<str>>,
+    /// What the rest of the program shows of some integer parameters, loads and calls.
+    pub limits: FxHashMap<Value, RangeInclusive<i128>>,
     /// Each constant and symbol is one value, however often it is used.
     interned: FxHashMap<(Op, Scalar), Value>,
 }
@@ -167,6 +171,24 @@ impl Body {
         let phi = self.new_value(Op::Phi, ty);
         self[block].phis.push(phi);
         phi
+    }
+
+    /// A slot for one number.
+    pub fn new_slot(&mut self, number: Number) -> Value {
+        self.new_value(Op::Slot(Type::Number(number), 1), Scalar::Address)
+    }
+
+    /// Adds runs of blocks to the order, each just before the block that it is listed under.
+    pub fn place_before(&mut self, mut runs: FxHashMap<BlockId, Vec<BlockId>>) {
+        for block in std::mem::take(&mut self.order) {
+            self.order.extend(runs.remove(&block).into_iter().flatten());
+            self.order.push(block);
+        }
+    }
+
+    /// Makes an instruction give another value, just as it is.
+    pub fn make_alias(&mut self, value: Value, of: Value) {
+        self[value].op = if self.type_of(of) == Scalar::Address { Op::Offset(of, 0) } else { Op::Convert(of) };
     }
 
     /// The one value for a constant or a symbol.

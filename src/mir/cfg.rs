@@ -6,7 +6,7 @@ use la_arena::ArenaMap;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use super::{BlockId, Body, Value};
+use super::{BlockId, Body, Exit, Value};
 
 pub struct Cfg {
     nodes: ArenaMap<BlockId, Node>,
@@ -38,6 +38,31 @@ pub struct Loop {
 impl Loop {
     pub fn contains(&self, block: BlockId) -> bool {
         self.members.contains(&block)
+    }
+
+    /// The one block outside that leads to the header, if it leads nowhere else.
+    pub fn preheader(&self, body: &Body, cfg: &Cfg) -> Option<BlockId> {
+        let predecessors = cfg.predecessors(self.header);
+        let is_only = predecessors.len() == self.latches.len() + 1;
+        (is_only && matches!(body[predecessors[0]].exit, Exit::Jump(_))).then_some(predecessors[0])
+    }
+
+    pub fn is_innermost(&self, cfg: &Cfg) -> bool {
+        !self.blocks[1..].iter().any(|&block| cfg.is_header(block))
+    }
+
+    pub fn size(&self, body: &Body) -> usize {
+        self.blocks.iter().map(|&block| body[block].code.len() + 1).sum()
+    }
+
+    pub fn code<'a>(&'a self, body: &'a Body) -> impl DoubleEndedIterator<Item = Value> {
+        self.blocks.iter().flat_map(|&block| &body[block].code).copied()
+    }
+
+    /// The blocks that can leave it.
+    pub fn exits<'a>(&'a self, body: &'a Body) -> impl Iterator<Item = BlockId> {
+        let leaves = |block: &BlockId| body[*block].exit.edges().iter().any(|edge| !self.contains(edge.to));
+        self.blocks.iter().copied().filter(leaves)
     }
 }
 
@@ -120,7 +145,7 @@ impl Cfg {
     /// The condition that control has just tested on its way into a block, and what it found.
     pub fn entry_condition(&self, body: &Body, block: BlockId) -> Option<(Value, bool)> {
         let &[only] = self.predecessors(block) else { return None };
-        let super::Exit::Branch(test, [then, _]) = &body[only].exit else { return None };
+        let Exit::Branch(test, [then, _]) = &body[only].exit else { return None };
         Some((*test, then.to == block))
     }
 

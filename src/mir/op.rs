@@ -91,7 +91,12 @@ pub enum Symbol {
     StandardError,
     /// The prelude's `Thread`, where no call is needed to find it.
     Thread,
+    /// Memory that a loop has to itself while it runs, in a program with one thread.
+    Scratch,
 }
+
+/// The bytes in `Symbol::Scratch`. With the data that is copied there, it fits the fastest cache.
+pub const SCRATCH_SIZE: u64 = 4352;
 
 /// What becomes of a signed result that does not fit its type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -77,6 +77,7 @@ impl<'a> Printer<'a> {
                 Symbol::Image(data) => format!("<{} constant bytes>", data.size),
                 Symbol::StandardError => "@stderr".into(),
                 Symbol::Thread => "<thread>".into(),
+                Symbol::Scratch => "<scratch>".into(),
             },
             _ => format!("%{}", self.values[&value]),
         }

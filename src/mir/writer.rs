@@ -42,6 +42,27 @@ impl<'b> Writer<'b> {
         self.block = Some(block);
     }
 
+    /// Writes a body's blocks anew. `write` gets each instruction, and keeps it or adds code and blocks in its place.
+    pub fn rewrite(body: &'b mut Body, mut write: impl FnMut(&mut Self, Value)) {
+        let site = body.nowhere();
+        let mut mir = Self::new(body, site);
+        for block in std::mem::take(&mut mir.order) {
+            let (exit, exit_site) = (std::mem::replace(&mut mir[block].exit, Exit::Unreachable), mir[block].exit_site);
+            mir.start(block);
+            for value in std::mem::take(&mut mir[block].code) {
+                mir.site = mir[value].site;
+                write(&mut mir, value);
+            }
+            mir.site = exit_site;
+            mir.end(exit);
+        }
+    }
+
+    /// Adds an instruction that exists already.
+    pub fn keep(&mut self, value: Value) {
+        self.body[self.block.expect("there is an open block")].code.push(value);
+    }
+
     pub fn is_targeted(&self, block: BlockId) -> bool {
         self.targeted.contains(&block)
     }
@@ -73,7 +94,7 @@ impl<'b> Writer<'b> {
     /// Adds an instruction just as it is.
     pub fn push(&mut self, op: Op, ty: Option<Scalar>) -> Value {
         let value = self.body.instructions.alloc(Instruction { op, ty, site: self.site });
-        self.body[self.block.expect("there is an open block")].code.push(value);
+        self.keep(value);
         value
     }
 

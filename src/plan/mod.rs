@@ -79,7 +79,7 @@ impl<'a> Plan<'a> {
         roots.retain(|&root| !matches!(root, Instance::Export(id) if symbols.is_reserved(&program[id].name)));
         roots.extend(built.program.index_of(Instance::Constructor).map(|_| Instance::Constructor));
         if division != Division::AsBuilt {
-            measure("passes", || mir::passes::optimize(&mut built.program, program, options));
+            measure("passes", || mir::passes::optimize(&mut built.program, program, options, &roots));
         }
 
         let mut plan = Self {

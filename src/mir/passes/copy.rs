@@ -1,4 +1,4 @@
-//! Copying blocks, for inlining and for loop versioning.
+//! Copying blocks, for inlining, unrolling and loop versioning.
 
 use rustc_hash::FxHashMap;
 
@@ -47,7 +47,7 @@ impl Copies {
         copy
     }
 
-    fn value(&self, original: Value) -> Value {
+    pub fn value(&self, original: Value) -> Value {
         self.values.get(&original).copied().unwrap_or(original)
     }
 }

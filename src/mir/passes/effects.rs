@@ -1,4 +1,4 @@
-//! What memory each function may write. It changes no code, but tells loop versioning which loads stay the same.
+//! What memory each function may write, and read if it is pure. That tells which loads and calls a loop keeps the same.
 //!
 //! ```text
 //! void put(int a[], int i) { a[i] = 0; count++ }     an `int` element of parameter 0, and the global `count`
@@ -7,11 +7,15 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::mir::{Access, Body, Call, Element, External, Function, Instance, Op, Program, Scalar, Symbol, Value};
+use crate::mir::{
+    Access, Body, Call, Element, External, Function, Instance, Op, Program, Purity, Scalar, Symbol, Value,
+};
 use crate::typed::{self, Contents, GlobalId, Origin};
 
 /// A function that writes more regions than this is taken to write everything.
 const MOST_REGIONS: usize = 16;
+/// A longer chain of pure functions is found only if each is written before its caller.
+const DEEPEST_PURE_CALLS: usize = 2;
 
 /// The object that an address points into.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -67,12 +71,14 @@ pub struct Effects<'a> {
     source: &'a typed::Program,
     /// What each function's callers can see it write.
     writes: FxHashMap<Instance, Vec<Region>>,
+    /// What the pure functions read. But for faults, they do nothing but give a result.
+    reads: FxHashMap<Instance, Vec<Region>>,
 }
 
 impl<'a> Effects<'a> {
     pub fn of(program: &Program, source: &'a typed::Program) -> Self {
         let writes = program.functions.iter().map(|function| (function.instance, declared_writes(function, source)));
-        let mut effects = Self { source, writes: writes.collect() };
+        let mut effects = Self { source, writes: writes.collect(), reads: FxHashMap::default() };
         let mut calls_of = FxHashMap::<Instance, Vec<_>>::default();
         let mut changed = Vec::new();
         for function in &program.functions {
@@ -93,7 +99,51 @@ impl<'a> Effects<'a> {
                 }
             }
         }
+        for _ in 0..DEEPEST_PURE_CALLS {
+            for function in &program.functions {
+                if effects.writes[&function.instance].is_empty() && !effects.is_pure(function.instance) {
+                    let reads = effects.reads_if_pure(function);
+                    effects.reads.extend(reads.map(|reads| (function.instance, reads)));
+                }
+            }
+        }
         effects
+    }
+
+    pub fn is_pure(&self, function: Instance) -> bool {
+        self.reads.contains_key(&function)
+    }
+
+    /// For a function that writes nothing.
+    fn reads_if_pure(&self, function: &Function) -> Option<Vec<Region>> {
+        let (body, mut all) = (function.body.as_ref()?, Vec::new());
+        let takes_addresses = function.signature.arguments().any(|it| it.scalar() == Scalar::Address);
+        for value in body.code() {
+            let regions = match body[value].op {
+                Op::Load(_, Access::Volatile) | Op::Frame => return None,
+                Op::Load(address, access) => vec![self.region(body, address, access, body.type_of(value))],
+                Op::Copy { from, .. } => vec![Region { root: self.root(body, from), part: None }],
+                Op::Call(ref call) if call.callee == function.instance && !takes_addresses => continue,
+                Op::Call(ref call) => self.read_by_call(body, call)?,
+                Op::Store { .. } | Op::Zero { .. } | Op::Describe(_) => continue,
+                ref other if other.purity() == Purity::Acts => return None,
+                _ => continue,
+            };
+            for region in regions {
+                if !matches!(region.root, Root::Slot(_)) && !all.contains(&region) {
+                    all.push(region);
+                }
+            }
+            if all.len() > MOST_REGIONS {
+                return None;
+            }
+        }
+        Some(all)
+    }
+
+    /// `None` unless the callee is pure.
+    pub fn read_by_call(&self, body: &Body, call: &Call) -> Option<Vec<Region>> {
+        Some(self.as_seen_by_caller(body, call, self.reads.get(&call.callee)?.clone()))
     }
 
     /// Tells whether any of the regions is new.
@@ -139,7 +189,10 @@ impl<'a> Effects<'a> {
     }
 
     fn written_by_call(&self, body: &Body, call: &Call) -> Vec<Region> {
-        let mut regions = self.writes.get(&call.callee).cloned().unwrap_or_else(|| vec![EVERYTHING]);
+        self.as_seen_by_caller(body, call, self.writes.get(&call.callee).cloned().unwrap_or_else(|| vec![EVERYTHING]))
+    }
+
+    fn as_seen_by_caller(&self, body: &Body, call: &Call, mut regions: Vec<Region>) -> Vec<Region> {
         for region in &mut regions {
             if let Root::Parameter(index) = region.root {
                 region.root = self.root(body, call.arguments[index as usize]);

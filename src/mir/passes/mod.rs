@@ -1,4 +1,4 @@
-//! Passes from MIR to MIR. They remove the checks that cannot fail, and leave all other optimisation to LLVM.
+//! Passes from MIR to MIR. They take away what safety costs, and leave all other optimisation to LLVM.
 //!
 //! None changes which fault comes first, where it is, or the output and the memory before it.
 
@@ -6,38 +6,71 @@ mod copy;
 mod effects;
 mod inline;
 mod promote;
+mod pure_calls;
 mod ranges;
 mod scoped;
 mod simplify;
+mod summaries;
+mod unroll;
 mod versioning;
+mod zeroing;
 
 use rayon::prelude::*;
 
-use super::{Body, External, Function, Instance, Op, Program, Signature, verify};
-use crate::options::{Level, Options};
+use super::{Body, External, Function, Instance, Op, Program, Scalar, Signature, verify};
+use crate::options::{Level, Options, Product};
 use crate::typed::{self, Origin};
 
 /// Fewer functions than this are done sooner than threads can be woken.
 const WORTH_THREADS: usize = 32;
 
-pub fn optimize(program: &mut Program, source: &typed::Program, options: Options) {
+/// The passes for loops leave a deeper nest alone.
+const DEEPEST_NEST: usize = 32;
+
+/// What the passes for loops know of the whole program.
+struct Knowledge<'a> {
+    source: &'a typed::Program,
+    effects: effects::Effects<'a>,
+    /// Whether no other thread can run the program's code or see its memory.
+    has_one_thread: bool,
+}
+
+/// `roots` are the functions that something outside may call.
+pub fn optimize(program: &mut Program, source: &typed::Program, options: Options, roots: &[Instance]) {
     if options.level == Level::O0 {
         return for_each_function(program, |function| function.run("ranges", remove_checks_only));
     }
-    for_each_function(program, |function| function.tidy());
-    inline::run(program, source);
-    for_each_function(program, |function| function.remove_checks());
-    if options.level < Level::O2 {
-        return;
-    }
-    let effects = effects::Effects::of(program, source);
     for_each_function(program, |function| {
-        let is_prelude = function.instance.source().is_some_and(|id| source[id].origin == Origin::Prelude);
-        if !is_prelude && function.run("versioning", |body, signature| versioning::run(body, signature, &effects)) {
-            function.tidy();
-            function.remove_checks();
+        function.tidy();
+        while options.level >= Level::O2 && function.run("unroll", |body, _| unroll::run(body)) {
+            function.run("simplify", |body, _| simplify::run(body));
         }
     });
+    inline::run(program, source);
+    // A host can call any function and write any global.
+    if options.level < Level::O2 || options.product.is_hosted() {
+        for_each_function(program, |function| _ = function.remove_checks());
+    } else {
+        summaries::remove_checks(program, source, options.product, roots);
+    }
+    if options.level >= Level::O2 {
+        let has_one_thread = has_one_thread(program, source, options.product);
+        let knowledge = Knowledge { source, effects: effects::Effects::of(program, source), has_one_thread };
+        for_each_function(program, |function| function.optimize_loops(&knowledge));
+    }
+}
+
+fn is_prelude(function: Instance, source: &typed::Program) -> bool {
+    function.source().is_some_and(|id| source[id].origin == Origin::Prelude)
+}
+
+/// C could start a thread with any function that it is given, or keep any array.
+fn has_one_thread(program: &Program, source: &typed::Program, product: Product) -> bool {
+    let is_from_c =
+        |it: &Function| it.body.is_none() && it.instance.source().is_some() && !is_prelude(it.instance, source);
+    let takes_address = |it: &Function| it.signature.arguments().any(|it| it.scalar() == Scalar::Address);
+    matches!(product, Product::Executable | Product::Run)
+        && !program.functions.iter().any(|it| is_from_c(it) && takes_address(it))
 }
 
 /// At `-O0` the code stays as it was built, so the proofs are found in a copy, whose values have the same indices.
@@ -68,24 +101,49 @@ impl Subject<'_> {
         self.run("simplify", |body, _| simplify::run(body));
     }
 
-    fn remove_checks(&mut self) {
-        self.run("ranges", ranges::run);
+    fn remove_checks(&mut self) -> ranges::Given {
+        let given = self.run("ranges", ranges::run);
         self.run("simplify", |body, _| simplify::run(body));
+        given
+    }
+
+    fn optimize_loops(&mut self, knowledge: &Knowledge) {
+        let source = knowledge.source;
+        if is_prelude(self.instance, source) {
+            return;
+        }
+        if self.run("pure calls", |body, _| pure_calls::run(body, &knowledge.effects)) {
+            self.tidy();
+        }
+        let announced = self.run("versioning", |body, signature| versioning::run(body, signature, knowledge));
+        let is_versioned = announced.is_some();
+        let runs_once =
+            self.instance.source().is_some_and(|id| Some(id) == source.entry || &*source[id].name == "main");
+        let announced = announced.unwrap_or_default();
+        let is_lazy = !runs_once && self.run("zeroing", |body, _| zeroing::run(body, &announced, &source.types));
+        if is_versioned || is_lazy {
+            self.tidy();
+            self.remove_checks();
+        }
     }
 }
 
 fn for_each_function(program: &mut Program, visit: impl Fn(&mut Subject) + Sync) {
+    map_functions(program, visit);
+}
+
+/// Gives a result for each function in order, or `None` for one that the passes leave alone.
+fn map_functions<T: Send>(program: &mut Program, visit: impl Fn(&mut Subject) -> T + Sync) -> Vec<Option<T>> {
     let visit = |Function { instance, signature, body }: &mut Function| {
         // A second return from `setjmp` is an edge that the graph does not show.
         let returns_twice = |body: &Body| callees(body).any(|it| it == Instance::External(External::Setjmp));
-        if let Some(body) = body.as_mut().filter(|body| !returns_twice(body)) {
-            visit(&mut Subject { instance: *instance, signature, body });
-        }
+        let body = body.as_mut().filter(|body| !returns_twice(body))?;
+        Some(visit(&mut Subject { instance: *instance, signature, body }))
     };
     if program.functions.len() < WORTH_THREADS {
-        program.functions.iter_mut().for_each(visit);
+        program.functions.iter_mut().map(visit).collect()
     } else {
-        program.functions.par_iter_mut().for_each(visit);
+        program.functions.par_iter_mut().map(visit).collect()
     }
 }
 

@@ -6,6 +6,7 @@
 
 mod bounds;
 mod constants;
+mod data;
 mod dice;
 mod expression;
 mod general;
@@ -21,10 +22,11 @@ use dice::Dice;
 use source::Source;
 
 pub fn program(seed: u64) -> Source {
-    match seed % 5 {
+    match seed % 7 {
         0 => loops::program(&Dice::new(seed, 0.05)),
         1 => ranges::program(&Dice::new(seed, 0.15)),
         2 => bounds::program(&Dice::new(seed, 0.03)),
+        3 | 4 => data::program(&Dice::new(seed, 0.08)),
         _ => general::program(&Dice::new(seed, 0.04)),
     }
 }

@@ -29,6 +29,9 @@ impl<'b> Facts<'b> {
                 ranges.insert(value, Range::LENGTH);
             }
         }
+        for (&value, limits) in &body.limits {
+            ranges.insert(value, Range { low: *limits.start(), high: *limits.end() });
+        }
         Self { body, ranges, offsets: ArenaMap::default(), learnt: ScopedMap::new() }
     }
 

@@ -16,7 +16,7 @@ mod interval;
 use facts::Facts;
 pub use interval::Range;
 use la_arena::ArenaMap;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::mir::{BlockId, Body, Cfg, Edge, Exit, Op, Overflow, Purity, Signature, Value};
 use crate::operator::Arithmetic;
@@ -32,9 +32,13 @@ pub struct Analysis {
     safe: Vec<Value>,
     /// The branches that always go the same way.
     decided: Vec<(BlockId, bool)>,
+    given: Given,
 }
 
-pub fn run(body: &mut Body, signature: &Signature) {
+/// What each integer can be where it is stored, passed or returned.
+pub type Given = FxHashMap<Value, Range>;
+
+pub fn run(body: &mut Body, signature: &Signature) -> Given {
     let analysis = analyze(body, signature);
     analysis.remove_checks(body);
     for (value, range) in analysis.ranges.iter() {
@@ -48,6 +52,7 @@ pub fn run(body: &mut Body, signature: &Signature) {
             *test = outcome;
         }
     }
+    analysis.given
 }
 
 pub fn analyze(body: &Body, signature: &Signature) -> Analysis {
@@ -119,6 +124,12 @@ fn walk(
             if facts.run(value) {
                 analysis.safe.push(value);
             }
+            if let op @ (Op::Store { .. } | Op::Call(_)) = &body[value].op {
+                op.for_each_operand(|operand| give(body, &facts, operand, &mut analysis.given));
+            }
+        }
+        if let Exit::Return(Some(result)) = body[block].exit {
+            give(body, &facts, result, &mut analysis.given);
         }
         let test = if let Exit::Branch(test, _) = body[block].exit { Some(test) } else { None };
         analysis.decided.extend(test.and_then(|test| facts.decide(test)).map(|outcome| (block, outcome)));
@@ -133,6 +144,13 @@ fn walk(
     }
     analysis.ranges = facts.ranges;
     (analysis, brought_back)
+}
+
+fn give(body: &Body, facts: &Facts, value: Value, given: &mut Given) {
+    if body.integer_type(value).is_some() {
+        let range = facts.range(value);
+        given.entry(value).and_modify(|known| *known = known.union(range)).or_insert(range);
+    }
 }
 
 fn bring(body: &Body, facts: &Facts, edge: &Edge, phis: &mut ArenaMap<Value, Range>) {

@@ -76,7 +76,7 @@ impl Guard<'_> {
                 (self.bounds(from)?, may_wrap)
             }
             Op::Arithmetic(op, overflow, left, right) => {
-                (self.exact_bounds(op, left, right)?, overflow == Overflow::Wraps)
+                (self.exact_bounds(op, left, right)?, overflow == Overflow::Wraps || self.passes.is_some())
             }
             _ => return None,
         };

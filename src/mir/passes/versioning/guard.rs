@@ -3,9 +3,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape::Shape;
+use crate::mir::passes::zeroing;
 use crate::mir::{BlockId, Body, Edge, Element, End, Heat, Op, Overflow, Purity, Scalar, Value, Writer};
 use crate::operator::{Arithmetic, Comparison};
-use crate::typed::Number;
+use crate::typed::{Number, Types};
 
 /// How many values may be looked at for the sake of one check.
 const FUEL: usize = 100;
@@ -13,7 +14,11 @@ const FUEL: usize = 100;
 pub struct Guard<'a> {
     pub shape: &'a Shape<'a>,
     pub mir: Writer<'a>,
-    slow_path: Edge,
+    pub slow_path: Edge,
+    /// What the header's phis start with.
+    first_values: Vec<Value>,
+    /// How many passes are to be proved, if they are a chunk of the loop. Arithmetic may then wrap.
+    pub passes: Option<Value>,
     /// What the guard has computed, so that it does so once.
     computed: FxHashMap<(Op, Scalar), Value>,
     /// What stands in the guard for the loop's invariant values.
@@ -35,35 +40,88 @@ pub struct Proof {
     pub safe: Vec<Value>,
     /// The loads that the guard has made, each with its result.
     pub loads: Vec<(Value, Value)>,
+    /// The elements of local arrays that are no further on than one that the guard names.
+    pub announced: Vec<Value>,
     pub heat: Heat,
 }
 
 impl<'a> Guard<'a> {
-    /// Adds the guard's blocks to the end of the body's order. Gives `None` if a fast path would not pay.
-    pub fn write(body: &'a mut Body, shape: &'a Shape<'a>, first: BlockId, slow_header: BlockId) -> Option<Proof> {
+    pub fn new(body: &'a mut Body, shape: &'a Shape<'a>, first: BlockId, slow_path: Edge) -> Self {
         let block = shape.natural.header;
         let mut mir = Writer::new(body, shape.body[block].exit_site);
         mir.start(first);
-        let slow_path = Edge { to: slow_header, ..shape.entry.clone() };
-        let (computed, hoisted, required, heat) = (FxHashMap::default(), FxHashMap::default(), Vec::new(), Heat::Hot);
-        let mut guard = Self { shape, mir, slow_path, computed, hoisted, required, heat, block, tolerance: 0, fuel: 0 };
+        Self {
+            shape,
+            mir,
+            first_values: slow_path.arguments.clone(),
+            slow_path,
+            passes: None,
+            computed: FxHashMap::default(),
+            hoisted: FxHashMap::default(),
+            required: Vec::new(),
+            heat: Heat::Hot,
+            block,
+            tolerance: 0,
+            fuel: FUEL,
+        }
+    }
+
+    /// Adds the guard's blocks to the end of the body's order. Gives `None` if a fast path would not pay.
+    pub fn write(
+        body: &'a mut Body,
+        shape: &'a Shape<'a>,
+        first: BlockId,
+        slow_header: BlockId,
+        types: &Types,
+    ) -> Option<Proof> {
+        let mut guard = Self::new(body, shape, first, Edge { to: slow_header, ..shape.entry.clone() });
         let counting = counting_arithmetic(shape);
         let safe: Vec<_> = shape.code().filter(|&value| guard.try_to_prove(value, &counting)).collect();
         if !pays(shape, &safe) {
             return None;
         }
-        let (mut passes, mut seen) = (guard.mir.bool(true), FxHashSet::default());
-        for &condition in guard.required.iter().filter(|&&condition| seen.insert(condition)) {
-            passes = guard.mir.and(passes, condition);
-        }
-        guard.mir.branch(passes, shape.entry.clone(), guard.slow_path);
+        let announced = shape.code().filter(|&value| guard.announce(value, types)).collect();
+        guard.finish(shape.entry.clone());
         let loads = shape.code().filter(|&value| matches!(shape.body[value].op, Op::Load(..)));
         let loads = loads.filter_map(|load| Some((load, *guard.hoisted.get(&load)?))).collect();
-        Some(Proof { safe, loads, heat: guard.heat })
+        Some(Proof { safe, loads, announced, heat: guard.heat })
+    }
+
+    /// Ends the block by going on if all that has been required holds, and otherwise to the slow path.
+    pub fn finish(&mut self, onward: Edge) {
+        let (mut passes, mut seen) = (self.mir.bool(true), FxHashSet::default());
+        for condition in self.required.drain(..).filter(|&condition| seen.insert(condition)) {
+            passes = self.mir.and(passes, condition);
+        }
+        self.mir.branch(passes, onward, self.slow_path.clone());
+    }
+
+    /// Names the last element of a local array that an instruction gets to, for `zeroing` to find.
+    fn announce(&mut self, value: Value, types: &Types) -> bool {
+        let Op::Element(element) = self.shape.body[value].op else { return false };
+        let Op::Slot(ty, _) = self.mir[element.array].op else { return false };
+        if !zeroing::is_large(ty, types) {
+            return false;
+        }
+        self.turn_to(value);
+        let Some(bounds) = self.attempt(|guard| guard.bounds(element.index)) else { return false };
+        let count = self.hoist(element.count);
+        self.compute(Op::Element(Element { index: bounds.high, length: None, count, ..element }), Scalar::Address);
+        true
+    }
+
+    /// Starts on the proof for one of the loop's instructions.
+    pub fn turn_to(&mut self, value: Value) {
+        (self.block, self.tolerance, self.fuel) = (self.shape.homes[&value], 0, FUEL);
+    }
+
+    pub fn first_value(&self, phi: Value) -> Value {
+        let phis = &self.shape.body[self.shape.natural.header].phis;
+        self.first_values[phis.iter().position(|&it| it == phi).expect("it is a phi of the header")]
     }
 
     fn try_to_prove(&mut self, value: Value, counting: &FxHashSet<Value>) -> bool {
-        (self.block, self.tolerance, self.fuel) = (self.shape.homes[&value], 0, FUEL);
+        self.turn_to(value);
         let proved = self.attempt(|guard| match guard.shape.body[value].op {
             Op::Check(ref check) => guard.prove(check.holds),
             Op::Arithmetic(
@@ -86,19 +144,21 @@ impl<'a> Guard<'a> {
         proved.is_some()
     }
 
-    fn prove(&mut self, holds: Value) -> Option<()> {
+    pub fn prove(&mut self, holds: Value) -> Option<()> {
         match self.shape.body[holds].op {
             _ if self.shape.is_invariant(holds) => {
                 let holds = self.hoist(holds);
                 self.require(holds)
             }
-            Op::InBounds(end, value, limit) => {
-                let (limit, bounds, zero) = (self.invariant(limit)?, self.bounds(value)?, self.mir.long(0));
-                self.require_that(bounds.low, Comparison::GreaterOrEqual, zero)?;
-                self.require_that(bounds.high, end.comparison(), limit)
-            }
+            Op::InBounds(end, value, limit) => self.prove_in_bounds(end, value, limit),
             _ => None,
         }
+    }
+
+    pub fn prove_in_bounds(&mut self, end: End, value: Value, limit: Value) -> Option<()> {
+        let (limit, bounds, zero) = (self.invariant(limit)?, self.bounds(value)?, self.mir.long(0));
+        self.require_that(bounds.low, Comparison::GreaterOrEqual, zero)?;
+        self.require_that(bounds.high, end.comparison(), limit)
     }
 
     /// Takes back what was required on the way to a failure.
@@ -123,7 +183,7 @@ impl<'a> Guard<'a> {
     }
 
     /// Leaves for the slow path at once unless the condition holds, since what comes next would not be safe.
-    fn branch_on(&mut self, condition: Op) {
+    pub fn branch_on(&mut self, condition: Op) {
         let (condition, next) = (self.compute(condition, Scalar::BOOL), self.mir.new_block("guard"));
         self.mir.branch(condition, next, self.slow_path.clone());
         self.mir.start(next);

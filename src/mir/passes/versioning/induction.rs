@@ -41,6 +41,12 @@ impl Shape<'_> {
         tests.min_by_key(|condition| condition.op == Comparison::NotEqual)
     }
 
+    /// The first counter's test decides the number of passes.
+    pub fn first_counter(&self) -> Option<(Value, Condition)> {
+        let counters = self.body[self.natural.header].phis.iter().filter_map(|&phi| Some((phi, self.exit_test(phi)?)));
+        counters.min_by_key(|(_, test)| self.cfg.position(test.block))
+    }
+
     fn is_shifted(&self, mut value: Value, phi: Value) -> bool {
         while value != phi {
             value = match self.body[value].op {
@@ -59,7 +65,7 @@ impl Shape<'_> {
 
 impl Guard<'_> {
     pub fn phi_bounds(&mut self, phi: Value) -> Option<Bounds> {
-        if let Some(test) = self.shape.exit_test(phi) {
+        if let Some(test) = self.shape.exit_test(phi).filter(|_| self.passes.is_none()) {
             let counter = self.counter(phi, test)?;
             let is_tested = self.shape.cfg.dominates(test.block, self.block);
             return Some(if is_tested { counter.tested } else { counter.anywhere });
@@ -69,8 +75,9 @@ impl Guard<'_> {
         if self.tolerance == 0 && step.low != step.high {
             return None;
         }
-        let (mut steps, zero, one) = (self.most_jumps_back()?, self.mir.long(0), self.mir.long(1));
-        if self.is_past_first_test() {
+        let (mut steps, zero, one) =
+            (self.passes.or_else(|| self.most_jumps_back())?, self.mir.long(0), self.mir.long(1));
+        if self.passes.is_some() || self.is_past_first_test() {
             steps = self.wrapping(Arithmetic::Subtract, steps, one);
         }
         let step = self.union(step, Bounds::exactly(zero));
@@ -81,21 +88,13 @@ impl Guard<'_> {
         Some(bounds)
     }
 
-    /// The first counter's test decides the number of passes.
-    fn first_counter(&self) -> Option<(Value, Condition)> {
-        let shape = self.shape;
-        let counters =
-            shape.body[shape.natural.header].phis.iter().filter_map(|&phi| Some((phi, shape.exit_test(phi)?)));
-        counters.min_by_key(|(_, test)| shape.cfg.position(test.block))
-    }
-
     fn is_past_first_test(&self) -> bool {
-        self.first_counter().is_some_and(|(_, test)| self.shape.cfg.dominates(test.block, self.block))
+        self.shape.first_counter().is_some_and(|(_, test)| self.shape.cfg.dominates(test.block, self.block))
     }
 
     /// How many times the first counter can pass its test.
-    fn most_jumps_back(&mut self) -> Option<Value> {
-        let (phi, test) = self.first_counter()?;
+    pub fn most_jumps_back(&mut self) -> Option<Value> {
+        let (phi, test) = self.shape.first_counter()?;
         let Counter { distance, stride, .. } = self.counter(phi, test)?;
         let (zero, one) = (self.mir.long(0), self.mir.long(1));
         self.require_that(stride, Comparison::Greater, zero)?;
@@ -161,7 +160,7 @@ impl Guard<'_> {
     fn first_and_step(&mut self, phi: Value) -> Option<(Value, Bounds)> {
         let arguments = self.shape.arguments(phi);
         let step = self.offset_of_any(phi, &arguments[1..])?;
-        Some((self.invariant(arguments[0])?, step))
+        Some((self.invariant(self.first_value(phi))?, step))
     }
 
     /// The bounds of `value - phi`, but for multiples of the size of the phi's type.

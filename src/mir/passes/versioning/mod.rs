@@ -10,49 +10,60 @@
 mod bounds;
 mod guard;
 mod induction;
-mod shape;
+pub mod shape;
+mod speculation;
 
 use guard::Guard;
 use la_arena::ArenaMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shape::Shape;
 
 use super::copy::Copies;
-use super::effects::Effects;
-use super::ranges;
-use crate::mir::{Access, BlockId, Body, Cfg, Exit, Heat, Instruction, Loop, Op, Scalar, Signature, Site, Value};
-use crate::typed::Type;
+use super::{DEEPEST_NEST, Knowledge, ranges};
+use crate::mir::{
+    Access, BlockId, Body, Cfg, Exit, Heat, Instruction, Loop, Op, Purity, Scalar, Signature, Site, Value,
+};
+use crate::typed::{Runtime, Type};
 
 /// LLVM's time is worse than linear in the size of a loop, and in the number of loops in a function.
 const MOST_INSTRUCTIONS: usize = 400;
 const MOST_LOOPS: usize = 24;
-const DEEPEST_NEST: usize = 32;
 
-/// Tells whether it has changed anything. If so, there are new slots to promote.
-pub fn run(body: &mut Body, signature: &Signature, effects: &Effects) -> bool {
+/// If it changes anything, there are new slots to promote, and it gives the elements that guards have announced.
+pub fn run(body: &mut Body, signature: &Signature, knowledge: &Knowledge) -> Option<FxHashSet<Value>> {
     if !(1..=DEEPEST_NEST).contains(&body.loop_depth()) {
-        return false;
+        return None;
     }
     let cfg = Cfg::of(body);
     let mut loops = cfg.loops(body);
     loops.retain(|it| is_suitable(body, &cfg, it));
     if loops.is_empty() {
-        return false;
+        return None;
     }
     // The loops are apart, so each can be read from the function as it was.
     let (original, analysis) = (body.clone(), ranges::analyze(body, signature));
     let (mut placed_before, mut safe, mut versioned) = (FxHashMap::default(), Vec::new(), Vec::new());
+    let mut announced = FxHashSet::default();
     for natural in &loops {
-        if versioned.len() == MOST_LOOPS {
+        if placed_before.len() == MOST_LOOPS {
             break;
         }
-        let shape = Shape::new(&original, &cfg, natural, &analysis, effects);
+        let shape = Shape::new(&original, &cfg, natural, &analysis, &knowledge.effects);
         if shape.is_short() {
             continue;
         }
         let (first, slow_header) = (body.new_block("guard"), body.new_block("loop"));
-        let proof = Guard::write(body, &shape, first, slow_header);
+        let proof = Guard::write(body, &shape, first, slow_header, &knowledge.source.types);
         let mut blocks = body.order.split_off(original.order.len());
+        if has_checks_on_data(&shape, proof.as_ref().map_or(&[], |proof| &proof.safe)) {
+            let outcome = speculation::write(body, &shape, knowledge);
+            let blocks = body.order.split_off(original.order.len());
+            if outcome.is_some() {
+                body[shape.preheader].exit.edges_mut()[0].to = blocks[0];
+                placed_before.insert(natural.header, blocks);
+                continue;
+            }
+        }
         let Some(proof) = proof else { continue };
 
         let mut copies = Copies::default();
@@ -61,29 +72,35 @@ pub fn run(body: &mut Body, signature: &Signature, effects: &Effects) -> bool {
         body[shape.preheader].exit = Exit::Jump(first.into());
         (body[natural.header].heat, body[slow_header].heat) = (proof.heat, Heat::Cold);
         for (load, loaded) in proof.loads {
-            let is_address = body.type_of(load) == Scalar::Address;
-            body[load].op = if is_address { Op::Offset(loaded, 0) } else { Op::Convert(loaded) };
+            body.make_alias(load, loaded);
         }
+        announced.extend(proof.announced);
         safe.extend(proof.safe);
         placed_before.insert(natural.header, blocks);
         versioned.push((natural, copies));
     }
-    for block in std::mem::take(&mut body.order) {
-        body.order.extend(placed_before.remove(&block).into_iter().flatten());
-        body.order.push(block);
+    if placed_before.is_empty() {
+        return None;
     }
+    body.place_before(placed_before);
     ranges::remove_checks(body, &safe);
     join_results(body, &versioned);
-    !versioned.is_empty()
+    Some(announced)
+}
+
+/// Whether the checks that a guard leaves include one for overflow, or on a conversion.
+fn has_checks_on_data(shape: &Shape, safe: &[Value]) -> bool {
+    shape.code().filter(|value| !shape.is_invariant(*value) && !safe.contains(value)).any(|value| {
+        match shape.body[value].op {
+            Op::Check(ref check) => check.failure == Runtime::FailConversion,
+            ref op => op.purity() == Purity::MayFault,
+        }
+    })
 }
 
 /// Whether it is a small innermost loop, with one way in.
 fn is_suitable(body: &Body, cfg: &Cfg, natural: &Loop) -> bool {
-    let predecessors = cfg.predecessors(natural.header);
-    predecessors.len() == natural.latches.len() + 1
-        && matches!(body[predecessors[0]].exit, Exit::Jump(_))
-        && !natural.blocks[1..].iter().any(|&block| cfg.is_header(block))
-        && natural.blocks.iter().map(|&block| body[block].code.len() + 1).sum::<usize>() <= MOST_INSTRUCTIONS
+    natural.preheader(body, cfg).is_some() && natural.is_innermost(cfg) && natural.size(body) <= MOST_INSTRUCTIONS
 }
 
 /// A value that is used after its loop now comes from either path. Both store it in a slot, and each use loads it.

@@ -20,6 +20,7 @@ pub struct Shape<'a> {
     /// Those that may differ from pass to pass, or cannot be computed before the loop.
     varying: FxHashSet<Value>,
     pub conditions: Vec<Condition>,
+    writes: Vec<Region>,
 }
 
 /// `value op limit`, where only the limit is invariant. It holds in the blocks that `block` dominates.
@@ -36,12 +37,12 @@ impl<'a> Shape<'a> {
         let preheader = cfg.predecessors(natural.header)[0];
         let entry = &body[preheader].exit.edges()[0];
         let (homes, varying, conditions) = Default::default();
-        let mut shape = Self { body, cfg, natural, analysis, preheader, entry, homes, varying, conditions };
-        let writes: Vec<_> = shape.code().flat_map(|value| effects.written_by(body, value)).collect();
+        let writes = natural.code(body).flat_map(|value| effects.written_by(body, value)).collect();
+        let mut shape = Self { body, cfg, natural, analysis, preheader, entry, homes, varying, conditions, writes };
         for &block in &natural.blocks {
             for &value in body[block].phis.iter().chain(&body[block].code) {
                 shape.homes.insert(value, block);
-                let mut is_invariant = shape.can_move(value, effects, &writes);
+                let mut is_invariant = shape.can_move(value, effects);
                 body[value].op.for_each_operand(|operand| is_invariant &= shape.is_invariant(operand));
                 if !is_invariant {
                     shape.varying.insert(value);
@@ -53,12 +54,15 @@ impl<'a> Shape<'a> {
     }
 
     pub fn code(&self) -> impl DoubleEndedIterator<Item = Value> + use<'a> {
-        let body = self.body;
-        self.natural.blocks.iter().flat_map(move |&block| &body[block].code).copied()
+        self.natural.code(self.body)
     }
 
     pub fn is_invariant(&self, value: Value) -> bool {
         !self.varying.contains(&value)
+    }
+
+    pub fn may_write(&self, region: Region) -> bool {
+        self.writes.iter().any(|written| written.may_overlap(region))
     }
 
     pub fn range(&self, integer: Value) -> Range {
@@ -66,7 +70,7 @@ impl<'a> Shape<'a> {
     }
 
     /// Whether the guard can compute an instruction, given its operands.
-    fn can_move(&self, value: Value, effects: &Effects, writes: &[Region]) -> bool {
+    fn can_move(&self, value: Value, effects: &Effects) -> bool {
         let body = self.body;
         match body[value].op {
             Op::Unary(..)
@@ -81,7 +85,7 @@ impl<'a> Shape<'a> {
             Op::Element(_) => !self.is_in_slice(value),
             Op::Load(address, access) => {
                 let read = effects.region(body, address, access, body.type_of(value));
-                access != Access::Volatile && !writes.iter().any(|written| written.may_overlap(read))
+                access != Access::Volatile && !self.may_write(read)
             }
             Op::Constant(_)
             | Op::Parameter(_)

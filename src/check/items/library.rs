@@ -13,12 +13,24 @@ use crate::typed::*;
 #[derive(Default)]
 pub struct Bodies {
     deferred: FxHashMap<FunctionId, Deferred>,
-    /// The latest is checked first, so that a generic which never ends soon meets the limit on depth.
     reached: Vec<FunctionId>,
+    /// Those that the latest batch checked. If it is not kept they may have errors, to be reported again.
+    recent: Vec<(FunctionId, Deferred)>,
     /// The maps that lack their functions, each with what asked for it.
     maps: Vec<(StructId, Span, Option<InstanceId>)>,
 }
 
+impl Bodies {
+    pub(super) fn keep_batch(&mut self) {
+        self.recent.clear();
+    }
+
+    pub(super) fn forget_batch(&mut self) {
+        self.deferred.extend(self.recent.drain(..));
+    }
+}
+
+#[derive(Clone, Copy)]
 struct Deferred {
     written: ast::FunctionId,
     file: FileId,
@@ -77,9 +89,12 @@ impl Context<'_> {
         }
     }
 
+    /// Goes depth first, so that a generic which never ends soon meets the limit on depth.
     pub fn check_reached_bodies(&mut self) {
+        let mut waiting = Vec::new();
         loop {
-            if let Some(function) = self.items.bodies.reached.pop() {
+            waiting.extend(self.items.bodies.reached.drain(..).rev());
+            if let Some(function) = waiting.pop() {
                 self.check_deferred_body(function);
             } else if let Some((map, span, instance)) = self.items.bodies.maps.pop() {
                 self.in_instance(self.file, instance).give_map_its_functions(map, span);
@@ -90,7 +105,9 @@ impl Context<'_> {
     }
 
     pub(super) fn check_deferred_body(&mut self, function: FunctionId) {
-        let Some(Deferred { written, file, instance }) = self.items.bodies.deferred.remove(&function) else { return };
+        let Some(deferred) = self.items.bodies.deferred.remove(&function) else { return };
+        self.items.bodies.recent.push((function, deferred));
+        let Deferred { written, file, instance } = deferred;
         match instance {
             Some(instance) => self.with_arguments(instance, |cx| cx.check_body(function, written)),
             None => self.in_instance(file, None).check_body(function, written),

@@ -85,7 +85,7 @@ impl<'a> Plan<'a> {
                 .filter(|&it| built.program.index_of(it).is_some()),
         );
         if division != Division::AsBuilt {
-            measure("passes", || mir::passes::optimize(&mut built.program, program, options));
+            measure("passes", || mir::passes::optimize(&mut built.program, program, options, &roots));
         }
 
         let mut plan = Self {

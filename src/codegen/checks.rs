@@ -62,14 +62,17 @@ impl<'m> Translator<'m, '_> {
 
     /// Makes the current instruction's call, so that a trace can name it.
     pub fn traced(&self, call: impl FnOnce() -> Value<'m>) -> Value<'m> {
-        let Some(sites) = self.sites.clone().filter(|_| self.unit.traces_calls) else { return call() };
+        let sites = self.sites.clone().filter(|_| self.unit.traces_calls);
         if let Some((info, scope)) = self.site_scope {
-            // Line 0 would mean no line.
+            // Line 0 means no line. LLVM wants some location on any call that it could inline.
             let inline_at = |outer, site| Some(info.location(scope, site + 1, 0, outer));
-            self.builder.set_location(sites.rev().fold(None, inline_at));
+            let location = sites.clone().and_then(|sites| sites.rev().fold(None, inline_at));
+            self.builder.set_location(location.or_else(|| Some(info.location(scope, 0, 0, None))));
         }
         let result = call();
-        result.add_call_attribute(Position::Function, Attribute::NoMerge);
+        if sites.is_some() {
+            result.add_call_attribute(Position::Function, Attribute::NoMerge);
+        }
         if self.site_scope.is_some() {
             self.builder.set_location(None);
         }

@@ -84,10 +84,12 @@ impl Plan<'_> {
 
     /// The program's own C functions may call back, and so may the host's.
     fn may_reach_toy(&self, callee: Instance) -> bool {
-        if let Instance::External(function) = callee {
-            return function == External::HostCall;
+        match callee {
+            Instance::External(function) => function == External::HostCall,
+            Instance::Glue(..) => self.mir[callee].signature.takes_site,
+            Instance::Thunk(..) | Instance::ThunkForC(_) | Instance::Indirect(_) => true,
+            _ => !self.is_runtime(callee) || callee.source().is_some_and(|id| self.program[id].body.is_some()),
         }
-        !self.is_runtime(callee) || callee.source().is_some_and(|id| self.program[id].body.is_some())
     }
 
     fn add_frames(&self, instance: Instance, body: &Body, value: Value, frames: &mut Vec<Frame>) {

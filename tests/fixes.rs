@@ -44,8 +44,32 @@ fn a_define_stays_if_a_constant_would_differ() {
         "void f() {\n#define N 1\n}\nprintf(N);",
         "if (0)\n#define N 1\nputs(\"never\");",
         "int a = 1\n#define N 2\n+ 3;",
+        "#define N 1 + 2\n",
+        "#define N (1, 2)\n",
+        "#define N (1 +)\n",
+        "#define N (rand() % 6)\n",
+        "int m = 1;\n#define N (m + 1)\n",
+        "#define N (M + 1)\nint f(int M) { return N; }",
+        "const int M = 1;\n#define N (M + 1)\nint f(int M) { return N; }",
+        "const char C = 1;\n#define N (C)\nprintf(sizeof N);",
         "#define N 1 /* and\n*/ + 2\n",
     ]);
+}
+
+#[test]
+fn a_define_of_arithmetic_becomes_a_constant_of_its_type() {
+    for (ty, value) in [
+        ("int", "(M * 60 + 'a')"),
+        ("int", "(1 << LAST)"),
+        ("long", "(M + 1L)"),
+        ("double", "(M / 2.0f + 1.0)"),
+        ("auto", "(1L << 40)"),
+        ("auto", "((double)M / INT_MAX)"),
+    ] {
+        let program = |m, n| format!("enum {{ LAST }};\n{m}\n{n} // note\nprintf(N);");
+        let meant = program("const int M = 7;", format!("const {ty} N = {value};"));
+        assert_eq!(fixed(&program("#define M 7", format!("#define N {value}"))), (meant, 0));
+    }
 }
 
 #[test]
@@ -146,6 +170,43 @@ fn habits_from_other_languages_get_toys_spelling() {
         ("auto f = [](int x) -> long { return x; }", "long f(int x) { return x; }"),
         ("sort(a, [](int x, int y) { return x > y; })", "bool before(int x, int y) { return x > y; }\nsort(a, before)"),
     ]);
+}
+
+#[test]
+fn pointers_and_macros_get_the_rewritten_function() {
+    assert_suggested(&[
+        (
+            "void f(int *a, int *b) { int t = *a; *a = *b; *b = t; }",
+            "void f(int& a, int& b) { int t = a; a = b; b = t; }",
+        ),
+        ("void f(long* n) {\n    (*n)++;\n    g(n);\n}", "void f(long& n) {\n    n++;\n    g(n);\n}"),
+        ("int f(const int *a, int n) { return *a + a[n]; }", "int f(const int a[], int n) { return a[0] + a[n]; }"),
+        ("void f(const char *s) { puts(s); }", "void f(const char s[]) { puts(s); }"),
+        ("struct P { int x }; void f(P *p) { p->x = (*p).x; }", "struct P { int x }; void f(P& p) { p.x = p.x; }"),
+        ("void f(char *s) { while (*s) s++; }", "void f(string s) { while (*s) s++; }"),
+        ("#define SQUARE(x) ((x) * \\\n  (x))", "T SQUARE<T>(T x) { return ((x) * (x)); }"),
+        ("#define LESS(a, b) (a < b) // note", "bool LESS<T>(T a, T b) { return (a < b); } // note"),
+    ]);
+}
+
+#[test]
+fn a_misread_star_is_respaced() {
+    assert_suggested(&[
+        ("int f(int a, int b) { a *b }", "int f(int a, int b) { a * b }"),
+        ("int f(int a) { a* f(a) }", "int f(int a) { a * f(a) }"),
+        ("int f(int a) { a *f(a - 1) }", "int f(int a) { a * f(a - 1) }"),
+        ("struct Tag {}; void f() { Tag*t; }", "struct Tag {}; void f() { Tag *t; }"),
+        ("FILE * f(int a) { 0 }", "FILE *f(int a) { 0 }"),
+    ]);
+}
+
+#[test]
+fn a_cast_before_an_operator_gets_parentheses() {
+    for operand in ["-a", "+v[a]", "--a", "++v[1]", "-f(a)", "- (int)-a++", "-(a + b)"] {
+        let with = |operand| format!("{DECLARATIONS}enum E {{ A }}; b = 2 * (E){operand} - 1\n");
+        assert_eq!(suggested(&with(operand.into())), with(format!("({operand})")));
+        assert!(fixed(&with(operand.into())).0.contains(&format!("(E)({operand})")));
+    }
 }
 
 #[test]

@@ -54,7 +54,15 @@ fn indent_expressions(layout: &mut Layout, ast: &Ast) {
             // These continue at the margin of what is around them.
             Error | Double(_) | Name(_) | Parenthesized(_) | Unary(..) | Binary(..) | Call(..) => {}
             // Only Toy has these.
-            Integer(_) | Float(_) | Bool(_) | Character(_) | String(_) | Increment(..) | Index(..) | Slice { .. } => {}
+            AddressOf(_)
+            | Integer(_)
+            | Float(_)
+            | Bool(_)
+            | Character(_)
+            | String(_)
+            | Increment(..)
+            | Index(..)
+            | Slice { .. } => {}
             Field(..) | Cast(..) | SizeOfType(_) | SizeOf(_) | List(_) => {}
         }
     }

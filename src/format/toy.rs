@@ -38,6 +38,9 @@ pub fn layout<'a>(file: &'a SourceFile, ast: &'a Ast) -> Layout<'a> {
     for instance in ast.instances.values() {
         style.angles(instance.name, style.layout.at(instance.span.end) - 1);
     }
+    for pointer in ast.pointers.values() {
+        style.pointer(pointer);
+    }
     for ty in ast.function_types.values() {
         style.function_type(ty);
     }
@@ -57,6 +60,9 @@ pub fn layout<'a>(file: &'a SourceFile, ast: &'a Ast) -> Layout<'a> {
     style.layout.space_comments();
     for piece in 1..style.tokens.len() {
         style.keep_meaning(piece);
+    }
+    for statement in ast.stmts.values() {
+        style.keep_star_spacing(statement);
     }
     style.layout
 }
@@ -95,7 +101,7 @@ impl Style<'_> {
         use ExprKind::*;
         let span_of = |part: ExprId| self.ast[part].span;
         match expr.kind {
-            Unary(_, operand) | Increment(_, Fixity::Prefix, operand) | Cast(_, operand) => {
+            Unary(_, operand) | AddressOf(operand) | Increment(_, Fixity::Prefix, operand) | Cast(_, operand) => {
                 self.close_up(self.layout.at(span_of(operand).start))
             }
             Increment(_, Fixity::Postfix, first) | Call(first, _) | Field(first, _) => {
@@ -139,7 +145,7 @@ impl Style<'_> {
 
     /// `double f(double)` and `double (*f)(double)`.
     fn function_type(&mut self, ty: &FunctionType) {
-        let rest = ty.result.span.after().to(ty.span);
+        let rest = Span::new(ty.result.span.end.max(ty.span.start), ty.span.end);
         let first = self.layout.code_from(self.layout.at(rest.start));
         let second = self.layout.code_from(first + 1);
         if self.tokens[first] == Token::Name {
@@ -150,11 +156,16 @@ impl Style<'_> {
         }
     }
 
-    /// `int& a = x, &b = y`.
+    /// `FILE *file`.
+    fn pointer(&mut self, pointer: &Pointer) {
+        self.close_up_after(pointer.star);
+    }
+
+    /// `int& a = x, &b = y`, and `FILE *&file`.
     fn reference(&mut self, variable: &Variable) {
-        let first = self.layout.at(variable.span.start);
-        if self.tokens[..first].ends_with(&[Token::Comma, Token::Ampersand]) {
-            self.close_up(first);
+        let name = variable.name.map_or(0, |name| self.layout.at(name.span.start));
+        if let [.., Token::Comma | Token::Star, Token::Ampersand] = self.tokens[..name] {
+            self.close_up(name);
         } else {
             self.close_up_after(variable.specifiers.span);
         }
@@ -244,6 +255,21 @@ impl Style<'_> {
         };
         if (is_sign && decides_break()) || self.would_merge(left, right) {
             self.layout.set_gap(right, Gap::AsWritten);
+        }
+    }
+
+    /// The spacing of `a *b` tells a declaration from a product. Beside a comment or a line break, only one side
+    /// could be changed, so neither is.
+    fn keep_star_spacing(&mut self, statement: &Stmt) {
+        let first = self.layout.at(statement.span.start);
+        let star = self.layout.code_from(first + 1);
+        if self.tokens[first] != Token::Name || self.tokens.get(star) != Some(&Token::Star) {
+            return;
+        }
+        let is_beside_comment = [star - 1, star + 1].iter().any(|&piece| self.tokens[piece] == Token::Comment);
+        if is_beside_comment || self.layout.pieces[star + 1].starts_line {
+            self.layout.set_gap(star, Gap::AsWritten);
+            self.layout.set_gap(star + 1, Gap::AsWritten);
         }
     }
 

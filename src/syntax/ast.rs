@@ -16,6 +16,7 @@ pub type VariableId = Idx<Variable>;
 pub type StructId = Idx<Struct>;
 pub type EnumId = Idx<Enum>;
 pub type InstanceId = Idx<Instance>;
+pub type PointerId = Idx<Pointer>;
 pub type FunctionTypeId = Idx<FunctionType>;
 
 /// An interned spelling.
@@ -32,6 +33,7 @@ pub struct Ast {
     pub structs: Arena<Struct>,
     pub enums: Arena<Enum>,
     pub instances: Arena<Instance>,
+    pub pointers: Arena<Pointer>,
     pub function_types: Arena<FunctionType>,
     pub symbols: DefaultStringInterner,
     /// Names in text that did not parse. That text may have declared them.
@@ -50,6 +52,7 @@ crate::arena::index_by_id!(Ast {
     structs: Struct,
     enums: Enum,
     instances: Instance,
+    pointers: Pointer,
     function_types: FunctionType
 });
 
@@ -69,8 +72,8 @@ impl Ast {
     }
 
     /// How many nodes of each kind there are.
-    pub(super) fn size(&self) -> [usize; 8] {
-        let Self { exprs, stmts, functions, variables, structs, enums, instances, function_types, .. } = self;
+    pub(super) fn size(&self) -> [usize; 9] {
+        let Self { exprs, stmts, functions, variables, structs, enums, instances, pointers, function_types, .. } = self;
         [
             exprs.len(),
             stmts.len(),
@@ -79,16 +82,17 @@ impl Ast {
             structs.len(),
             enums.len(),
             instances.len(),
+            pointers.len(),
             function_types.len(),
         ]
     }
 
     /// Drops the nodes made since the tree had that size.
-    pub(super) fn shrink_to(&mut self, size: [usize; 8]) {
+    pub(super) fn shrink_to(&mut self, size: [usize; 9]) {
         fn truncate<T>(arena: &mut Arena<T>, length: usize) {
             *arena = std::mem::take(arena).into_iter().take(length).map(|(_, node)| node).collect();
         }
-        let [exprs, stmts, functions, variables, structs, enums, instances, function_types] = size;
+        let [exprs, stmts, functions, variables, structs, enums, instances, pointers, function_types] = size;
         truncate(&mut self.exprs, exprs);
         truncate(&mut self.stmts, stmts);
         truncate(&mut self.functions, functions);
@@ -96,6 +100,7 @@ impl Ast {
         truncate(&mut self.structs, structs);
         truncate(&mut self.enums, enums);
         truncate(&mut self.instances, instances);
+        truncate(&mut self.pointers, pointers);
         truncate(&mut self.function_types, function_types);
     }
 
@@ -171,7 +176,10 @@ pub enum ExprKind {
         to: Option<ExprId>,
     },
     Field(ExprId, Name),
-    /// The type is a variable without a name.
+    /// `&place`, which is only ever a whole argument of a call.
+    AddressOf(ExprId),
+    /// The type is a variable without a name. What needs the names to be read as a cast is not one here:
+    /// `(Name)(x)` is a call and `(Name)-x` a difference, of a name in parentheses.
     Cast(VariableId, ExprId),
     SizeOfType(VariableId),
     SizeOf(ExprId),
@@ -359,6 +367,7 @@ pub enum Terminator {
 /// `int a = 1, b[3], f(int)`, or `struct Point { .. }` with no declarators.
 #[derive(Debug)]
 pub struct Declaration {
+    /// What the declarators share. Each has its own copy, which differs for a pointer or a function type.
     pub specifiers: Specifiers,
     pub declarators: Box<[Declarator]>,
     pub terminator: Terminator,
@@ -385,6 +394,8 @@ pub struct Specifiers {
 pub enum Storage {
     Static,
     Extern,
+    /// Each declarator is a variable with no initialiser or `&`, whose name is an alias for its type.
+    Typedef,
 }
 
 /// C's advice to the optimiser, which changes no meaning.
@@ -402,6 +413,7 @@ pub enum TypeName {
     /// `Point`, `struct Point` or `enum Colour`. `auto` is a name too, as a program may declare it.
     Named(Option<TagKind>, Name),
     Instance(InstanceId),
+    Pointer(PointerId),
     Function(FunctionTypeId),
     Struct(StructId),
     Enum(EnumId),
@@ -417,14 +429,22 @@ pub struct Instance {
     pub span: Span,
 }
 
-/// The type of the parameter `double f(double)`, or `double (*f)(double)`.
+/// `T *`, where that may be a handle: the parser refuses a pointer to a number or to a pointer.
+/// The `is_const` of the specifiers that hold it is that of `T *const`.
+#[derive(Debug)]
+pub struct Pointer {
+    pub pointee: Specifiers,
+    pub star: Span,
+}
+
+/// The type of the parameter or alias `double f(double)`, or `double (*f)(double)`.
 #[derive(Debug)]
 pub struct FunctionType {
     pub result: Specifiers,
     /// Their names are optional, and declare nothing.
     pub parameters: Box<[VariableId]>,
     pub is_variadic: bool,
-    /// From the result to the `)` after the parameters.
+    /// From the start of the parameter or the declarator to the `)` after the parameters.
     pub span: Span,
 }
 

@@ -197,11 +197,26 @@ impl<'a> Walk<'a> {
             walk.specifiers(declaration.specifiers);
             for &declarator in &declaration.declarators {
                 match declarator {
-                    Declarator::Variable(variable) => walk.variable(variable),
-                    Declarator::Prototype(id) => walk.list("prototype", walk.ast[id].header, |walk| walk.header(id)),
+                    Declarator::Variable(variable) => {
+                        walk.own_type(walk.ast[variable].specifiers.ty);
+                        walk.variable(variable);
+                    }
+                    Declarator::Prototype(id) => walk.list("prototype", walk.ast[id].header, |walk| {
+                        walk.own_type(walk.ast[id].specifiers.ty);
+                        walk.header(id);
+                    }),
                 }
             }
         });
+    }
+
+    /// What a declarator adds to the type that its declaration starts with.
+    fn own_type(&mut self, ty: TypeName) {
+        match ty {
+            TypeName::Pointer(id) => self.atom("*", self.ast[id].star),
+            TypeName::Function(id) => self.function_type(&self.ast[id], |walk, result| walk.own_type(result.ty)),
+            _ => {}
+        }
     }
 
     fn function(&mut self, id: FunctionId, span: Span) {
@@ -282,7 +297,7 @@ impl<'a> Walk<'a> {
         }
         let Specifiers { ty, is_const, storage, span, .. } = specifiers;
         if let Some(storage) = storage {
-            self.atom(if storage == Storage::Static { "static" } else { "extern" }, span);
+            self.atom(format!("{storage:?}").to_lowercase(), span);
         }
         if is_const {
             self.atom("const", span);
@@ -296,7 +311,8 @@ impl<'a> Walk<'a> {
             TypeName::Named(Some(TagKind::Struct), name) => self.list("struct", span, |walk| walk.name(name)),
             TypeName::Named(Some(TagKind::Enum), name) => self.list("enum", span, |walk| walk.name(name)),
             TypeName::Instance(id) => self.instance(&self.ast[id]),
-            TypeName::Function(id) => self.function_type(&self.ast[id]),
+            TypeName::Pointer(id) => self.list("pointer", span, |walk| walk.specifiers(walk.ast[id].pointee)),
+            TypeName::Function(id) => self.function_type(&self.ast[id], Self::specifiers),
             TypeName::Struct(id) => self.struct_definition(&self.ast[id]),
             TypeName::Enum(id) => self.enum_definition(&self.ast[id]),
         }
@@ -311,9 +327,9 @@ impl<'a> Walk<'a> {
         });
     }
 
-    fn function_type(&mut self, ty: &'a FunctionType) {
+    fn function_type(&mut self, ty: &'a FunctionType, result: fn(&mut Self, Specifiers)) {
         self.list("function-type", ty.span, |walk| {
-            walk.specifiers(ty.result);
+            result(walk, ty.result);
             walk.parameters(&ty.parameters, ty.is_variadic, ty.span);
         });
     }
@@ -379,6 +395,7 @@ impl<'a> Walk<'a> {
                 walk.expr(value);
             }),
             ExprKind::SizeOfType(ty) => self.list("sizeof", span, |walk| walk.typed_variable("type", ty)),
+            ExprKind::AddressOf(place) => self.operation("address", span, &[place]),
             ExprKind::SizeOf(value) => self.operation("sizeof", span, &[value]),
             ExprKind::List(ref items) => self.list("list", span, |walk| {
                 for item in items {

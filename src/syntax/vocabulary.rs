@@ -35,7 +35,7 @@ fn table(syntax: Syntax) -> &'static [(&'static str, Role)] {
             ("sizeof", Operand), ("true", Operand), ("false", Operand), ("int", Type), ("void", Type), ("bool", Type),
             ("char", Type), ("short", Type), ("long", Type), ("float", Type), ("double", Type), ("signed", Type),
             ("unsigned", Type), ("struct", Declaration), ("enum", Declaration), ("const", Declaration),
-            ("static", Declaration), ("extern", Declaration),
+            ("static", Declaration), ("extern", Declaration), ("typedef", Declaration),
         ],
         Syntax::Kaleidoscope => &[
             ("def", Declaration), ("extern", Declaration), ("if", Control), ("then", Clause), ("else", Clause),

@@ -9,6 +9,7 @@ use crate::operator::Arithmetic;
 use crate::source::{Span, Syntax};
 use crate::stack::with_room;
 use crate::syntax::ast::{self, BinaryOp, Name};
+use crate::syntax::toy::pointers;
 use crate::typed::*;
 
 impl BodyChecker<'_> {
@@ -115,7 +116,18 @@ impl BodyChecker<'_> {
 
     fn check_compound(&mut self, kind: &ast::ExprKind, span: Span) -> ExprId {
         match *kind {
-            ast::ExprKind::Parenthesized(inner) => self.check_expr(inner),
+            ast::ExprKind::Parenthesized(inner) => {
+                let misread = self
+                    .as_type(inner)
+                    .and_then(|_| pointers::cast_before_operator(self.cx.sources.file_of(span), span));
+                match misread {
+                    Some(error) => self.refuse(error),
+                    None => self.check_expr(inner),
+                }
+            }
+            ast::ExprKind::AddressOf(_) => {
+                self.refuse(Diagnostic::new(Code::Pointer, span, "`&` before an argument is not supported yet"))
+            }
             ast::ExprKind::Unary(op, operand) => self.check_unary(op, operand, span),
             ast::ExprKind::Increment(op, fixity, place) => self.check_increment(op, fixity, place, span),
             ast::ExprKind::Binary(operator, left, right) => self.check_binary(operator, left, right),

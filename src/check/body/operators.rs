@@ -8,7 +8,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::operator::{Arithmetic, Comparison, Logical};
 use crate::source::Span;
 use crate::syntax::ast::{self, BinaryOp, Fixity, Name};
-use crate::syntax::toy::refusal;
+use crate::syntax::toy::pointers;
 use crate::typed::*;
 
 impl BodyChecker<'_> {
@@ -320,7 +320,9 @@ impl BodyChecker<'_> {
             return false;
         };
         let error = match operator.kind {
-            BinaryOp::Arithmetic(Arithmetic::Multiply) if self.as_type(left).is_some() => refusal::pointer_type(span),
+            BinaryOp::Arithmetic(Arithmetic::Multiply) if self.as_type(left).is_some() => {
+                pointers::spaced_as_product(self.cx.sources.file_of(span), span)
+            }
             BinaryOp::Arithmetic(Arithmetic::BitAnd) if self.as_type(left).is_some() => {
                 super::references::misplaced_reference(span)
             }

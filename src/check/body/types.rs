@@ -8,6 +8,7 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::stack::with_room;
 use crate::syntax::ast::{self, Declarator, Name, Primitive, TagKind, TypeName};
+use crate::syntax::toy::pointers;
 use crate::typed::*;
 
 impl BodyChecker<'_> {
@@ -44,6 +45,11 @@ impl BodyChecker<'_> {
             TypeName::Function(id) => return with_room(|| self.check_function_type(&self.ast[id])),
             TypeName::Struct(id) => self.cx.resolve_node(Node::Struct(id)),
             TypeName::Enum(id) => self.cx.resolve_node(Node::Enum(id)),
+            TypeName::Pointer(id) => {
+                let ast::Pointer { pointee, star } = self.ast[id];
+                self.cx.report(pointers::pointer_type(self.cx.sources.file_of(star), pointee.span, star));
+                Resolution::Invalid
+            }
         };
         match resolution {
             Resolution::Type(ty) => ty,
@@ -164,6 +170,10 @@ impl BodyChecker<'_> {
 
     /// The type of one element, field or variable, which must have values.
     pub(super) fn check_element_type(&mut self, variable: &ast::Variable) -> Type {
+        if variable.specifiers.storage == Some(ast::Storage::Typedef) {
+            self.cx.error(Code::MissingCFeature, variable.span, "`typedef` is not supported yet");
+            return Type::Error;
+        }
         let ty = self.check_base_type(variable.specifiers);
         let end = variable.initializer.map_or(variable.span.end, |value| self.ast[value].span.start - 1);
         if self.ast.is_guessed(variable.specifiers.span) || self.ast.is_guessed(Span::new(variable.span.start, end)) {

@@ -159,7 +159,7 @@ impl BodyChecker<'_> {
             Some(Storage::Extern) => return self.check_extern_local(id, name),
             Some(Storage::Static) => self.check_static_local(variable, name),
             None if variable.is_reference => self.check_local_reference(variable, name, code),
-            None => self.check_automatic_local(variable, name, code),
+            None | Some(Storage::Typedef) => self.check_automatic_local(variable, name, code),
         };
         self.cx.record_resolution(name.span, resolution, self.scope_from(name));
     }

@@ -30,7 +30,7 @@ pub fn operator(start: u32, kind: BinaryOp) -> Operator {
 }
 
 /// The specifiers of a declarator are filled in when the whole declaration has been read.
-const NOT_YET_KNOWN: Specifiers = Specifiers {
+pub const NOT_YET_KNOWN: Specifiers = Specifiers {
     ty: TypeName::Primitive(Primitive::Int),
     is_const: false,
     storage: None,
@@ -92,6 +92,7 @@ impl Builder<'_> {
 
     /// A variable that has its specifiers to itself: a parameter, or the type in a cast.
     pub fn lone_variable(&mut self, specifiers: Specifiers, is_reference: bool, shape: Shape, end: u32) -> VariableId {
+        let specifiers = self.without_typedef(specifiers);
         let id = self.variable(specifiers.span.start, shape, end);
         self.specify(specifiers, Declarator::Variable(id));
         self.ast.variables[id].is_reference = is_reference;
@@ -106,10 +107,41 @@ impl Builder<'_> {
         end: u32,
     ) -> VariableId {
         if specifiers.storage.is_some() || specifiers.hint.is_some() {
-            specifiers.hint = None;
+            (specifiers.storage, specifiers.hint) = (None, None);
             self.misplaced_word(specifiers, "only a declaration can be `static`, `extern`, `inline` or `register`");
         }
         self.lone_variable(specifiers, false, Shape { name: None, dimensions, initializer: None }, end)
+    }
+
+    /// `(Name)value`. The filter has seen that only a name stands in the parentheses.
+    pub fn named_cast(&mut self, start: u32, name: ExprId, value: ExprId, end: u32) -> ExprId {
+        let span = self.ast[name].span;
+        let ty = match self.ast[name].kind {
+            ExprKind::Name(symbol) => TypeName::Named(None, Name { symbol, span }),
+            _ => TypeName::Error,
+        };
+        let ty = self.type_operand(Specifiers { ty, span, ..NOT_YET_KNOWN }, Vec::new(), span.end);
+        self.expr(start, ExprKind::Cast(ty, value), end)
+    }
+
+    /// An argument that starts with `&`.
+    pub fn address(&mut self, ampersand: Span, rest: ExprId) -> ExprId {
+        let span = ampersand.to(self.ast[rest].span);
+        match self.ast[rest].kind {
+            ExprKind::Binary(..) | ExprKind::Conditional { .. } => {
+                self.refuse_expr(span, refusal::address_of(ampersand))
+            }
+            _ => self.expr(span.start, ExprKind::AddressOf(rest), span.end),
+        }
+    }
+
+    /// The specifiers of something that cannot be an alias.
+    pub fn without_typedef(&mut self, specifiers: Specifiers) -> Specifiers {
+        if specifiers.storage != Some(Storage::Typedef) {
+            return specifiers;
+        }
+        self.misplaced_word(specifiers, "a `typedef` is a statement of its own, and has no body");
+        Specifiers { storage: None, ..specifiers }
     }
 
     fn misplaced_word(&mut self, specifiers: Specifiers, message: &str) {
@@ -132,6 +164,7 @@ impl Builder<'_> {
     }
 
     pub fn function(&mut self, specifiers: Specifiers, function: FunctionId, body: StmtId) -> StmtKind {
+        let specifiers = self.without_typedef(specifiers);
         self.specify(specifiers, Declarator::Prototype(function));
         self.ast.functions[function].body = Some(body);
         StmtKind::Function(function)
@@ -139,13 +172,6 @@ impl Builder<'_> {
 
     pub fn declaration(&mut self, declared: Declared, terminator: Terminator) -> StmtKind {
         let Declared { specifiers, declarators } = declared;
-        for &declarator in &declarators {
-            self.specify(specifiers, declarator);
-            // After a `typedef` the name is meant as a type.
-            if let (TypeName::Error, Declarator::Variable(variable)) = (specifiers.ty, declarator) {
-                self.ast.damaged_names.extend(self.ast[variable].name.map(|name| name.symbol));
-            }
-        }
         StmtKind::Declaration(Box::new(Declaration { specifiers, declarators: declarators.into(), terminator }))
     }
 
@@ -159,37 +185,25 @@ impl Builder<'_> {
             }
             _ => {}
         }
-        let known = self.specifiers_of(declarator);
-        // A declarator that was refused stays so.
-        let ty = if known.ty == TypeName::Error { TypeName::Error } else { specifiers.ty };
-        *known = Specifiers { ty, ..specifiers };
-        if let Declarator::Prototype(function) = declarator {
-            self.ast.functions[function].header.start = specifiers.span.start;
-        }
-    }
-
-    fn specifiers_of(&mut self, declarator: Declarator) -> &mut Specifiers {
         match declarator {
-            Declarator::Variable(variable) => &mut self.ast.variables[variable].specifiers,
-            Declarator::Prototype(function) => &mut self.ast.functions[function].specifiers,
+            Declarator::Variable(variable) => self.ast.variables[variable].specifiers = specifiers,
+            Declarator::Prototype(function) => {
+                self.ast.functions[function].specifiers = specifiers;
+                self.ast.functions[function].header.start = specifiers.span.start;
+            }
         }
     }
 
-    pub fn refuse_declarator(&mut self, declarator: Declarator, diagnostic: Diagnostic) -> Declarator {
-        self.diagnostics.report(diagnostic);
-        self.specifiers_of(declarator).ty = TypeName::Error;
-        declarator
-    }
-
-    pub fn refuse_pointer(&mut self, specifiers: Specifiers, stars: Span) -> Specifiers {
-        let is_text = specifiers.ty == TypeName::Primitive(Primitive::Char);
-        let error = if is_text {
-            refusal::text_pointer(self.file, specifiers.span, stars)
-        } else {
-            refusal::pointer_type(stars)
-        };
-        self.diagnostics.report(error);
-        Specifiers { ty: TypeName::Error, span: specifiers.span.to(stars), ..specifiers }
+    /// `p->x`, or Java's `(a, b) -> a`.
+    pub fn refuse_arrow(&mut self, left: ExprId, arrow: Span, end: u32) -> ExprId {
+        let span = Span::new(self.ast[left].span.start, end);
+        if let ExprKind::Binary(Operator { kind: BinaryOp::Comma, .. }, ..) =
+            self.ast[self.ast.unparenthesized(left)].kind
+        {
+            self.mark_damaged(span);
+            return self.refuse_expr(span, refusal::lambda(span).help(refusal::LAMBDA_ADVICE));
+        }
+        self.refuse_expr(span, refusal::arrow(arrow))
     }
 
     pub fn refuse_stmt(&mut self, diagnostic: Diagnostic) -> StmtKind {
@@ -199,7 +213,11 @@ impl Builder<'_> {
 
     pub fn refuse_directive(&mut self, span: Span) -> StmtKind {
         self.mark_damaged(span);
-        self.refuse_stmt(directives::refusal(self.file, span))
+        // Finding the fix takes time, and the error would not be kept.
+        if self.diagnostics.is_full() {
+            return StmtKind::Error;
+        }
+        self.refuse_stmt(directives::refusal(self.ast, self.file, span))
     }
 
     pub fn struct_type(

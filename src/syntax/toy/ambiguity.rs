@@ -10,6 +10,7 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
+use super::pointers;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::source::{SourceFile, Span, Syntax};
 use crate::stack::with_room;
@@ -93,7 +94,7 @@ impl Walk<'_> {
                 self.returned_value(id, value)
             }
             StmtKind::Declaration(ref declaration) => {
-                if let Some(error) = self.comparison(declaration) {
+                if let Some(error) = self.comparison(declaration).or_else(|| self.product(declaration)) {
                     self.refused.push((id, error));
                 }
             }
@@ -137,6 +138,21 @@ impl Walk<'_> {
                 parenthesized,
             )
         })
+    }
+
+    /// The error for `a *b`, which parses as a declaration of `b`, if `a` can only be a value.
+    fn product(&self, declaration: &Declaration) -> Option<Diagnostic> {
+        let Specifiers { ty: TypeName::Named(None, left), span, .. } = declaration.specifiers else { return None };
+        let own = match *declaration.declarators.first()? {
+            Declarator::Variable(variable) => {
+                Some(&self.ast[variable]).filter(|it| it.initializer.is_none())?.specifiers
+            }
+            Declarator::Prototype(function) => self.ast[function].specifiers,
+        };
+        let TypeName::Pointer(pointer) = own.ty else { return None };
+        let is_value =
+            span == left.span && self.value_names.get_or_init(|| value_names(self.ast)).contains(&left.symbol);
+        is_value.then(|| pointers::spaced_as_handle(self.file, self.ast[pointer].star))
     }
 
     /// A value on the line after its `return` must be indented under it.
@@ -245,14 +261,18 @@ fn value_names(ast: &Ast) -> FxHashSet<Symbol> {
     let enumerators = ast.enums.values().flat_map(|it| &it.enumerators).map(|it| it.name);
     let values = ast.variables.values().filter_map(|it| it.name).chain(enumerators);
     let mut names: FxHashSet<_> = values.map(|name| name.symbol).filter(|&name| ast.text(name) != "string").collect();
+    // In `n *f(n)`, the second `n` only reads as a type.
     let used = ast
         .variables
         .values()
+        .filter(|it| it.name.is_some())
         .filter_map(|it| if let TypeName::Named(_, name) = it.specifiers.ty { Some(name) } else { None });
     let defined = ast.structs.values().filter_map(|it| it.name).chain(ast.enums.values().filter_map(|it| it.name));
     let generics =
         ast.structs.values().map(|it| &it.type_parameters).chain(ast.functions.values().map(|it| &it.type_parameters));
-    for name in used.chain(defined).chain(generics.flatten().copied()) {
+    let aliases =
+        ast.variables.values().filter(|it| it.specifiers.storage == Some(Storage::Typedef)).filter_map(|it| it.name);
+    for name in used.chain(defined).chain(aliases).chain(generics.flatten().copied()) {
         names.remove(&name.symbol);
     }
     names

@@ -1,6 +1,9 @@
-//! The grammar's actions for generics, function types, references and for-each.
+//! The grammar's actions for declarators, generics, pointers, function types and for-each.
 
-use super::actions::Shape;
+use logos::Logos;
+
+use super::actions::{NOT_YET_KNOWN, Shape};
+use super::{Token, pointers, refusal};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::syntax::ast::*;
@@ -21,6 +24,99 @@ pub struct Parameters {
 }
 
 impl Builder<'_> {
+    pub fn first_declarator(&mut self, specifiers: Specifiers, declarator: Declarator) -> Declared {
+        let declarators = vec![self.declare(specifiers, declarator)];
+        // In `T *a, b` the `*` is only `a`'s.
+        let TypeName::Pointer(pointer) = specifiers.ty else { return Declared { specifiers, declarators } };
+        let shared = Specifiers { storage: specifiers.storage, hint: specifiers.hint, ..self.ast[pointer].pointee };
+        Declared { specifiers: shared, declarators }
+    }
+
+    pub fn next_declarator(&mut self, mut declared: Declared, stars: Option<Span>, declarator: Declarator) -> Declared {
+        let shared = declared.specifiers;
+        let own = stars.map_or(shared, |stars| Specifiers { span: shared.span, ..self.pointer(shared, stars) });
+        declared.declarators.push(self.declare(own, declarator));
+        declared
+    }
+
+    /// Gives a declarator its specifiers.
+    fn declare(&mut self, mut specifiers: Specifiers, mut declarator: Declarator) -> Declarator {
+        let is_alias = specifiers.storage == Some(Storage::Typedef);
+        if let (true, Declarator::Prototype(function)) = (is_alias, declarator) {
+            let Function { name, ref parameters, is_variadic, header, .. } = self.ast[function];
+            let parameters = Parameters { variables: parameters.clone(), is_variadic, end: header.end };
+            self.refuse_generic_alias(function);
+            declarator = self.function_pointer(header.start, parameters, Shape::named(name), header.end);
+        }
+        if let Declarator::Variable(id) = declarator {
+            let Variable { specifiers: own, name, is_reference, initializer, span, .. } = self.ast[id];
+            if is_alias && (is_reference || initializer.is_some()) {
+                let message = "a `typedef` only names a type, so it has no `&` and no value";
+                self.diagnostics.report(Diagnostic::new(Code::BadDeclaration, span, message));
+                (self.ast.variables[id].is_reference, self.ast.variables[id].initializer) = (false, None);
+            }
+            if let TypeName::Function(ty) = own.ty {
+                self.ast.function_types[ty].result = Specifiers { storage: None, hint: None, ..specifiers };
+                (specifiers.ty, specifiers.is_const) = (if is_alias { own.ty } else { TypeName::Error }, false);
+                if !is_alias {
+                    self.diagnostics.report(refusal::function_pointer(span));
+                }
+            }
+            // The name may have been meant as a type.
+            if specifiers.ty == TypeName::Error {
+                self.ast.damaged_names.extend(name.map(|name| name.symbol));
+            }
+        }
+        self.specify(specifiers, declarator);
+        declarator
+    }
+
+    fn refuse_generic_alias(&mut self, function: FunctionId) {
+        if let Some(first) = self.ast[function].type_parameters.first() {
+            self.diagnostics.report(Diagnostic::new(Code::BadDeclaration, first.span, "a `typedef` cannot be generic"));
+        }
+    }
+
+    /// `(*name)(parameters)`, whose result is known once the declarator has its specifiers.
+    pub fn function_pointer(&mut self, start: u32, parameters: Parameters, shape: Shape, end: u32) -> Declarator {
+        let ty = self.function_type(start, NOT_YET_KNOWN, parameters);
+        let variable = self.variable(start, shape, end);
+        self.ast.variables[variable].specifiers.ty = ty;
+        Declarator::Variable(variable)
+    }
+
+    fn function_type(&mut self, start: u32, result: Specifiers, parameters: Parameters) -> TypeName {
+        let Parameters { variables: parameters, is_variadic, end } = parameters;
+        TypeName::Function(self.ast.function_types.alloc(FunctionType {
+            result,
+            parameters,
+            is_variadic,
+            span: Span::new(start, end),
+        }))
+    }
+
+    /// Refuses a pointer that can be no handle, whatever the names stand for.
+    pub fn pointer(&mut self, pointee: Specifiers, stars: Span) -> Specifiers {
+        let words = || Token::lexer(self.file.slice(stars)).flatten();
+        let (is_const, is_double) =
+            (words().any(|it| it == Token::Const), words().filter(|&it| it == Token::Star).count() > 1);
+        let is_refused = match pointee.ty {
+            TypeName::Primitive(primitive) => primitive != Primitive::Void,
+            ty => ty == TypeName::Error,
+        };
+        let ty = if is_refused || is_double {
+            if !self.diagnostics.is_full() {
+                self.diagnostics.report(pointers::pointer_type(self.file, pointee.span, stars));
+            }
+            TypeName::Error
+        } else {
+            let star = Span::new(stars.start, stars.end.min(stars.start + 1));
+            let pointee = Specifiers { storage: None, hint: None, ..pointee };
+            TypeName::Pointer(self.ast.pointers.alloc(Pointer { pointee, star }))
+        };
+        Specifiers { ty, is_const, span: pointee.span.to(stars), ..pointee }
+    }
+
     pub fn instance(&mut self, name: Name, arguments: Vec<Specifiers>, end: u32) -> TypeName {
         let span = Span::new(name.span.start, end);
         TypeName::Instance(self.ast.instances.alloc(Instance { name, arguments: arguments.into(), span }))
@@ -79,10 +175,8 @@ impl Builder<'_> {
         shape: Shape,
         end: u32,
     ) -> VariableId {
-        let Parameters { variables: parameters, is_variadic, end: type_end } = parameters;
-        let span = Span::new(result.span.start, type_end);
-        let ty = self.ast.function_types.alloc(FunctionType { result, parameters, is_variadic, span });
-        self.lone_variable(Specifiers { ty: TypeName::Function(ty), is_const: false, ..result }, false, shape, end)
+        let ty = self.function_type(result.span.start, result, parameters);
+        self.lone_variable(Specifiers { ty, is_const: false, ..result }, false, shape, end)
     }
 
     /// A declarator that has a `&` before it.
@@ -108,7 +202,7 @@ impl Builder<'_> {
         collection: ExprId,
         body: StmtId,
     ) -> StmtKind {
-        let Declared { specifiers, declarators } = declared;
+        let declarators = declared.declarators;
         let span_of = |declarator| match declarator {
             Declarator::Variable(variable) => self.ast[variable].span,
             Declarator::Prototype(function) => self.ast[function].header,
@@ -116,7 +210,7 @@ impl Builder<'_> {
         let error = |span, message| Diagnostic::new(Code::BadDeclaration, span, message);
         let error = match declarators[..] {
             [Declarator::Variable(first)] if self.ast[first].name.is_some_and(|it| it.span == self.ast[first].span) => {
-                self.specify(specifiers, Declarator::Variable(first));
+                self.ast.variables[first].specifiers = self.without_typedef(self.ast[first].specifiers);
                 return StmtKind::ForEach { first, second, collection, body };
             }
             [_, untyped, ..] => error(span_of(untyped), "each variable of this loop needs a type of its own").suggest(

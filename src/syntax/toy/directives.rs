@@ -10,7 +10,8 @@
 use logos::Logos;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Token, literal, raw_tokens};
+use super::macros::{Macro, is_outside_name};
+use super::{Token, raw_tokens};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::source::{SourceFile, Span};
 use crate::syntax::ast::*;
@@ -20,8 +21,8 @@ use crate::syntax::vocabulary::{Class, Role, role};
 const STANDARD_HEADERS: &str = "assert.h ctype.h errno.h float.h inttypes.h limits.h math.h stdbool.h stddef.h \
                                 stdint.h stdio.h stdlib.h string.h time.h";
 
-/// The error for a directive, with a fix that is only suggested.
-pub fn refusal(file: &SourceFile, span: Span) -> Diagnostic {
+/// The error for a directive, with a fix that is only suggested. `known` has the program so far.
+pub fn refusal(known: &Ast, file: &SourceFile, span: Span) -> Diagnostic {
     let refusal = Diagnostic::new(Code::Preprocessor, span, "Toy has no preprocessor");
     match split(file.slice(span)) {
         ("include", header) if header.starts_with('<') => {
@@ -32,11 +33,15 @@ pub fn refusal(file: &SourceFile, span: Span) -> Diagnostic {
         ("include", header) => {
             refusal.suggest("use `import`", span, format!("import {}", header.replace(".h\"", ".toy\"")))
         }
-        ("define", definition) => match Constant::defined_by(definition) {
-            Some(Constant { ty, name, value, comments }) => {
-                refusal.suggest("use a constant", span, format!("const {ty} {name} = {value};{comments}"))
+        ("define", definition) => match Macro::defined_by(definition).and_then(|it| it.replacement(known)) {
+            Some(constant) if constant.starts_with("const") => refusal.suggest("use a constant", span, constant),
+            Some(function) => {
+                let header = function.split(" {").next().unwrap_or_default();
+                refusal.suggest(format!("use a function, `{header}`"), span, &function)
             }
-            None => refusal.help("use a `const` for a value, and a function for a macro"),
+            None => refusal.help(
+                "use a `const` for a value, and a function for a macro; with `int& n` it can change its argument",
+            ),
         },
         ("if" | "ifdef" | "ifndef" | "elif" | "else" | "endif" | "undef" | "pragma" | "error", _) => {
             refusal.help("use `if` for a choice; a file needs no guard, since it is imported only once")
@@ -52,10 +57,6 @@ fn split(directive: &str) -> (&str, &str) {
     (word, rest.trim_start())
 }
 
-fn is_outside_name(letter: char) -> bool {
-    !letter.is_alphanumeric() && letter != '_'
-}
-
 /// A directive with its line end, if it has the line to itself.
 fn whole_line(file: &SourceFile, span: Span) -> Span {
     let range = file.range_of(span);
@@ -64,41 +65,15 @@ fn whole_line(file: &SourceFile, span: Span) -> Span {
     if before.is_empty() || before.ends_with('\n') { file.span_of(before.len()..range.end + line_end) } else { span }
 }
 
-/// The parts of `#define NAME literal`. The literal may have a sign, and be in parentheses.
-struct Constant<'a> {
-    ty: &'static str,
-    name: &'a str,
-    value: &'a str,
-    comments: &'a str,
-}
-
-impl<'a> Constant<'a> {
-    fn defined_by(definition: &'a str) -> Option<Self> {
-        use Token::*;
-        let mut tokens: Vec<_> = Token::lexer(definition).spanned().collect();
-        while tokens.pop_if(|(token, _)| *token == Ok(Comment)).is_some() {}
-        let [(Ok(Name), name), value @ ..] = &tokens[..] else { return None };
-        let (start, end) = (value.first()?.1.start, value.last()?.1.end);
-        let mut inner = value;
-        while let [(Ok(OpenParen), _), rest @ .., (Ok(CloseParen), _)] = inner {
-            inner = rest;
-        }
-        let ([(_, literal)] | [(Ok(Plus | Minus), _), (Ok(Number), literal)]) = inner else { return None };
-        // With no space, `F(1)` would be a macro with a parameter.
-        let ty = literal::type_of(&definition[literal.clone()]).filter(|_| start > name.end)?;
-        Some(Self { ty, name: &definition[name.clone()], value: &definition[start..end], comments: &definition[end..] })
-    }
-
-    /// Whether the constant means what the macro does, when it is used in this way.
-    fn suits(&self, usage: Usage) -> bool {
-        match usage {
-            Usage::Place => false,
-            Usage::TextArgument => true,
-            Usage::Value => self.ty != "string",
-            Usage::SizeOf => !matches!(self.ty, "string" | "char" | "bool"),
-            // To C, the macro's sign or parenthesis may continue the line before.
-            Usage::StartOfStatement => self.ty != "string" && !self.value.starts_with(['+', '-', '(']),
-        }
+/// Whether a constant means what the macro does, when it is used in this way.
+fn suits(defined: &Macro, ty: &str, usage: Usage) -> bool {
+    match usage {
+        Usage::Place => false,
+        Usage::TextArgument => true,
+        Usage::Value => ty != "string",
+        Usage::SizeOf => !matches!(ty, "string" | "char" | "bool" | "auto"),
+        // To C, the macro's sign or parenthesis may continue the line before.
+        Usage::StartOfStatement => ty != "string" && !defined.body.starts_with(['+', '-', '(']),
     }
 }
 
@@ -121,7 +96,10 @@ pub fn confirm_fixes(ast: &Ast, files: &[(&SourceFile, &[StmtId])], diagnostics:
         for span in free_standing_directives(ast, file, statements) {
             match split(file.slice(span)) {
                 ("include", header) if is_standard_header(header) => diagnostics.confirm_fix(span),
-                ("define", definition) => constants.extend(Constant::defined_by(definition).map(|it| (it, span, file))),
+                ("define", definition) if diagnostics.has_error_in(span) => {
+                    let defined = Macro::defined_by(definition).filter(|it| !it.is_like_function());
+                    constants.extend(defined.and_then(|it| Some((it.constant_type(ast)?, it, span, file))));
+                }
                 _ => {}
             }
         }
@@ -130,24 +108,66 @@ pub fn confirm_fixes(ast: &Ast, files: &[(&SourceFile, &[StmtId])], diagnostics:
         return;
     }
     let (mentions, usages) = (mentions(files), usages(ast));
-    for (constant, directive, file) in constants {
+    let globals = constant_globals(ast, files);
+    for (ty, constant, directive, file) in constants {
         let keeps_meaning = |mention: &Span| {
             let is_in_scope = directive.end <= mention.start && mention.end <= file.span().end;
-            let is_suited = usages.get(&mention.start).is_some_and(|&usage| constant.suits(usage));
+            let is_suited = usages.get(&mention.start).is_some_and(|&usage| suits(&constant, ty, usage));
             *mention == directive || (is_in_scope && is_suited && !ast.is_guessed(*mention))
         };
         // `NDEBUG` switches C's `assert` off, and `string` is needed as a type.
-        let is_special = matches!(constant.name, "NDEBUG" | "string" | "main")
-            || (constant.ty == "string" && is_string_a_name(&mentions, &usages));
-        if !is_special && mentions[constant.name].iter().all(keeps_meaning) {
+        let is_special =
+            matches!(constant.name, "NDEBUG" | "string" | "auto" | "main") || is_a_name(ty, &mentions, &usages);
+        // A name in the body must mean one constant everywhere: a global above the macro, or a built-in such as `INT_MAX`.
+        let is_one_constant = |name: &str| {
+            let declarations = mentions.get(name).into_iter().flatten().filter(|it| !usages.contains_key(&it.start));
+            match declarations.collect::<Vec<_>>()[..] {
+                [] => name.starts_with(char::is_uppercase) && name != "NULL",
+                [only] => globals.contains(only) && file.span().start <= only.start && only.end <= directive.start,
+                _ => false,
+            }
+        };
+        if !is_special && constant.names().all(is_one_constant) && mentions[constant.name].iter().all(keeps_meaning) {
             diagnostics.confirm_fix(directive);
         }
     }
 }
 
-/// Whether the program uses `string` as the name of a variable or a function.
-fn is_string_a_name(mentions: &FxHashMap<&str, Vec<Span>>, usages: &FxHashMap<u32, Usage>) -> bool {
-    mentions.get("string").is_some_and(|spans| spans.iter().any(|span| usages.contains_key(&span.start)))
+/// Where the enumerators and the `const` numbers outside every block are named.
+fn constant_globals(ast: &Ast, files: &[(&SourceFile, &[StmtId])]) -> FxHashSet<Span> {
+    let mut names = FxHashSet::default();
+    for &statement in files.iter().flat_map(|(_, statements)| *statements) {
+        let StmtKind::Declaration(declaration) = &ast[statement].kind else { continue };
+        if let TypeName::Enum(definition) = declaration.specifiers.ty {
+            names.extend(ast[definition].enumerators.iter().map(|it| it.name.span));
+        }
+        for &declarator in &declaration.declarators {
+            if let Declarator::Variable(variable) = declarator
+                && let Variable { specifiers, name: Some(name), dimensions, initializer: Some(value), .. } =
+                    &ast[variable]
+                && specifiers.is_const
+                && dimensions.is_empty()
+                && (matches!(specifiers.ty, TypeName::Primitive(_)) || is_auto_number(ast, specifiers.ty, *value))
+            {
+                names.insert(name.span);
+            }
+        }
+    }
+    names
+}
+
+/// `auto n = (1L << 40)`, as the fix for another macro writes it.
+fn is_auto_number(ast: &Ast, ty: TypeName, value: ExprId) -> bool {
+    matches!(ty, TypeName::Named(None, name) if ast.text(name.symbol) == "auto")
+        && matches!(
+            ast[ast.unparenthesized(value)].kind,
+            ExprKind::Binary(..) | ExprKind::Unary(..) | ExprKind::Cast(..)
+        )
+}
+
+/// Whether the program uses a word such as `string` as the name of a variable or a function.
+fn is_a_name(word: &str, mentions: &FxHashMap<&str, Vec<Span>>, usages: &FxHashMap<u32, Usage>) -> bool {
+    mentions.get(word).is_some_and(|spans| spans.iter().any(|span| usages.contains_key(&span.start)))
 }
 
 /// `<stdio.h>`, with nothing after it but comments.
@@ -229,6 +249,7 @@ fn usages(ast: &Ast) -> FxHashMap<u32, Usage> {
             ExprKind::SizeOf(operand) => note(operand, Usage::SizeOf),
             ExprKind::Index(array, _) => note(array, Usage::TextArgument),
             ExprKind::Increment(_, _, place)
+            | ExprKind::AddressOf(place)
             | ExprKind::Field(place, _)
             | ExprKind::Binary(Operator { kind: BinaryOp::Assign | BinaryOp::Update(_), .. }, place, _) => {
                 note(place, Usage::Place);

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::mistakes::error;
+use super::refusal;
 use super::semicolons::after_brackets;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::syntax::repair::{Context, Lexeme, Repair, lines_around};
@@ -330,11 +331,10 @@ fn lambda(context: &Context) -> Option<Repair> {
         start
     };
     let end = context.argument_end(head_end);
-    let error = Diagnostic::new(Code::WrongLanguage, context.span_of(start..end), "Toy has no lambdas");
-    let advice = "define a function above this, and pass its name; it can use the variables around it";
+    let error = refusal::lambda(context.span_of(start..end));
     let error = match named_function(context, line, start..end) {
-        Some(rewritten) => error.suggest(advice, context.span_of(line..end), rewritten),
-        None => error.help(advice),
+        Some(rewritten) => error.suggest(refusal::LAMBDA_ADVICE, context.span_of(line..end), rewritten),
+        None => error.help(refusal::LAMBDA_ADVICE),
     };
     Some(Repair::known(start..end, &[""], error).costing(1))
 }

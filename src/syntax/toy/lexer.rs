@@ -28,6 +28,7 @@ pub enum Token {
     #[token("const")] Const,
     #[token("static")] Static,
     #[token("extern")] Extern,
+    #[token("typedef")] Typedef,
     /// C's advice to the optimiser, which changes no meaning.
     #[token("inline")] #[token("register")] Hint,
 
@@ -97,7 +98,6 @@ pub enum Token {
     // C that Toy lacks. The grammar knows it, in order to say what to write instead.
     #[token("->")] Arrow,
     #[token("goto")] Goto,
-    #[token("typedef")] Typedef,
     #[token("union")] Union,
     #[token("volatile")] Volatile,
     #[token("#", directive)] Directive,
@@ -108,10 +108,15 @@ pub enum Token {
 
     /// Ends a statement that has no `;`. Made by `line_breaks`.
     LineBreak,
-    // The `<`, `>` and `&` of a type, where the grammar could not tell them from operators. Made by `line_breaks`.
+    // The `<`, `>`, `&` and `*` of a type, where the grammar could not tell them from operators. Made by `markers`.
     OpenAngle,
     CloseAngle,
     Reference,
+    Pointer,
+    /// The `&` that starts an argument.
+    Address,
+    /// Stands between `(Name)` and what it casts.
+    Cast,
 
     // Text that is no token. No rule accepts it, so the parser stops and `repair` says why.
     #[regex("[“”„‘’]", curly_quoted)] #[regex(r"\x1b\[[0-9;]*m")] Unknown,
@@ -132,6 +137,12 @@ impl Token {
     pub(super) fn is_number_word(self) -> bool {
         use Token::*;
         matches!(self, Bool | Char | Short | Int | Long | Float | Double | Signed | Unsigned)
+    }
+
+    /// Whether it can start an operand but not follow one, so that a `(Name)` before it is a cast.
+    pub(super) fn starts_cast_operand(self) -> bool {
+        use Token::*;
+        matches!(self, Name | Number | Character | String | True | False | SizeOf | Bang | Tilde)
     }
 
     /// Whether it can start a type, and so no expression.

@@ -11,22 +11,30 @@
 //!     x = 2
 //! ```
 //!
-//! Since it knows where statements start, it also tells the `<`, `>` and `&` of a type from operators.
+//! Since it knows where statements start, it is also where `markers` tells types from operators.
+
+mod markers;
 
 use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
 use super::Token::{self, *};
-use super::markers;
+use super::refusal::own_spelling;
 use crate::source::{SourceFile, Span};
 use crate::syntax::{MAX_NESTING, Start};
 
 /// What an open bracket holds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Inside {
-    /// `( )` or `[ ]` in an expression.
+    /// `[ ]`, or the `( )` after `if`, `while` or `switch`.
     Group,
+    /// The `( )` of a call of a name.
+    Arguments,
+    /// Any other `( )` in an expression.
+    Parentheses,
+    /// `(Name)`, once it is closed. It is a cast if an operand follows.
+    LoneName,
     /// The `( )` after `for`, the only one that may hold a `;`.
     ForHeader,
     /// The `( )` of a cast or `sizeof`. Braces after it are C's compound literal, which the grammar explains.
@@ -51,19 +59,10 @@ enum Returns {
     Value,
 }
 
-/// What a name can start, judging by the tokens before it.
-#[derive(Clone, Copy)]
-enum Starts {
-    Declaration,
-    /// A declaration or an expression.
-    Statement,
-    Operand,
-}
-
 pub struct LineBreaks<'a, I> {
     file: &'a SourceFile,
     tokens: I,
-    /// The token held back while the break before it is given out, or the second half of a `>>`.
+    /// The token held back while the break or the `Cast` before it is given out, or the second half of a `>>`.
     held: Option<(Token, Span)>,
     /// The last two tokens given out, the latest first.
     recent: [Token; 2],
@@ -125,10 +124,7 @@ impl<'a, I: Iterator<Item = (Token, Span)> + Clone> LineBreaks<'a, I> {
             Name | Const => !self.is_after_type_name(),
             OpenBrace if self.recent[0] == CloseParen => !matches!(self.closed, Inside::Parameters(_)),
             OpenBrace => self.recent[0] == Return || matches!(self.brace_holds(), Inside::Block(_)),
-            Plus | Minus => {
-                let after = &self.file.text[self.file.range_of(span).end..];
-                !after.starts_with(char::is_whitespace)
-            }
+            Plus | Minus => !self.text_after(span).starts_with(char::is_whitespace),
             Number | Character | True | False | SizeOf | OpenParen | Bang | Tilde | Increment | Decrement => true,
             Void | Struct | Enum | Static | Extern | Hint | Import | Typedef | Union | Volatile | Directive => true,
             Unknown | UnclosedQuote | UnclosedComment | ContinuedComment => true,
@@ -136,59 +132,21 @@ impl<'a, I: Iterator<Item = (Token, Span)> + Clone> LineBreaks<'a, I> {
         }
     }
 
+    fn text_after(&self, span: Span) -> &'a str {
+        &self.file.text[self.file.range_of(span).end..]
+    }
+
     fn is_after_type_name(&self) -> bool {
-        matches!(self.recent, [Name, Semicolon | LineBreak | OpenBrace | CloseBrace | Const | Static | Extern])
+        matches!(
+            self.recent,
+            [Name, Semicolon | LineBreak | OpenBrace | CloseBrace | Const | Static | Extern | Typedef]
+        ) && self.declared.is_none()
             && self.type_names.get_or_init(|| type_names(self.file)).contains(self.file.slice(self.last_span))
-    }
-
-    /// What the name that was just given out is the start of.
-    fn name_starts(&self) -> Starts {
-        match (self.recent[1], self.open.last()) {
-            (Const | Static | Extern | Hint | Typedef | Volatile, _) => Starts::Declaration,
-            (OpenParen | Comma, Some(Inside::Parameters(_))) | (_, Some(Inside::Angles(_) | Inside::StructAngles)) => {
-                Starts::Declaration
-            }
-            (Comma, Some(Inside::ForHeader)) if self.separator_precedes_type => Starts::Declaration,
-            (OpenParen, Some(Inside::ForHeader | Inside::Cast)) => Starts::Statement,
-            (Semicolon | LineBreak | OpenBrace | CloseBrace, _) if self.is_among_statements() => Starts::Statement,
-            (Colon, _) if self.is_among_statements() && self.separator_precedes_type => Starts::Statement,
-            _ => Starts::Operand,
-        }
-    }
-
-    /// Gives the token that stands for an operator if it is part of a type, and otherwise the operator.
-    fn mark(&mut self, operator: Token, span: Span) -> (Token, Span) {
-        let ahead = || self.tokens.clone().map(|(token, _)| token);
-        let inside = self.open.last().copied();
-        let is_in_angles = matches!(inside, Some(Inside::Angles(_) | Inside::StructAngles));
-        match operator {
-            Greater if is_in_angles => (CloseAngle, span),
-            ShiftRight if is_in_angles => {
-                let middle = span.end.min(span.start + 1);
-                self.held = Some((Greater, Span::new(middle, span.end)));
-                (CloseAngle, Span::new(span.start, middle))
-            }
-            Less | Ampersand if self.recent[0] == Name => match (operator, self.name_starts()) {
-                (Less, Starts::Declaration) => (OpenAngle, span),
-                (Less, _) if self.declared.is_some() => (OpenAngle, span),
-                (Less, Starts::Statement) if markers::opens_type(ahead(), inside == Some(Inside::Cast)) => {
-                    (OpenAngle, span)
-                }
-                (Ampersand, Starts::Statement)
-                    if inside == Some(Inside::Fields)
-                        || markers::starts_reference(ahead(), inside == Some(Inside::ForHeader)) =>
-                {
-                    (Reference, span)
-                }
-                _ => (operator, span),
-            },
-            _ => (operator, span),
-        }
     }
 
     /// Takes note of a token that is about to be given out.
     fn pass(&mut self, token: Token, span: Span) -> (Token, Span) {
-        let (token, span) = if matches!(token, Less | Greater | ShiftRight | Ampersand) {
+        let (token, span) = if matches!(token, Less | Greater | ShiftRight | Ampersand | Star) {
             self.mark(token, span)
         } else {
             (token, span)
@@ -241,25 +199,28 @@ impl<'a, I: Iterator<Item = (Token, Span)> + Clone> LineBreaks<'a, I> {
         self.declared = match token {
             Void => Some(Returns::Nothing),
             _ if token.is_number_word() || matches!(token, Struct | Enum) => {
-                if matches!(self.recent, [OpenParen, before] if !matches!(before, Name | CloseAngle) && !is_statement_keyword(before))
-                    && let Some(inside @ Inside::Group) = self.open.last_mut()
+                if self.recent[0] == OpenParen
+                    && let Some(inside @ Inside::Parentheses) = self.open.last_mut()
                 {
                     *inside = Inside::Cast;
                 }
                 Some(Returns::Value)
             }
             Star if self.recent[0] == OpenParen => {
-                if let Some(inside @ (Inside::Group | Inside::Parameters(_))) = self.open.last_mut() {
+                if let Some(inside @ (Inside::Arguments | Inside::Parentheses | Inside::Parameters(_))) =
+                    self.open.last_mut()
+                {
                     *inside = Inside::FunctionName;
                 }
                 None
             }
             CloseAngle if self.closed == Inside::Angles(Returns::Nothing) => Some(Returns::Nothing),
-            CloseAngle | Reference => Some(Returns::Value),
+            Star => self.declared.map(|_| Returns::Value),
+            CloseAngle | Reference | Pointer => Some(Returns::Value),
             Ampersand => self.declared.or((self.recent == [Name, Const]).then_some(Returns::Value)),
             CloseBrace if self.can_end => Some(Returns::Value),
-            Const | Static | Extern | Hint if self.recent[0] != Name => self.declared,
-            Const | Static | Extern | Hint => Some(Returns::Value),
+            Const | Static | Extern | Hint | Typedef if self.recent[0] != Name => self.declared,
+            Const | Static | Extern | Hint | Typedef => Some(Returns::Value),
             Name if self.recent[0] == Name => Some(Returns::Value),
             Name => self.declared,
             _ => None,
@@ -274,7 +235,9 @@ impl<'a, I: Iterator<Item = (Token, Span)> + Clone> LineBreaks<'a, I> {
             (OpenAngle, [_, Struct]) => Inside::StructAngles,
             (OpenAngle, _) => Inside::Angles(self.declared.unwrap_or(Returns::Value)),
             (OpenParen, [CloseParen, _]) if self.closed == Inside::FunctionName => Inside::Parameters(Returns::Value),
-            (OpenParen, [Name | CloseAngle, _]) => self.declared.map_or(Inside::Group, Inside::Parameters),
+            (OpenParen, [Name | CloseAngle, _]) => self.declared.map_or(Inside::Arguments, Inside::Parameters),
+            (OpenParen, [If | While | Switch | CloseBracket, _]) => Inside::Group,
+            (OpenParen, _) => Inside::Parentheses,
             _ => Inside::Group,
         };
         if bracket == OpenBrace && matches!(inside, Inside::Block(_)) {
@@ -290,6 +253,9 @@ impl<'a, I: Iterator<Item = (Token, Span)> + Clone> LineBreaks<'a, I> {
         }
         let matches = |inside: &mut Inside| is_group(*inside) != (bracket == CloseBrace);
         self.closed = self.open.pop_if(matches).unwrap_or(Inside::Group);
+        if self.closed == Inside::Parentheses && self.recent == [Name, OpenParen] {
+            self.closed = Inside::LoneName;
+        }
         !matches!(self.closed, Inside::Block(_))
     }
 
@@ -345,6 +311,10 @@ impl<I: Iterator<Item = (Token, Span)> + Clone> Iterator for LineBreaks<'_, I> {
                     self.held = Some((token, span));
                     return Some(self.line_break());
                 }
+                _ if self.recent[0] == CloseParen && self.closed == Inside::LoneName && self.follows_cast(token) => {
+                    self.held = Some((token, span));
+                    return Some(self.pass(Cast, self.last_span.after()));
+                }
                 _ => return Some(self.pass(token, span)),
             }
         }
@@ -352,7 +322,7 @@ impl<I: Iterator<Item = (Token, Span)> + Clone> Iterator for LineBreaks<'_, I> {
     }
 }
 
-/// The names of a file's structs and enums, but for those that it also gives to a number.
+/// The names of a file's structs, enums and aliases, but for those that it also gives to a number.
 fn type_names(file: &SourceFile) -> FxHashSet<&str> {
     let tokens: Vec<_> = super::raw_tokens(file).filter(|(token, _)| !matches!(token, Newline | Comment)).collect();
     let names_after = |is_wanted: fn(Token) -> bool| -> FxHashSet<_> {
@@ -364,7 +334,29 @@ fn type_names(file: &SourceFile) -> FxHashSet<&str> {
     };
     let mut tags = names_after(|token| matches!(token, Struct | Enum));
     tags.insert("string");
-    &tags - &names_after(Token::is_number_word)
+    tags.extend(names_after(|_| true).into_iter().filter(|name| name.ends_with("_t") && own_spelling(name).is_some()));
+    &(&tags - &names_after(Token::is_number_word)) | &aliases(file)
+}
+
+/// The names that end a `typedef`.
+fn aliases(file: &SourceFile) -> FxHashSet<&str> {
+    let (mut names, mut open_braces, mut last) = (FxHashSet::default(), None, None);
+    for (token, span) in super::raw_tokens(file) {
+        match (token, open_braces) {
+            (Typedef, _) => (open_braces, last) = (Some(0), None),
+            (OpenBrace, Some(open)) => open_braces = Some(open + 1),
+            (CloseBrace, Some(open @ 1..)) => open_braces = Some(open - 1),
+            (Semicolon | Newline, Some(0)) if last.is_some() => {
+                names.extend(last);
+                open_braces = None;
+            }
+            _ => {}
+        }
+        if token != Comment {
+            last = (token == Name).then(|| file.slice(span));
+        }
+    }
+    names
 }
 
 fn is_group(inside: Inside) -> bool {

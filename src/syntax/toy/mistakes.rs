@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use super::habits::HABITS;
 use super::semicolons::missing_semicolon;
-use super::{Token, directives, refusal};
+use super::{Token, directives, pointers, refusal};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{SourceFile, Span};
+use crate::syntax::ast::Ast;
 use crate::syntax::repair::{Context, Dialect, Lexeme, Repair};
 use crate::syntax::vocabulary::Role;
 
@@ -40,8 +41,10 @@ fn idioms(context: &Context) -> Vec<Repair> {
         lone_else,
         else_if,
         else_with_condition,
-        named_cast,
-        function_pointer,
+        compound_literal,
+        cast_before_increment,
+        misread_star,
+        array_pointer,
         foreign_function,
         untyped_extern,
         misplaced_directive,
@@ -155,33 +158,52 @@ fn else_with_condition(context: &Context) -> Option<Repair> {
     (context.text(at) == "else" && context.text(at + 1) == "(").then(|| Repair::append(at + 1, "if", error))
 }
 
-/// `(Colour)x`, `(Point){1, 2}` and `(Point *)p`.
-fn named_cast(context: &Context) -> Option<Repair> {
+/// `(Point){1, 2}`
+fn compound_literal(context: &Context) -> Option<Repair> {
     let at = context.at;
     let open = at.checked_sub(3).filter(|&open| context.text(open) == "(" && context.is(open + 1, Lexeme::is_name))?;
     let is_call_or_header =
         open > 0 && (context.is(open - 1, Lexeme::is_name) || matches!(context.text(open - 1), "if" | "while"));
-    let (name, span) = (context.text(open + 1), context.span(open).to(context.span(at - 1)));
-    match (context.text(at - 1), context.text(at)) {
-        _ if is_call_or_header => None,
-        ("*", ")") => Some(Repair::known(open..at + 1, &[], refusal::pointer_type(context.span(at - 1)))),
-        (")", "{") if context.statement_start(open) < open => {
-            let close = (at..context.line_end(at)).find(|&close| context.text(close) == "}")?;
-            Some(Repair::known(open..close + 1, &[""], refusal::compound_literal(span)))
-        }
-        (")", _) if context.is(at, Lexeme::is_operand) => {
-            Some(Repair::known(open..at, &[], refusal::named_cast(name, span)))
-        }
-        _ => None,
-    }
+    let is_literal = context.text(at - 1) == ")" && context.text(at) == "{" && context.statement_start(open) < open;
+    let close = (at..context.line_end(at)).find(|&close| context.text(close) == "}")?;
+    (is_literal && !is_call_or_header)
+        .then(|| Repair::known(open..close + 1, &[""], refusal::compound_literal(context.span_of(open..at))))
 }
 
-/// `int (*compare)(int, int)`
-fn function_pointer(context: &Context) -> Option<Repair> {
-    let at = context.at;
-    let is_pointer = [context.text(at), context.text(at + 1), context.text(at + 3)] == ["(", "*", ")"];
-    let end = (at + 4..context.line_end(at)).find(|&close| is_pointer && matches!(context.text(close), ")" | "]"))?;
-    Some(Repair::known(at..end + 1, &[""], refusal::function_pointer(context.span(at + 1))))
+/// `(Cents)++n`
+fn cast_before_increment(context: &Context) -> Option<Repair> {
+    let (at, open) = (context.at, context.at.checked_sub(4)?);
+    let is_cast = matches!([0, 2, 3].map(|offset| context.text(open + offset)), ["(", ")", "++" | "--"])
+        && context.is(open + 1, Lexeme::is_name)
+        && !(open > 0 && context.is(open - 1, |before| before.is_name() && !context.is(open, Lexeme::starts_line)));
+    let error = is_cast.then(|| pointers::cast_before_operator(context.file, context.span_of(open..open + 3)))??;
+    // In `(n)++ m = 1`, a `;` may be missing.
+    let error = error.certain_only_if(context.gap_before(at) == context.span(at).before());
+    Some(Repair::known(open..open + 3, &[], error))
+}
+
+/// `n *factorial(n - 1)` and `FILE * open_log(string path) {`, where the spacing of the `*` misleads.
+fn misread_star(context: &Context) -> Option<Repair> {
+    let star = context.statement_start(context.at.checked_sub(1)?) + 1;
+    let names = [star - 1, star + 1];
+    if context.text(star) != "*" || star >= context.at || !names.iter().all(|&at| context.is(at, Lexeme::is_name)) {
+        return None;
+    }
+    let is_spaced = |at: usize| context.gap_before(at) != context.span(at).before();
+    let (replacement, error, cost): (&[_], _, _) = if is_spaced(star) == is_spaced(star + 1) {
+        (&[], pointers::spaced_as_product(context.file, context.span(star)), 13)
+    } else {
+        (&["/"], pointers::spaced_as_handle(context.file, context.span(star)), 5)
+    };
+    Some(Repair::known(star..star + 1, replacement, error).costing(cost))
+}
+
+/// `int (*rows)[3]`
+fn array_pointer(context: &Context) -> Option<Repair> {
+    let open = context.at.checked_sub(4)?;
+    let is_pointer = [0, 1, 3, 4].map(|offset| context.text(open + offset)) == ["(", "*", ")", "["];
+    let error = refusal::no_pointers(context.span(open + 1)).help("take the rows as an array, as in `int grid[][3]`");
+    is_pointer.then(|| Repair::omit(open..context.at, |at| at != open + 2, error))
 }
 
 /// `def square(x) x * x`, with whatever is indented under it.
@@ -205,10 +227,8 @@ fn foreign_function(context: &Context) -> Option<Repair> {
 
 /// `extern sin(x)`
 fn untyped_extern(context: &Context) -> Option<Repair> {
-    let start = context
-        .at
-        .checked_sub(2)
-        .filter(|&start| context.text(start) == "extern" && context.text(context.at) == "(")?;
+    let start =
+        context.at.checked_sub(3).filter(|&start| context.text(start) == "extern" && context.text(start + 2) == "(")?;
     let error = Diagnostic::new(
         Code::WrongLanguage,
         context.span(start + 1),
@@ -221,7 +241,8 @@ fn untyped_extern(context: &Context) -> Option<Repair> {
 /// A `#` line where no statement can stand, as among a struct's fields.
 fn misplaced_directive(context: &Context) -> Option<Repair> {
     let line = Some(context.text(context.at)).filter(|line| line.starts_with('#'))?;
-    let Diagnostic { code, message, primary, .. } = directives::refusal(context.file, context.span(context.at));
+    let Diagnostic { code, message, primary, .. } =
+        directives::refusal(&Ast::default(), context.file, context.span(context.at));
     let help =
         if line.starts_with("# ") { "a comment starts with `//`" } else { "use a `const`, outside these brackets" };
     Some(Repair::known(context.at..context.at + 1, &[], Diagnostic::new(code, primary.span, message).help(help)))

@@ -2,45 +2,19 @@
 
 use super::Token;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::source::{SourceFile, Span};
+use crate::source::Span;
 
 fn missing(span: Span, feature: &str, instead: &str) -> Diagnostic {
     Diagnostic::new(Code::MissingCFeature, span, format!("Toy has no {feature}")).help(instead)
 }
 
-fn no_pointers(span: Span) -> Diagnostic {
+pub(super) fn no_pointers(span: Span) -> Diagnostic {
     Diagnostic::new(Code::Pointer, span, "Toy has no pointers")
-}
-
-pub fn pointer_type(span: Span) -> Diagnostic {
-    no_pointers(span)
-        .help("take one value by reference (`int& n`), several as an array (`int a[]`), and text as a `string`")
-}
-
-/// `char *name`, and `char **argv` or `char *argv[]`.
-pub fn text_pointer(file: &SourceFile, specifiers: Span, stars: Span) -> Diagnostic {
-    let rest = file.slice(Span::new(stars.end, file.span().end));
-    if file.slice(stars).matches('*').count() > 1 || rest.trim_start().starts_with("argv") {
-        return no_pointers(stars)
-            .help("a list of texts is a `string` array; the program's arguments are `int main(string args[])`");
-    }
-    let replacement =
-        if rest.starts_with(|letter: char| letter.is_alphabetic() || letter == '_') { "string " } else { "string" };
-    no_pointers(stars).suggest("text is a `string`, or a `char` array if it changes", specifiers.to(stars), replacement)
 }
 
 pub fn function_pointer(star: Span) -> Diagnostic {
     no_pointers(star)
         .help("only a parameter can be a function; to keep a choice of functions, store an enum and `switch` on it")
-}
-
-/// `(Colour)x`
-pub fn named_cast(name: &str, span: Span) -> Diagnostic {
-    let error = Diagnostic::new(Code::MissingCFeature, span, "only a built-in type can stand alone in a cast");
-    match own_spelling(name) {
-        Some(ty) => error.suggest(format!("write `({ty})`"), span, format!("({ty})")),
-        None => error.help(format!("for an enum write `(enum {name})`, or nothing; to multiply, write `*`")),
-    }
 }
 
 /// How Toy spells a type that C's headers or other languages name.
@@ -61,7 +35,11 @@ pub fn own_spelling(name: &str) -> Option<&'static str> {
 }
 
 pub fn address_of(ampersand: Span) -> Diagnostic {
-    no_pointers(ampersand).suggest("a reference parameter (`int& n`) takes the variable itself", ampersand, "")
+    no_pointers(ampersand).suggest(
+        "`&` can only start a whole argument; to give a place another name, write `int& n = place`",
+        ampersand,
+        "",
+    )
 }
 
 pub fn dereference(star: Span) -> Diagnostic {
@@ -69,14 +47,17 @@ pub fn dereference(star: Span) -> Diagnostic {
 }
 
 pub fn arrow(span: Span) -> Diagnostic {
-    no_pointers(span).suggest("a field is reached with `.`, also through a reference", span, ".")
+    no_pointers(span).suggest("a field is reached with `.`, also through a reference (`Point& p`)", span, ".")
+}
+
+pub const LAMBDA_ADVICE: &str = "define a function above this, and pass its name; it can use the variables around it";
+
+pub fn lambda(span: Span) -> Diagnostic {
+    Diagnostic::new(Code::WrongLanguage, span, "Toy has no lambdas")
 }
 
 pub fn keyword(word: Token, span: Span) -> Diagnostic {
     match word {
-        Token::Typedef => {
-            missing(span, "`typedef`", "a struct or enum goes by its own name: `struct Point { .. }`, then `Point p`")
-        }
         Token::Union => {
             missing(span, "unions", "use a struct, with an enum field that says which of the others is in use")
         }

@@ -21,8 +21,7 @@ pub struct Words {
     is_const: bool,
     has_hint: bool,
     is_contradictory: bool,
-    /// `typedef` or `volatile`.
-    refused: Option<Token>,
+    is_volatile: bool,
 }
 
 impl Words {
@@ -35,7 +34,8 @@ impl Words {
             Token::Extern => self.is_contradictory |= self.storage.replace(Storage::Extern).is_some(),
             Token::Const => self.is_const = true,
             Token::Hint => self.has_hint = true,
-            Token::Typedef | Token::Volatile => self.refused = Some(word),
+            Token::Typedef => self.is_contradictory |= self.storage.replace(Storage::Typedef).is_some(),
+            Token::Volatile => self.is_volatile = true,
             _ => self.is_contradictory |= self.base.replace(word).is_some(),
         }
         self
@@ -73,11 +73,10 @@ impl Builder<'_> {
         let span = Span::new(start, end);
         let hint = if words.has_hint { hint_in(self.file.slice(span)) } else { None };
         words.is_contradictory |= hint == Some(Hint::Register) && words.storage.is_some();
-        let ty = match (words.refused, named.or(words.primitive().map(TypeName::Primitive))) {
-            (None, Some(ty)) if !words.is_contradictory => ty,
-            (refused, _) => {
-                let problem = refused.map_or_else(|| self.bad_words(words, span), |word| refusal::keyword(word, span));
-                self.diagnostics.report(problem);
+        let ty = match named.or(words.primitive().map(TypeName::Primitive)) {
+            Some(ty) if !words.is_contradictory && !words.is_volatile => ty,
+            _ => {
+                self.diagnostics.report(self.bad_words(words, span));
                 self.mark_damaged(span);
                 TypeName::Error
             }
@@ -86,6 +85,9 @@ impl Builder<'_> {
     }
 
     fn bad_words(&self, words: Words, span: Span) -> Diagnostic {
+        if words.is_volatile {
+            return refusal::keyword(Token::Volatile, span);
+        }
         if words.base == Some(Token::Double) && words.longs == 1 {
             return Diagnostic::new(Code::MissingCFeature, span, "Toy has no `long double`").help("use `double`");
         }

@@ -83,7 +83,7 @@ fn numbers(types: &Types, ty: Type) -> Vec<(u64, Number)> {
             let (element, length) = (types[id].element, types[id].length.unwrap_or(0));
             (0..length).flat_map(|index| shifted(element, index * types.layout(element).size)).collect()
         }
-        _ => ty.number().map_or(vec![(0, Number::Long), (8, Number::Long)], |number| vec![(0, number)]),
+        _ => ty.scalar().map_or(vec![(0, Number::Long), (8, Number::Long)], |number| vec![(0, number)]),
     }
 }
 

@@ -67,9 +67,10 @@ impl Context<'_> {
                 (DefinitionKind::Function(function), self.program[function].signature.result)
             }
             Resolution::Type(ty) => (DefinitionKind::Type, ty),
+            Resolution::Opaque(pointee) => (DefinitionKind::Type, Type::Handle(pointee)),
             // A generic is recorded when it is checked with no arguments.
             Resolution::Generic(_) | Resolution::Invalid | Resolution::Item(_) => return,
-            Resolution::Builtin(_) | Resolution::Intrinsic(_) | Resolution::List => return,
+            Resolution::Builtin(_) | Resolution::Intrinsic(_) | Resolution::List | Resolution::Null => return,
         };
         self.record_definition(span, kind, ty, scope);
     }

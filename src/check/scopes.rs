@@ -9,7 +9,7 @@ use super::Builtin;
 use super::items::ItemId;
 use crate::source::Span;
 use crate::syntax::ast::Symbol;
-use crate::typed::{FunctionId, GlobalId, Intrinsic, LocalId, Number, Type};
+use crate::typed::{FunctionId, GlobalId, Intrinsic, LocalId, Number, Pointee, Type};
 
 /// As in C, `struct Point` and a variable `Point` do not clash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -43,6 +43,9 @@ pub enum Resolution {
     Enumerator(i64, Number),
     Function(FunctionId),
     Type(Type),
+    /// A struct that is never defined, which can be used only through a handle.
+    Opaque(Pointee),
+    Null,
     /// A generic function or struct.
     Generic(ItemId),
     /// The built-in `list`, which needs its type of element.

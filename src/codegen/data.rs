@@ -28,7 +28,7 @@ impl<'m> Unit<'m> {
     pub fn memory_type(&self, ty: Type) -> llvm::Type<'m> {
         let types = &self.plan.program.types;
         let (element, size) = (types.innermost(ty), types.layout(ty).size);
-        match element.number() {
+        match element.scalar() {
             Some(number) if ty == element => self.stored_type(Scalar::Number(number)),
             Some(number) if size <= u32::MAX.into() => {
                 self.module.array_type(self.memory_type(element), size / number.size())
@@ -175,7 +175,7 @@ impl<'m> Unit<'m> {
         let (Contents::Initial(data) | Contents::Constant(data)) = &global.contents else {
             unreachable!("it is defined here")
         };
-        match (&data[..], global.ty.number()) {
+        match (&data[..], global.ty.scalar()) {
             _ if data.iter().all(Datum::is_zero) || is_sparse(program, id) => {
                 self.module.const_zero(self.global_type(global.ty))
             }

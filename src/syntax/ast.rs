@@ -124,6 +124,11 @@ impl Ast {
         enumerator.name.span.to(enumerator.value.map_or(enumerator.name.span, |value| self[value].span))
     }
 
+    /// The `x` of an argument `&x`. Anything else stays as it is.
+    pub fn without_address(&self, argument: ExprId) -> ExprId {
+        if let ExprKind::AddressOf(place) = self[argument].kind { place } else { argument }
+    }
+
     /// The expression inside any parentheses.
     pub fn unparenthesized(&self, mut expr: ExprId) -> ExprId {
         while let ExprKind::Parenthesized(inner) = self[expr].kind {
@@ -371,6 +376,12 @@ pub struct Declaration {
     pub specifiers: Specifiers,
     pub declarators: Box<[Declarator]>,
     pub terminator: Terminator,
+}
+
+impl Declaration {
+    pub fn is_typedef(&self) -> bool {
+        self.specifiers.storage == Some(Storage::Typedef)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

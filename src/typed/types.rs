@@ -9,6 +9,7 @@ use crate::source::Span;
 pub type StructId = Idx<Struct>;
 pub type EnumId = Idx<Enum>;
 pub type ArrayId = Idx<Array>;
+pub type OpaqueId = Idx<Opaque>;
 pub type ListId = Idx<List>;
 pub type FunctionTypeId = Idx<FunctionType>;
 
@@ -27,6 +28,22 @@ pub enum Type {
     List(ListId),
     /// Only a parameter has this type.
     Function(FunctionTypeId),
+    /// A pointer through which nothing can be read. Its only constant is `NULL`, which is the integer 0.
+    Handle(Pointee),
+}
+
+/// What a handle points to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Pointee {
+    Void,
+    File,
+    Struct(OpaqueId),
+}
+
+/// A struct that is declared and never defined. As between C's files, its name is its identity.
+#[derive(Debug)]
+pub struct Opaque {
+    pub name: Box<str>,
 }
 
 impl Type {
@@ -36,6 +53,18 @@ impl Type {
     pub const LONG: Self = Self::Number(Number::Long);
     pub const SIZE: Self = Self::Number(Number::UnsignedLong);
     pub const DOUBLE: Self = Self::Number(Number::Double);
+    /// `void *`, which is the type of `NULL`.
+    pub const ANY_HANDLE: Self = Self::Handle(Pointee::Void);
+    pub const FILE: Self = Self::Handle(Pointee::File);
+
+    pub fn is_handle(self) -> bool {
+        matches!(self, Self::Handle(_))
+    }
+
+    /// The number that holds a value of this type. A handle is no number to a program, but is held in one.
+    pub fn scalar(self) -> Option<Number> {
+        if self.is_handle() { Some(Number::Long) } else { self.number() }
+    }
 
     pub fn number(self) -> Option<Number> {
         match self {
@@ -173,6 +202,8 @@ impl Layout {
 pub struct Types {
     pub structs: Arena<Struct>,
     pub enums: Arena<Enum>,
+    pub opaques: Arena<Opaque>,
+    opaque_ids: FxHashMap<Box<str>, OpaqueId>,
     arrays: Arena<Array>,
     array_ids: FxHashMap<Array, ArrayId>,
     lists: Arena<List>,
@@ -187,6 +218,19 @@ impl Types {
     pub fn array(&mut self, element: Type, length: Option<u64>) -> Type {
         let array = Array { element, length };
         Type::Array(*self.array_ids.entry(array).or_insert_with(|| self.arrays.alloc(array)))
+    }
+
+    pub fn opaque(&mut self, name: &str) -> Pointee {
+        let id = self.opaque_ids.entry(name.into()).or_insert_with(|| self.opaques.alloc(Opaque { name: name.into() }));
+        Pointee::Struct(*id)
+    }
+
+    pub fn pointee_name(&self, pointee: Pointee) -> &str {
+        match pointee {
+            Pointee::Void => "void",
+            Pointee::File => "FILE",
+            Pointee::Struct(id) => &self.opaques[id].name,
+        }
     }
 
     pub fn as_array(&self, ty: Type) -> Option<Array> {
@@ -226,7 +270,7 @@ impl Types {
 
     pub fn holds(&self, ty: Type) -> Holds {
         match ty {
-            Type::Error | Type::Void | Type::Number(_) | Type::Enum(..) | Type::Function(_) => Holds::Numbers,
+            Type::Error | Type::Void | Type::Number(_) | Type::Enum(..) | Type::Function(_) | Type::Handle(_) => Holds::Numbers,
             Type::String => Holds::Strings,
             Type::List(_) => Holds::Containers,
             Type::Struct(id) => self[id].holds,
@@ -276,6 +320,7 @@ impl Types {
             Type::Error | Type::Void => Layout::EMPTY,
             Type::Number(number) | Type::Enum(_, number) => Layout { size: number.size(), align: number.size() },
             Type::String | Type::Function(_) => Layout { size: 16, align: 8 },
+            Type::Handle(_) => Layout { size: 8, align: 8 },
             Type::List(_) => Layout { size: 32, align: 8 },
             Type::Struct(id) => self[id].layout,
             Type::Array(id) => {
@@ -299,6 +344,7 @@ impl Types {
             Type::Number(number) => number.name().into(),
             Type::Enum(id, _) => unnamed(&self[id].name, "enum"),
             Type::String => "string".into(),
+            Type::Handle(pointee) => format!("{} *", self.pointee_name(pointee)),
             Type::Struct(id) => unnamed(&self[id].name, "struct"),
             Type::List(id) => format!("list<{}>", self.name(self[id].element)),
             Type::Function(id) => {

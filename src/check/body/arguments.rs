@@ -1,6 +1,8 @@
 //! How each kind of parameter takes its argument.
 
 use super::BodyChecker;
+use super::handles::handle_converts;
+use super::places::ReadOnly;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::syntax::ast;
@@ -16,9 +18,12 @@ impl BodyChecker<'_> {
         is_for_c: bool,
     ) -> ExprId {
         if let Type::Function(wanted) = parameter.ty {
-            return self.pass_function(written, wanted, is_for_c);
+            return self.pass_function(self.ast.without_address(written), wanted, is_for_c);
         }
-        let argument = self.check_expected(written, parameter.ty);
+        let argument = match self.ast[written].kind {
+            ast::ExprKind::AddressOf(place) if parameter.is_reference => self.check_addressed(place, parameter.ty),
+            _ => self.check_expected(written, parameter.ty),
+        };
         let is_own = declared.is_some_and(|declared| !self.cx.sources.is_built_in(declared));
         let passed = self.pass(argument, parameter, self.ast[written].span).map_err(|error| match error.code {
             Code::NotWritable if is_own && parameter.ty.is_array() => {
@@ -27,6 +32,37 @@ impl BodyChecker<'_> {
             _ => error,
         });
         passed.unwrap_or_else(|error| self.refuse(self.with_declaration(*error, declared, "for this parameter")))
+    }
+
+    /// The `x` of an argument `&x`, which is never converted.
+    fn check_addressed(&mut self, written: ast::ExprId, wanted: Type) -> ExprId {
+        let (place, span) = (self.check_expr(written), self.ast[written].span);
+        let found = self.type_of(place);
+        if let Some(ReadOnly::NotAPlace) = self.read_only(place) {
+            let error = Diagnostic::new(Code::BadArgument, span, "`&` takes a variable, an element or a field");
+            self.refuse(error.label("this is just a value"))
+        } else if found != wanted && ![found, wanted].contains(&Type::Error) {
+            self.refuse(self.wrong_argument(found, wanted, span))
+        } else {
+            place
+        }
+    }
+
+    /// Reports an `&x` that stands where no reference is expected.
+    pub(super) fn refuse_address(&mut self, written: ast::ExprId, span: Span) -> ExprId {
+        let place = self.check_expected(written, Type::Error);
+        if self.type_of(place) == Type::Error {
+            return place;
+        }
+        let error = Diagnostic::new(Code::Pointer, span, "`&` stands only before an argument for a reference");
+        let source = |written: ast::ExprId| self.cx.sources.slice(self.ast[written].span);
+        self.refuse(match self.ast[written].kind {
+            ast::ExprKind::Index(array, index) => {
+                let slice = format!("{}[{}:]", source(array), source(index));
+                error.suggest(format!("for the elements from there on, write `{slice}`"), span, slice)
+            }
+            _ => error.suggest("Toy has no addresses; pass the value itself", span, source(written)),
+        })
     }
 
     pub(super) fn pass(
@@ -56,6 +92,7 @@ impl BodyChecker<'_> {
             _ if found == ty || ty == Type::Error => true,
             Type::Array(_) => types.element(found).is_some_and(|it| types.innermost(it) == types.innermost(ty)),
             _ if parameter.is_writable() => false,
+            Type::Handle(_) => found == Type::ANY_HANDLE || handle_converts(found, ty),
             _ => (found.number().is_some() && ty.number().is_some()) || self.is_copied_as(found, ty),
         }
     }

@@ -21,9 +21,9 @@ impl BodyChecker<'_> {
         self.constant(Constant::Text(text), Type::String, span)
     }
 
-    /// The zero of a number type, or the empty string.
+    /// The zero of a number type, `NULL`, or the empty string.
     pub(super) fn zero(&mut self, ty: Type, span: Span) -> ExprId {
-        match ty.number() {
+        match ty.scalar() {
             Some(number) => self.constant(Constant::zero(number), ty, span),
             None => self.string(b"", span),
         }

@@ -50,7 +50,7 @@ impl BodyChecker<'_> {
         let (first, rest) = arguments.split_first().expect("the library gives an argument");
         let subject = match intrinsic {
             Intrinsic::Take => self.check_writable(*first),
-            _ if intrinsic.writes_first_operand() => self.check_writable_list(*first),
+            _ if intrinsic.writes_first_operand() => self.check_writable_list(self.ast.without_address(*first)),
             Intrinsic::Stop => self.check_as(*first, Type::String),
             Intrinsic::Bytes => {
                 let text = self.check_value(*first);

@@ -1,6 +1,7 @@
 //! Getting a value of the type that its use needs.
 
 use super::BodyChecker;
+use super::handles::handle_advice;
 use super::places::slice_as_value;
 use crate::check::lints;
 use crate::diagnostic::{Code, Diagnostic};
@@ -35,7 +36,8 @@ impl BodyChecker<'_> {
                 Ok(self.convert(value, to))
             }
             _ if from == Type::Error || to == Type::Error => Ok(self.invalid(span)),
-            _ => self.copy_as(value, to).ok_or_else(|| match self.body[value].kind {
+            _ if from.is_handle() && to == Type::BOOL => Ok(self.handle_truth(value)),
+            _ => self.as_handle(value, to).or_else(|| self.copy_as(value, to)).ok_or_else(|| match self.body[value].kind {
                 ExprKind::Slice { .. } if from.is_array() && !matches!(to, Type::List(_)) => {
                     slice_as_value(span).into()
                 }
@@ -71,6 +73,7 @@ impl BodyChecker<'_> {
             Diagnostic::new(Code::TypeMismatch, span, format!("expected `{wanted_name}`, found `{found_name}`"));
         match (found, wanted) {
             (Type::Void, _) => error.label("this gives no value"),
+            (Type::Handle(_), _) | (_, Type::Handle(_)) => error.help(handle_advice(found, wanted)),
             (Type::String, Type::CHAR) => error.help("a character is written in single quotes, as in 'a'"),
             (Type::String, Type::Number(_)) => error.help("`atoi`, `atol` and `atof` read a number from text"),
             (Type::Number(_), Type::String) => error.help("`format` makes a string of a number or a character"),
@@ -87,30 +90,6 @@ impl BodyChecker<'_> {
     pub(super) fn warn_if_fraction_is_dropped(&mut self, value: ExprId, to: Number, span: Span) {
         if let Some(warning) = lints::dropped_fraction(self.cx.program, &self.body[value], to, span) {
             self.cx.report(warning);
-        }
-    }
-
-    pub(super) fn check_cast(&mut self, written_type: ast::VariableId, written: ast::ExprId, span: Span) -> ExprId {
-        let target = &self.ast[written_type];
-        let to = if target.dimensions.is_empty() {
-            self.check_base_type(target.specifiers)
-        } else {
-            self.check_variable_type(target).0
-        };
-        let value = self.check_operand(written);
-        let from = self.type_of(value);
-        match to {
-            _ if from == Type::Error || to == Type::Error => self.invalid(span),
-            Type::Void => self.add(ExprKind::Convert(value), to, span),
-            _ if from.number().is_some() && to.number().is_some() => {
-                let outcome = self.body.constant(value).zip(from.number()).zip(to.number());
-                let outcome = outcome.map(|((constant, from), to)| constant.convert(from, to));
-                self.fold(outcome, ExprKind::Convert(value), to, span)
-            }
-            _ => {
-                let message = format!("cannot cast `{}` to `{}`", self.cx.type_name(from), self.cx.type_name(to));
-                self.refuse(Diagnostic::new(Code::TypeMismatch, span, message).help("casts are between numbers"))
-            }
         }
     }
 
@@ -148,6 +127,7 @@ impl BodyChecker<'_> {
             Type::Error | Type::BOOL => value,
             _ if self.cx.syntax() == Syntax::Kaleidoscope => self.kaleidoscope_truth(value, span),
             ty if ty.number().is_some() => self.convert(value, Type::BOOL),
+            Type::Handle(_) => self.handle_truth(value),
             // As in C's `assert(n > 0 && "why")`.
             _ if matches!(self.ast[self.ast.unparenthesized(written)].kind, ast::ExprKind::String(_)) => {
                 self.constant(Constant::Integer(1), Type::BOOL, span)

@@ -31,6 +31,7 @@ impl BodyChecker<'_> {
 
     /// Checks an expression early, to learn its type. The next check of it gives the same.
     pub(super) fn peek(&mut self, written: ast::ExprId) -> Type {
+        let written = self.ast.without_address(written);
         let expr = self.check_expr(written);
         self.peeked.push((written, expr));
         self.type_of(expr)
@@ -59,6 +60,7 @@ impl BodyChecker<'_> {
             (&ast::ExprKind::Conditional { test, then, otherwise }, Type::List(_)) => {
                 with_room(|| self.check_conditional(test, [then, otherwise], Some(expected), span))
             }
+            (&ast::ExprKind::AddressOf(place), Type::Error) => self.check_expected(place, expected),
             (_, Type::Error) if self.names_function(written) => self.invalid(span),
             _ => self.check_expr(written),
         }
@@ -110,7 +112,7 @@ impl BodyChecker<'_> {
             }
             ast::ExprKind::String(ref text) => self.string(text, span),
             ast::ExprKind::List(_) => self.refuse_braces(written, None),
-            _ => with_room(|| self.check_compound(kind, span)),
+            _ => with_room(|| self.check_cast_read_as_call(written).unwrap_or_else(|| self.check_compound(kind, span))),
         }
     }
 
@@ -125,9 +127,7 @@ impl BodyChecker<'_> {
                     None => self.check_expr(inner),
                 }
             }
-            ast::ExprKind::AddressOf(_) => {
-                self.refuse(Diagnostic::new(Code::Pointer, span, "`&` before an argument is not supported yet"))
-            }
+            ast::ExprKind::AddressOf(place) => self.refuse_address(place, span),
             ast::ExprKind::Unary(op, operand) => self.check_unary(op, operand, span),
             ast::ExprKind::Increment(op, fixity, place) => self.check_increment(op, fixity, place, span),
             ast::ExprKind::Binary(operator, left, right) => self.check_binary(operator, left, right),
@@ -170,7 +170,8 @@ impl BodyChecker<'_> {
             Resolution::Generic(generic) if self.cx.pattern(generic).result.is_none() => {
                 self.refuse(wrong_kind("a type"))
             }
-            Resolution::Type(_) | Resolution::List => self.refuse(wrong_kind("a type")),
+            Resolution::Type(_) | Resolution::Opaque(_) | Resolution::List => self.refuse(wrong_kind("a type")),
+            Resolution::Null => self.zero(Type::ANY_HANDLE, name.span),
             Resolution::Function(_)
             | Resolution::Generic(_)
             | Resolution::Local(_)

@@ -88,7 +88,7 @@ impl BodyChecker<'_> {
             (false, _) => self.check_element_type(variable),
         };
         let is_read_only = items.are_keys || items.is_string(&self.body) || self.read_only(items.collection).is_some();
-        let is_const = variable.specifiers.is_const || (is_auto && variable.is_reference && is_read_only);
+        let is_const = self.cx.is_const(variable.specifiers) || (is_auto && variable.is_reference && is_read_only);
         let is_writable = variable.is_reference && !is_const;
         if is_writable && let Err(error) = self.lend_for_writing(items, ty, variable.span) {
             self.refuse(*error);

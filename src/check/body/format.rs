@@ -117,6 +117,7 @@ impl BodyChecker<'_> {
         match self.type_of(value) {
             Type::Error | Type::Void => return self.bad_operands("printf", &[value], span),
             Type::String => return self.print_line(sink, value, span),
+            Type::Handle(_) => value = self.handle_text(value, span),
             ty if self.is_text(ty) => value = self.list_as_array(value),
             ty if ty.is_aggregate() => {
                 let shown = self.add(ExprKind::Intrinsic(Intrinsic::Show, [value].into()), Type::String, span);

@@ -12,7 +12,7 @@ use crate::typed::*;
 
 impl BodyChecker<'_> {
     pub fn check_signature(mut self, written: &ast::Function) -> Signature {
-        let result = self.check_base_type(written.specifiers);
+        let result = self.check_result_type(written.specifiers);
         let result = if self.ast.is_guessed(written.header) { Type::Error } else { result };
         if written.is_variadic && written.body.is_some() {
             let error = Diagnostic::new(Code::BadDeclaration, written.name.span, "only a C function can take `...`");
@@ -24,9 +24,20 @@ impl BodyChecker<'_> {
         Signature { parameters, result, is_variadic: written.is_variadic, lengths: Box::new(self.body) }
     }
 
+    fn check_result_type(&mut self, written: ast::Specifiers) -> Type {
+        let (what, help) = match self.check_base_type(written) {
+            Type::Array(_) => ("an array", "return a `list`, or a struct that holds the array"),
+            Type::Function(_) => ("a function", "only a parameter can be a function, so that none outlives its scope"),
+            ty => return ty,
+        };
+        let error = Diagnostic::new(Code::BadDeclaration, written.span, format!("a function cannot return {what}"));
+        self.cx.report(error.help(help));
+        Type::Error
+    }
+
     /// The type of the parameter `double f(double)`.
     pub(super) fn check_function_type(&mut self, written: &ast::FunctionType) -> Type {
-        let result = self.check_base_type(written.result);
+        let result = self.check_result_type(written.result);
         let mut checker = BodyChecker::new(&mut self.cx, Owner::Signature);
         let parameters: Vec<_> = checker.scoped(written.span, |checker| {
             written.parameters.iter().map(|&id| checker.check_parameter(&checker.ast[id])).collect()
@@ -61,7 +72,7 @@ impl BodyChecker<'_> {
         if written.specifiers.storage.is_some() {
             self.cx.error(Code::BadDeclaration, written.specifiers.span, "a parameter cannot be `static` or `extern`");
         }
-        if written.is_reference && !written.dimensions.is_empty() {
+        if written.is_reference && (!written.dimensions.is_empty() || element.is_array()) {
             let message = "an array is always passed by reference, so it takes no `&`";
             self.cx.error(Code::BadDeclaration, written.span, message);
         }
@@ -82,7 +93,10 @@ impl BodyChecker<'_> {
             .map(|&dimension| if let Dimension::Fixed(length) = dimension { Some(length) } else { None })
             .collect();
         let ty = self.cx.array_type(element, &lengths, written.span);
-        let (span, is_const) = (written.name.map_or(written.span, |name| name.span), written.specifiers.is_const);
+        // An alias of an array brings dimensions of its own.
+        let of_alias = self.cx.program.types.dimensions(element).filter_map(|array| array.length);
+        let dimensions = dimensions.into_iter().chain(of_alias.map(Dimension::Fixed)).collect();
+        let (span, is_const) = (written.name.map_or(written.span, |name| name.span), self.cx.is_const(written.specifiers));
         let parameter = Parameter {
             span,
             ty,
@@ -142,7 +156,7 @@ impl BodyChecker<'_> {
         if is_refused {
             return default;
         }
-        if ty.is_array() || (parameter.is_reference && !parameter.specifiers.is_const) {
+        if ty.is_array() || (parameter.is_reference && !self.cx.is_const(parameter.specifiers)) {
             self.cx.error(Code::BadDeclaration, span, "an array or a writable reference cannot have a default");
             return default;
         }

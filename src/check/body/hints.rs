@@ -91,15 +91,13 @@ fn own_value(name: &str) -> Option<&'static str> {
     Some(match name {
         "print" | "println" => "printf",
         "push_back" => "push",
+        "nullptr" | "null" | "nil" => "NULL",
         _ => return None,
     })
 }
 
 fn advice(name: &str) -> Option<&'static str> {
     Some(match name {
-        "NULL" | "nullptr" | "null" => {
-            "Toy has no pointers: for \"none\", use an index of -1, or a `bool` beside the value"
-        }
         "scanf" | "sscanf" | "fscanf" | "cin" => {
             "read with `read_int()`, `read_long()`, `read_double()` or `read_line(buffer)`"
         }

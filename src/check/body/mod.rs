@@ -7,6 +7,7 @@ mod arguments;
 mod builtins;
 mod callbacks;
 mod calls;
+mod casts;
 mod constants;
 mod containers;
 mod conversions;
@@ -15,6 +16,7 @@ mod flow;
 mod for_each;
 mod format;
 mod functions;
+mod handles;
 mod hints;
 mod inference;
 mod initializers;
@@ -76,6 +78,8 @@ pub struct BodyChecker<'a> {
     captured: FxHashMap<Span, LocalId>,
     /// Expressions that were checked early, to learn their types, and have yet to be used.
     peeked: Vec<(ast::ExprId, ExprId)>,
+    /// Where the latest chain of calls, indexes and fields starts that was searched for a cast.
+    ungrouped_chain: Option<u32>,
     /// How many loops, and how many `switch`es, are around the code being checked.
     loops: usize,
     switches: usize,
@@ -99,6 +103,7 @@ impl<'a> BodyChecker<'a> {
             writes: ArenaMap::default(),
             captured: FxHashMap::default(),
             peeked: Vec::new(),
+            ungrouped_chain: None,
             loops: 0,
             switches: 0,
             evaluation: Evaluation::AtRunTime,

@@ -43,7 +43,7 @@ impl BodyChecker<'_> {
     }
 
     /// `+x` and `true ? x : y` have the value of `x`, but cannot be assigned to.
-    fn not_a_place(&mut self, value: ExprId) -> ExprId {
+    pub(super) fn not_a_place(&mut self, value: ExprId) -> ExprId {
         match self.body[value] {
             Expr { kind: ExprKind::Constant(_), .. } => value,
             Expr { ty, span, .. } => self.add(ExprKind::Convert(value), ty, span),
@@ -115,19 +115,21 @@ impl BodyChecker<'_> {
 
     /// Compares what are not two numbers.
     fn compare_values(&mut self, op: Comparison, left: ExprId, right: ExprId, span: Span) -> ExprId {
+        if let Some((left, right)) = self.balance_handles(left, right) {
+            return self.compare_handles(op, left, right, span);
+        }
         let ty = self.type_of(left);
         if ty != self.type_of(right) || !matches!(ty, Type::String | Type::Struct(_) | Type::List(_)) {
             return self.compare_text(op, left, right, span);
         }
         let types = &self.cx.program.types;
         if !matches!(op, Comparison::Equal | Comparison::NotEqual)
-            && types.holds_container(ty)
-            && let Some(map) = self.cx.find_part(ty, |part| types.key_and_value(part).is_some())
+            && let Some(part) = self.cx.find_part(ty, |part| part.is_handle() || types.key_and_value(part).is_some())
         {
-            let reason = if map == ty { String::new() } else { format!(", as it holds `{}`", self.cx.type_name(map)) };
+            let reason = if part == ty { String::new() } else { format!(", as it holds `{}`", self.cx.type_name(part)) };
             let error =
                 Diagnostic::new(Code::BadOperand, span, format!("`{}` has no order{reason}", self.cx.type_name(ty)));
-            return self.refuse(error.help("maps are compared only with `==` and `!=`"));
+            return self.refuse(error.help("maps and handles are compared only with `==` and `!=`"));
         }
         self.add(ExprKind::Compare(op, left, right), Type::BOOL, span)
     }
@@ -151,6 +153,9 @@ impl BodyChecker<'_> {
                 error.help("`format` makes a string of a number, and `(char)` a character")
             }
             "+" if matches!(types[0], Type::List(_)) => error.help("`push` adds an element to a list"),
+            _ if !is_comparison && types.iter().any(|ty| ty.is_handle()) => {
+                error.help("a handle can only be stored, passed, tested and compared")
+            }
             _ if is_comparison && types.iter().all(is_text) => {
                 error.help("two `char` arrays are compared with `strcmp`")
             }
@@ -234,6 +239,9 @@ impl BodyChecker<'_> {
     fn unify(&mut self, then: ExprId, otherwise: ExprId) -> Option<(ExprId, ExprId)> {
         if let Some((then, otherwise, _)) = self.balance(then, otherwise) {
             return Some((then, otherwise));
+        }
+        if let Some(handles) = self.balance_handles(then, otherwise) {
+            return Some(handles);
         }
         let ty = self.type_of(then);
         if ty == self.type_of(otherwise) && !ty.is_array() {
@@ -319,8 +327,14 @@ impl BodyChecker<'_> {
         let (ast::ExprKind::Name(symbol), span) = (&self.ast[right].kind, operator.span(self.ast)) else {
             return false;
         };
+        let is_opaque = |checker: &mut Self| {
+            checker.as_name(left).and_then(|name| checker.cx.opaque_struct(ast::TypeName::Named(None, name))).is_some()
+        };
         let error = match operator.kind {
-            BinaryOp::Arithmetic(Arithmetic::Multiply) if self.as_type(left).is_some() => {
+            BinaryOp::Arithmetic(Arithmetic::Multiply) if self.as_type(left).is_some_and(|ty| ty != Type::Void) => {
+                pointers::pointer_type(self.cx.sources.file_of(span), self.ast[left].span, span)
+            }
+            BinaryOp::Arithmetic(Arithmetic::Multiply) if is_opaque(self) || self.as_type(left).is_some() => {
                 pointers::spaced_as_product(self.cx.sources.file_of(span), span)
             }
             BinaryOp::Arithmetic(Arithmetic::BitAnd) if self.as_type(left).is_some() => {

@@ -53,7 +53,8 @@ impl BodyChecker<'_> {
         let declared = (!self.is_auto(variable)).then(|| self.check_element_type(variable));
         let (place, is_const) = match variable.initializer {
             Some(written) if variable.dimensions.is_empty() => {
-                self.check_referent(written, declared, variable.specifiers.is_const)
+                let is_const = self.cx.is_const(variable.specifiers);
+                self.check_referent(written, declared, is_const)
             }
             _ => {
                 let (message, help) = match variable.dimensions[..] {
@@ -82,6 +83,9 @@ impl BodyChecker<'_> {
         let is_const = is_const || (declared.is_none() && self.read_only(place).is_some());
         let bound = match ty {
             Type::Void => Err(Diagnostic::new(Code::TypeMismatch, span, "this gives no value").into()),
+            _ if ty.is_array() && ![ty, Type::Error].contains(&self.type_of(place)) => {
+                Err(self.wrong_argument(self.type_of(place), ty, span).into())
+            }
             _ if ty.is_array() && is_const => Ok(place),
             _ if ty.is_array() => self.take_for_writing(place, span),
             _ => self.pass(place, FunctionParameter { ty, is_reference: true, is_const }, span),

@@ -11,6 +11,7 @@ use crate::source::Span;
 use crate::stack::with_room;
 use crate::syntax::ast::{self, Declarator, Terminator};
 use crate::syntax::repair::is_slip_for;
+use crate::syntax::toy::pointers;
 use crate::typed::*;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,9 +29,31 @@ impl BodyChecker<'_> {
         let mut code = Vec::with_capacity(statements.len());
         for (index, &statement) in statements.iter().enumerate() {
             let position = if Some(index) == last { position } else { Position::Inner };
+            self.collect_forward_struct(statement, &statements[index + 1..]);
             self.check_statement(statement, position, &mut code);
         }
         code
+    }
+
+    /// `struct Node;` and `typedef struct Node Node;` may name a struct that their block defines later.
+    fn collect_forward_struct(&mut self, statement: ast::StmtId, later: &[ast::StmtId]) {
+        let ast = self.ast;
+        let ast::StmtKind::Declaration(declaration) = &ast[statement].kind else { return };
+        let ast::TypeName::Named(Some(ast::TagKind::Struct), name) = declaration.specifiers.ty else { return };
+        let declares_it = declaration.declarators.is_empty()
+            || (declaration.is_typedef() && self.cx.find(Namespace::Tag, name).is_none());
+        if !declares_it {
+            return;
+        }
+        self.cx.note_declared_struct(declaration);
+        for &statement in later {
+            if let ast::StmtKind::Declaration(definition) = &ast[statement].kind
+                && let ast::TypeName::Struct(id) = definition.specifiers.ty
+                && ast[id].name.is_some_and(|it| it.symbol == name.symbol)
+            {
+                return self.cx.collect_types(definition.specifiers.ty);
+            }
+        }
     }
 
     /// Inner functions can be called before they are reached.
@@ -150,7 +173,7 @@ impl BodyChecker<'_> {
         if declaration.declarators.is_empty() && !matches!(declaration.specifiers.ty, ast::TypeName::Named(..)) {
             self.check_type_definition(declaration.specifiers);
         }
-        if self.refuse_misspelt_return(declaration) {
+        if self.refuse_misspelt_return(declaration) || self.refuse_misread_product(declaration) {
             return;
         }
         for &declarator in &declaration.declarators {
@@ -158,6 +181,9 @@ impl BodyChecker<'_> {
                 Declarator::Variable(variable) => self.check_block_variable(variable, code),
                 Declarator::Prototype(function) => self.check_local_prototype(function),
             }
+        }
+        if declaration.is_typedef() && matches!(declaration.specifiers.ty, ast::TypeName::Struct(_)) {
+            self.check_type_definition(declaration.specifiers);
         }
         // A final `int y = x + 1` gives `y`.
         if let Some(&Declarator::Variable(last)) = declaration.declarators.last()
@@ -169,6 +195,13 @@ impl BodyChecker<'_> {
             let kind = self.return_value(value, name.span);
             code.push(self.add_stmt(kind, span));
         }
+    }
+
+    /// `a *b` reads as a declaration of `b`. Reports such a statement, if this is one.
+    pub(super) fn refuse_misread_product(&mut self, declaration: &ast::Declaration) -> bool {
+        let Some(star) = self.cx.misread_product(declaration) else { return false };
+        self.refuse(pointers::spaced_as_handle(self.cx.sources.file_of(star), star));
+        true
     }
 
     /// `retrun x` reads as a declaration of `x`. Reports such a statement, if this is one.

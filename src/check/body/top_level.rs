@@ -45,7 +45,7 @@ impl BodyChecker<'_> {
         self.cx.file = file.id;
         let is_code = |statement: &ast::StmtId| match &self.ast[*statement].kind {
             ast::StmtKind::Declaration(declaration) => {
-                declaration.declarators.iter().any(|it| matches!(it, Declarator::Variable(_)))
+                !declaration.is_typedef() && declaration.declarators.iter().any(|it| matches!(it, Declarator::Variable(_)))
             }
             kind => !matches!(kind, ast::StmtKind::Empty | ast::StmtKind::Function(_) | ast::StmtKind::Import(_)),
         };
@@ -71,11 +71,15 @@ impl BodyChecker<'_> {
     }
 
     fn check_top_level_declaration(&mut self, declaration: &ast::Declaration, code: &mut Vec<StmtId>) {
+        if self.refuse_misread_product(declaration) {
+            return;
+        }
         if let ast::TypeName::Struct(_) | ast::TypeName::Enum(_) = declaration.specifiers.ty {
             self.check_type_definition(declaration.specifiers);
         }
         for &declarator in &declaration.declarators {
             match declarator {
+                Declarator::Variable(alias) if declaration.is_typedef() => self.cx.reach_alias(alias),
                 Declarator::Variable(variable) => self.reach_top_level_variable(variable, code),
                 Declarator::Prototype(function) => {
                     self.cx.resolve_node(Node::Function(function));
@@ -107,7 +111,7 @@ impl BodyChecker<'_> {
         {
             return value;
         }
-        if ty.integer().is_some() || self.is_text(ty) {
+        if ty.integer().is_some() || ty.is_handle() || self.is_text(ty) {
             return self.print_value(Sink::Output, value, span);
         }
         let shown = self.add(ExprKind::Intrinsic(Intrinsic::ShowExactly, [value].into()), Type::String, span);

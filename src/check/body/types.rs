@@ -8,7 +8,6 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::stack::with_room;
 use crate::syntax::ast::{self, Declarator, Name, Primitive, TagKind, TypeName};
-use crate::syntax::toy::pointers;
 use crate::typed::*;
 
 impl BodyChecker<'_> {
@@ -34,7 +33,7 @@ impl BodyChecker<'_> {
     }
 
     /// A type that may be a struct with no fields yet.
-    fn name_type(&mut self, ty: TypeName) -> Type {
+    pub(super) fn name_type(&mut self, ty: TypeName) -> Type {
         self.cx.collect_types(ty);
         let resolution = match ty {
             TypeName::Error => Resolution::Invalid,
@@ -45,11 +44,7 @@ impl BodyChecker<'_> {
             TypeName::Function(id) => return with_room(|| self.check_function_type(&self.ast[id])),
             TypeName::Struct(id) => self.cx.resolve_node(Node::Struct(id)),
             TypeName::Enum(id) => self.cx.resolve_node(Node::Enum(id)),
-            TypeName::Pointer(id) => {
-                let ast::Pointer { pointee, star } = self.ast[id];
-                self.cx.report(pointers::pointer_type(self.cx.sources.file_of(star), pointee.span, star));
-                Resolution::Invalid
-            }
+            TypeName::Pointer(id) => return self.handle_type(&self.ast[id]),
         };
         match resolution {
             Resolution::Type(ty) => ty,
@@ -95,7 +90,9 @@ impl BodyChecker<'_> {
         let ty = self.name_type(written.ty);
         let message = match ty {
             Type::Void => "`void` has no values, so it cannot be a type argument",
-            _ if written.is_const => {
+            Type::Array(_) => "a type argument cannot be an array; use a `list`, or a struct that holds the array",
+            Type::Function(_) => "a type argument cannot be a function",
+            _ if self.cx.is_const(written) => {
                 "a type argument cannot be `const`; the variable can, and that reaches all the way in"
             }
             _ => return self.cx.complete_if_possible(ty, written.span),
@@ -137,6 +134,7 @@ impl BodyChecker<'_> {
         match self.cx.lookup(name) {
             Some((Resolution::Type(ty), _)) => return ty,
             Some((Resolution::Invalid, _)) => {}
+            Some((Resolution::Opaque(pointee), _)) => self.refuse_opaque(name, pointee),
             Some((generic, _)) if self.type_parameter_count(generic) > 0 => {
                 return self.refuse_argument_count(name, generic, 0);
             }
@@ -170,10 +168,6 @@ impl BodyChecker<'_> {
 
     /// The type of one element, field or variable, which must have values.
     pub(super) fn check_element_type(&mut self, variable: &ast::Variable) -> Type {
-        if variable.specifiers.storage == Some(ast::Storage::Typedef) {
-            self.cx.error(Code::MissingCFeature, variable.span, "`typedef` is not supported yet");
-            return Type::Error;
-        }
         let ty = self.check_base_type(variable.specifiers);
         let end = variable.initializer.map_or(variable.span.end, |value| self.ast[value].span.start - 1);
         if self.ast.is_guessed(variable.specifiers.span) || self.ast.is_guessed(Span::new(variable.span.start, end)) {
@@ -241,6 +235,15 @@ impl BodyChecker<'_> {
         ty
     }
 
+    /// The type that a `typedef` names. If it is a struct, that may have no fields yet.
+    pub fn check_aliased_type(&mut self, alias: &ast::Variable) -> Type {
+        if alias.dimensions.is_empty() {
+            return self.name_type(alias.specifiers.ty);
+        }
+        let ty = self.check_fixed_type(alias, "an array in a `typedef`");
+        self.require_length(ty, alias)
+    }
+
     /// Refuses an array whose first dimension nothing has filled.
     pub(super) fn require_length(&mut self, ty: Type, variable: &ast::Variable) -> Type {
         if ty != Type::Error && variable.dimensions.first() == Some(&None) {
@@ -268,7 +271,7 @@ impl BodyChecker<'_> {
         let ty = self.check_fixed_type(variable, "a field");
         let (ty, name) = (self.require_length(ty, variable), variable.name?);
         let offset = layout.append(self.cx.program.types.layout(ty));
-        let is_const = variable.specifiers.is_const;
+        let is_const = self.cx.is_const(variable.specifiers);
         Some((name, Field { name: self.cx.text(name.symbol).into(), span: name.span, ty, is_const, offset }))
     }
 }

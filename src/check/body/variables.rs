@@ -34,7 +34,7 @@ impl BodyChecker<'_> {
     ) -> Initialization {
         let (ty, mut setup) = self.check_setup(variable, self.cx.program[global].ty, lengths);
         self.cx.size_global(global, ty);
-        if variable.specifiers.is_const && self.initialize_statically(global, &setup) {
+        if self.cx.program[global].is_const && self.initialize_statically(global, &setup) {
             setup = Setup::Nothing;
         }
         let exprs = if matches!(setup, Setup::Nothing) { Arena::new() } else { self.body.exprs };
@@ -83,18 +83,21 @@ impl BodyChecker<'_> {
         code.push(self.add_stmt(kind, span));
     }
 
-    /// Compares an `extern` declaration with the variable that it names.
+    /// Compares a further declaration with the variable that it names.
     fn redeclare_variable(&mut self, id: ast::VariableId, global: GlobalId) {
         let (variable, defined) = (&self.ast[id], self.cx.program[global].span);
         let Some(name) = variable.name.filter(|name| name.span != defined) else { return };
         self.cx.record_use(name.span, defined);
-        let (declared, actual) = (self.check_variable_type(variable).0, self.cx.program[global].ty);
+        let ((declared, run_time_lengths), actual) = (self.check_variable_type(variable), self.cx.program[global].ty);
+        if !run_time_lengths.is_empty() && variable.specifiers.storage != Some(Storage::Extern) {
+            return self.cx.report_defined_twice(name.span, defined);
+        }
+        let is_const_alike = self.cx.is_const(variable.specifiers) == self.cx.program[global].is_const;
         let types = &self.cx.program.types;
         let leaves_length_open =
             |(declared, actual): (Array, Array)| declared.length.is_none() && declared.element == actual.element;
         let agrees =
             declared == actual || types.as_array(declared).zip(types.as_array(actual)).is_some_and(leaves_length_open);
-        let is_const_alike = variable.specifiers.is_const == self.cx.program[global].is_const;
         if !(agrees && is_const_alike) && declared != Type::Error && actual != Type::Error {
             self.cx.report_conflict(name.span, defined);
         }
@@ -159,7 +162,8 @@ impl BodyChecker<'_> {
             Some(Storage::Extern) => return self.check_extern_local(id, name),
             Some(Storage::Static) => self.check_static_local(variable, name),
             None if variable.is_reference => self.check_local_reference(variable, name, code),
-            None | Some(Storage::Typedef) => self.check_automatic_local(variable, name, code),
+            Some(Storage::Typedef) => return self.cx.reach_alias(id),
+            None => self.check_automatic_local(variable, name, code),
         };
         self.cx.record_resolution(name.span, resolution, self.scope_from(name));
     }
@@ -182,7 +186,10 @@ impl BodyChecker<'_> {
                 global
             }
         };
-        self.bind(Namespace::Value, name, resolution);
+        let earlier = self.cx.scopes.find_in_innermost((Namespace::Value, name.symbol));
+        if earlier.is_none_or(|binding| binding.resolution != resolution) {
+            self.bind(Namespace::Value, name, resolution);
+        }
     }
 
     fn check_static_local(&mut self, variable: &ast::Variable, name: Name) -> Resolution {
@@ -201,7 +208,7 @@ impl BodyChecker<'_> {
 
     fn check_automatic_local(&mut self, variable: &ast::Variable, name: Name, code: &mut Vec<StmtId>) -> Resolution {
         let (ty, lengths) = self.check_variable_type(variable);
-        let is_const = variable.specifiers.is_const;
+        let is_const = self.cx.is_const(variable.specifiers);
         // Until an initialiser has filled its length, the array cannot be used.
         let so_far = if variable.dimensions.first() == Some(&None) { Type::Error } else { ty };
         let local = self.add_variable(name.span, so_far, is_const);
@@ -229,7 +236,7 @@ impl BodyChecker<'_> {
 
     /// A `const` with a constant value is kept with the globals, where inner functions can reach it.
     fn local_constant(&mut self, variable: &ast::Variable, ty: Type, setup: &Setup) -> Option<Resolution> {
-        let (true, Setup::Value(value)) = (variable.specifiers.is_const, setup) else { return None };
+        let (true, Setup::Value(value)) = (self.cx.is_const(variable.specifiers), setup) else { return None };
         if self.cx.lacks_arguments() && self.type_of(*value) == Type::Error {
             return Some(Resolution::Invalid);
         }

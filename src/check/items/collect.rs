@@ -7,15 +7,29 @@ use crate::stack::with_room;
 use crate::syntax::ast::{self, Declarator, Name, StmtKind, Storage, TypeName};
 use crate::typed::Linkage;
 
+/// How much a declaration settles. The strongest of a name's declarations is the one that counts.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Strength {
+    Declaration,
+    /// `int cells[];`
+    TentativeWithoutLength,
+    /// `int total;`, which its own file may repeat.
+    Tentative,
+    Definition,
+}
+
 impl Context<'_> {
     /// Makes items of what a top-level statement declares.
     pub(super) fn collect(&mut self, statement: ast::StmtId) {
         match &self.ast[statement].kind {
             StmtKind::Function(function) => self.collect_node(Node::Function(*function)),
+            StmtKind::Declaration(declaration) if self.misread_product(declaration).is_some() => {}
             StmtKind::Declaration(declaration) => {
                 self.collect_types(declaration.specifiers.ty);
+                self.note_declared_struct(declaration);
                 for &declarator in &declaration.declarators {
                     self.collect_node(match declarator {
+                        Declarator::Variable(variable) if declaration.is_typedef() => Node::Alias(variable),
                         Declarator::Variable(variable) => Node::Variable(variable),
                         Declarator::Prototype(function) => Node::Function(function),
                     });
@@ -46,6 +60,7 @@ impl Context<'_> {
                 }
                 self.collect_node(Node::Enum(id));
             }
+            TypeName::Pointer(id) => self.collect_types(self.ast[id].pointee.ty),
             _ => {}
         }
     }
@@ -99,7 +114,7 @@ impl Context<'_> {
     pub(super) fn name_of(&self, node: Node) -> (Namespace, Option<Name>) {
         match node {
             Node::Function(id) => (Namespace::Value, Some(self.ast[id].name)),
-            Node::Variable(id) => (Namespace::Value, self.ast[id].name),
+            Node::Variable(id) | Node::Alias(id) => (Namespace::Value, self.ast[id].name),
             Node::Enumerator(id, index) => (Namespace::Value, Some(self.ast[id].enumerators[index].name)),
             Node::Struct(id) => (Namespace::Tag, self.ast[id].name),
             Node::Enum(id) => (Namespace::Tag, self.ast[id].name),
@@ -119,6 +134,18 @@ impl Context<'_> {
             Node::Function(id) => self.ast[id].body.is_some(),
             Node::Variable(id) => self.storage_of(node) != Some(Storage::Extern) || self.ast[id].initializer.is_some(),
             _ => true,
+        }
+    }
+
+    fn strength(&self, node: Node) -> Strength {
+        match node {
+            Node::Alias(_) => Strength::Declaration,
+            _ if !self.is_definition(node) => Strength::Declaration,
+            Node::Variable(id) if self.ast[id].initializer.is_none() => match self.ast[id].dimensions.first() {
+                Some(None) => Strength::TentativeWithoutLength,
+                _ => Strength::Tentative,
+            },
+            _ => Strength::Definition,
         }
     }
 
@@ -143,17 +170,19 @@ impl Context<'_> {
         let (first, mut primary) = (self.items.all[item].primary, self.declaration(node));
         let is_same_kind = matches!(
             (first.node, node),
-            (Node::Function(_), Node::Function(_)) | (Node::Variable(_), Node::Variable(_))
+            (Node::Function(_), Node::Function(_)) | (Node::Variable(_), Node::Variable(_)) | (Node::Alias(_), Node::Alias(_))
         );
         let has_generic = [first.node, node].iter().any(|&it| !self.type_parameters(it).is_empty());
-        if !is_same_kind || has_generic || (self.is_definition(first.node) && self.is_definition(node)) {
+        let (old, new) = (self.strength(first.node), self.strength(node));
+        let weakest_clash = if first.file == self.file { Strength::Definition } else { Strength::TentativeWithoutLength };
+        if !is_same_kind || has_generic || old.min(new) >= weakest_clash {
             self.report_defined_twice(primary.span, first.span);
             return self.new_item(node, Linkage::Private);
         }
         if self.storage_of(node) == Some(Storage::Static) && self.items.all[item].linkage == Linkage::Public {
             self.report_late_static(primary.span, first.span);
         }
-        if self.is_definition(node) {
+        if new > old {
             std::mem::swap(&mut self.items.all[item].primary, &mut primary);
         }
         self.items.all[item].others.push(primary);

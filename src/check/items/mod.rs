@@ -3,6 +3,7 @@
 //! They are all collected first. Each is then resolved when something first needs it, so their
 //! order does not matter, and one that needs itself is found out.
 
+mod aliases;
 mod collect;
 mod entries;
 mod files;
@@ -31,7 +32,7 @@ use super::scopes::{Key, Namespace, Resolution};
 use crate::load::{ParsedFile, Role};
 use crate::source::{FileId, Span};
 use crate::syntax::ast::{self, Ast, Symbol};
-use crate::typed::{Function, FunctionId, Linkage, Program, StructId, Type};
+use crate::typed::{Function, FunctionId, Linkage, Pointee, Program, StructId, Type};
 
 pub type ItemId = Idx<Item>;
 
@@ -39,6 +40,8 @@ pub type ItemId = Idx<Item>;
 pub enum Node {
     Function(ast::FunctionId),
     Variable(ast::VariableId),
+    /// A `typedef` at top level.
+    Alias(ast::VariableId),
     Struct(ast::StructId),
     Enum(ast::EnumId),
     Enumerator(ast::EnumId, usize),
@@ -91,6 +94,10 @@ pub struct Items {
     bodies: Bodies,
     /// The functions that a program declares and leaves to C.
     c_functions: FxHashSet<FunctionId>,
+    /// The names that have been written as `struct Name;` or `struct Name *`, which need no definition.
+    declared_structs: FxHashSet<Symbol>,
+    /// Where the aliases of `const` types are declared.
+    const_aliases: FxHashSet<Span>,
     /// The type names and functions that are not written in any language.
     builtins: FxHashMap<Symbol, Resolution>,
     /// The position of each field in its struct.
@@ -130,7 +137,7 @@ impl Items {
     pub fn start_batch(&mut self, ast: &mut Ast, files: &[ParsedFile], program: &mut Program) {
         if self.builtins.is_empty() {
             let functions = Builtin::ALL.iter().map(|&builtin| (builtin.name(), Resolution::Builtin(builtin)));
-            let named = functions.chain([("string", Resolution::Type(Type::String)), ("list", Resolution::List)]);
+            let named = functions.chain([("string", Resolution::Type(Type::String)), ("list", Resolution::List), ("FILE", Resolution::Opaque(Pointee::File)), ("NULL", Resolution::Null)]);
             self.builtins = named.map(|(name, resolution)| (ast.symbols.get_or_intern(name), resolution)).collect();
         }
         self.forget_batch(program);

@@ -22,7 +22,7 @@ impl Context<'_> {
     }
 
     /// The library never sees a program's names.
-    fn find_at_top_level(&self, key: Key) -> Option<Resolution> {
+    pub(super) fn find_at_top_level(&self, key: Key) -> Option<Resolution> {
         if !self.is_in_library() {
             return self.items.find(self.file, key);
         }
@@ -49,7 +49,7 @@ impl Context<'_> {
         let is_tag_nearer =
             self.scopes.find(value).is_none() && !self.is_own(value) && self.is_own((Namespace::Tag, name.symbol));
         let first = if is_tag_nearer { None } else { self.find(Namespace::Value, name) };
-        first.or_else(|| self.find(Namespace::Tag, name)).or_else(|| self.find_built_in(name))
+        first.or_else(|| self.find(Namespace::Tag, name)).or_else(|| self.find_built_in(name)).or_else(|| self.find_declared_struct(name))
     }
 
     /// What the compiler or the library means by a name, whatever the program does.
@@ -144,6 +144,7 @@ impl Context<'_> {
             node if !self.type_parameters(node).is_empty() => self.declare_generic(item),
             Node::Function(function) => Resolution::Function(self.declare_function(item, function)),
             Node::Variable(variable) => Resolution::Global(self.declare_global(item, variable)),
+            Node::Alias(alias) => self.check_alias(alias),
             Node::Struct(id) => Resolution::Type(self.declare_struct(item, id)),
             Node::Enum(id) => Resolution::Type(self.check_enum(id)),
             Node::Enumerator(id, index) => self.check_enumerator(id, index),

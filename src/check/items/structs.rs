@@ -83,6 +83,14 @@ impl Context<'_> {
         if self.items.structs.open == 0 { self.complete(ty, needed_at) } else { ty }
     }
 
+    /// Names types without needing the size of any struct that is only a type argument.
+    pub(super) fn without_completing<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        self.items.structs.open += 1;
+        let result = check(self);
+        self.items.structs.open -= 1;
+        result
+    }
+
     /// Tells whether the struct can be used.
     fn complete_struct(&mut self, id: StructId, needed_at: Span) -> bool {
         let (item, written, own_instance) = match self.items.structs.states.get(&id) {
@@ -156,7 +164,7 @@ impl Context<'_> {
     fn check_key(&mut self, ty: Type, span: Span) -> bool {
         let types = &self.program.types;
         let is_unfit =
-            |part: Type| part.number().is_some_and(Number::is_floating) || types.key_and_value(part).is_some();
+            |part: Type| part.number().is_some_and(Number::is_floating) || part.is_handle() || types.key_and_value(part).is_some();
         let Some(part) = self.find_part(ty, is_unfit) else { return true };
         let mut error = Diagnostic::new(Code::BadKey, span, format!("`{}` cannot be a map's key", self.type_name(ty)));
         if part != ty {

@@ -22,7 +22,7 @@ impl Context<'_> {
         checker.cx.outermost_function = None;
         let (ty, lengths) = checker.check_variable_type(variable);
         let global = checker.cx.add_global(variable, ty, linkage);
-        if !variable.specifiers.is_const && variable.dimensions.first() != Some(&None) {
+        if !checker.cx.program[global].is_const && variable.dimensions.first() != Some(&None) {
             // Its type is complete, so its initialiser may name it, and finds zero.
             checker.cx.items.all[item].state = State::Done(Resolution::Global(global));
         }
@@ -38,7 +38,7 @@ impl Context<'_> {
 
     pub fn add_global(&mut self, variable: &ast::Variable, ty: Type, linkage: Linkage) -> GlobalId {
         let (name, span) = variable.name.map_or(("", variable.span), |name| (self.text(name.symbol), name.span));
-        let (is_const, contents) = (variable.specifiers.is_const, Contents::Initial(Vec::new()));
+        let (is_const, contents) = (self.is_const(variable.specifiers), Contents::Initial(Vec::new()));
         self.program.globals.alloc(Global { name: name.into(), span, ty, linkage, is_const, contents })
     }
 

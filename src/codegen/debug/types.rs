@@ -31,6 +31,7 @@ impl<'m> DebugUnit<'m> {
         match ty {
             Type::List(_) | Type::Function(_) => todo!(),
             Type::Number(number) => info.basic_type(number.name(), number.size(), encoding(number)),
+            Type::Handle(_) => info.pointer_type(self.ty(plan, Type::CHAR)),
             Type::Enum(id, number) => self.enumeration(plan, &types[id], number),
             Type::Struct(id) => self.structure(plan, &types[id]),
             Type::String => {

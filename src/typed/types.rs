@@ -270,7 +270,9 @@ impl Types {
 
     pub fn holds(&self, ty: Type) -> Holds {
         match ty {
-            Type::Error | Type::Void | Type::Number(_) | Type::Enum(..) | Type::Function(_) | Type::Handle(_) => Holds::Numbers,
+            Type::Error | Type::Void | Type::Number(_) | Type::Enum(..) | Type::Function(_) | Type::Handle(_) => {
+                Holds::Numbers
+            }
             Type::String => Holds::Strings,
             Type::List(_) => Holds::Containers,
             Type::Struct(id) => self[id].holds,

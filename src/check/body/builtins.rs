@@ -143,7 +143,8 @@ impl BodyChecker<'_> {
     }
 
     fn check_swap(&mut self, left: ast::ExprId, right: ast::ExprId, span: Span) -> ExprId {
-        let (left, right) = (self.check_writable(self.ast.without_address(left)), self.check_writable(self.ast.without_address(right)));
+        let (left, right) =
+            (self.check_writable(self.ast.without_address(left)), self.check_writable(self.ast.without_address(right)));
         if self.type_of(left) != self.type_of(right) {
             return self.bad_operands("swap", &[left, right], span);
         }

@@ -37,11 +37,13 @@ impl BodyChecker<'_> {
             }
             _ if from == Type::Error || to == Type::Error => Ok(self.invalid(span)),
             _ if from.is_handle() && to == Type::BOOL => Ok(self.handle_truth(value)),
-            _ => self.as_handle(value, to).or_else(|| self.copy_as(value, to)).ok_or_else(|| match self.body[value].kind {
-                ExprKind::Slice { .. } if from.is_array() && !matches!(to, Type::List(_)) => {
-                    slice_as_value(span).into()
+            _ => self.as_handle(value, to).or_else(|| self.copy_as(value, to)).ok_or_else(|| {
+                match self.body[value].kind {
+                    ExprKind::Slice { .. } if from.is_array() && !matches!(to, Type::List(_)) => {
+                        slice_as_value(span).into()
+                    }
+                    _ => self.mismatch(from, to, span).into(),
                 }
-                _ => self.mismatch(from, to, span).into(),
             }),
         }
     }

@@ -96,7 +96,8 @@ impl BodyChecker<'_> {
         // An alias of an array brings dimensions of its own.
         let of_alias = self.cx.program.types.dimensions(element).filter_map(|array| array.length);
         let dimensions = dimensions.into_iter().chain(of_alias.map(Dimension::Fixed)).collect();
-        let (span, is_const) = (written.name.map_or(written.span, |name| name.span), self.cx.is_const(written.specifiers));
+        let (span, is_const) =
+            (written.name.map_or(written.span, |name| name.span), self.cx.is_const(written.specifiers));
         let parameter = Parameter {
             span,
             ty,

@@ -66,7 +66,8 @@ impl BodyChecker<'_> {
             return self.refuse(error.help("they are compared only with `==` and `!=`"));
         }
         let constants = self.body.constant(left).zip(self.body.constant(right));
-        let outcome = constants.map(|(left, right)| Ok(Constant::Integer(left.compare(op, right, Number::Long).into())));
+        let outcome =
+            constants.map(|(left, right)| Ok(Constant::Integer(left.compare(op, right, Number::Long).into())));
         self.fold(outcome, ExprKind::Compare(op, left, right), Type::BOOL, span)
     }
 

@@ -126,7 +126,8 @@ impl BodyChecker<'_> {
         if !matches!(op, Comparison::Equal | Comparison::NotEqual)
             && let Some(part) = self.cx.find_part(ty, |part| part.is_handle() || types.key_and_value(part).is_some())
         {
-            let reason = if part == ty { String::new() } else { format!(", as it holds `{}`", self.cx.type_name(part)) };
+            let reason =
+                if part == ty { String::new() } else { format!(", as it holds `{}`", self.cx.type_name(part)) };
             let error =
                 Diagnostic::new(Code::BadOperand, span, format!("`{}` has no order{reason}", self.cx.type_name(ty)));
             return self.refuse(error.help("maps and handles are compared only with `==` and `!=`"));

@@ -45,7 +45,8 @@ impl BodyChecker<'_> {
         self.cx.file = file.id;
         let is_code = |statement: &ast::StmtId| match &self.ast[*statement].kind {
             ast::StmtKind::Declaration(declaration) => {
-                !declaration.is_typedef() && declaration.declarators.iter().any(|it| matches!(it, Declarator::Variable(_)))
+                !declaration.is_typedef()
+                    && declaration.declarators.iter().any(|it| matches!(it, Declarator::Variable(_)))
             }
             kind => !matches!(kind, ast::StmtKind::Empty | ast::StmtKind::Function(_) | ast::StmtKind::Import(_)),
         };

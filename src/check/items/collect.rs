@@ -170,11 +170,14 @@ impl Context<'_> {
         let (first, mut primary) = (self.items.all[item].primary, self.declaration(node));
         let is_same_kind = matches!(
             (first.node, node),
-            (Node::Function(_), Node::Function(_)) | (Node::Variable(_), Node::Variable(_)) | (Node::Alias(_), Node::Alias(_))
+            (Node::Function(_), Node::Function(_))
+                | (Node::Variable(_), Node::Variable(_))
+                | (Node::Alias(_), Node::Alias(_))
         );
         let has_generic = [first.node, node].iter().any(|&it| !self.type_parameters(it).is_empty());
         let (old, new) = (self.strength(first.node), self.strength(node));
-        let weakest_clash = if first.file == self.file { Strength::Definition } else { Strength::TentativeWithoutLength };
+        let weakest_clash =
+            if first.file == self.file { Strength::Definition } else { Strength::TentativeWithoutLength };
         if !is_same_kind || has_generic || old.min(new) >= weakest_clash {
             self.report_defined_twice(primary.span, first.span);
             return self.new_item(node, Linkage::Private);

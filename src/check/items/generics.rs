@@ -96,7 +96,9 @@ impl<'a> Context<'a> {
                     None,
                 )
             }
-            Node::Variable(_) | Node::Alias(_) | Node::Enum(_) | Node::Enumerator(..) => unreachable!("it cannot be generic"),
+            Node::Variable(_) | Node::Alias(_) | Node::Enum(_) | Node::Enumerator(..) => {
+                unreachable!("it cannot be generic")
+            }
         };
         let name = self.name_of(node).1.expect("a generic has a name");
         Pattern { name, type_parameters: self.type_parameters(node), variables, result }
@@ -205,7 +207,9 @@ impl<'a> Context<'a> {
                 }
                 Resolution::Type(Type::Struct(id))
             }
-            Node::Variable(_) | Node::Alias(_) | Node::Enum(_) | Node::Enumerator(..) => unreachable!("it cannot be generic"),
+            Node::Variable(_) | Node::Alias(_) | Node::Enum(_) | Node::Enumerator(..) => {
+                unreachable!("it cannot be generic")
+            }
         }
     }
 
@@ -224,7 +228,9 @@ impl<'a> Context<'a> {
                 self.ast[id].header.to(self.ast[id].body.map_or(primary.span, |it| self.ast[it].span))
             }
             Node::Struct(id) => self.ast[id].span,
-            Node::Variable(_) | Node::Alias(_) | Node::Enum(_) | Node::Enumerator(..) => unreachable!("it cannot be generic"),
+            Node::Variable(_) | Node::Alias(_) | Node::Enum(_) | Node::Enumerator(..) => {
+                unreachable!("it cannot be generic")
+            }
         };
         let mut cx = Context { outermost_function: None, ..self.in_instance(primary.file, Some(instance)) };
         cx.scopes.hide_beyond(0);

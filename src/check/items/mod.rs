@@ -137,7 +137,12 @@ impl Items {
     pub fn start_batch(&mut self, ast: &mut Ast, files: &[ParsedFile], program: &mut Program) {
         if self.builtins.is_empty() {
             let functions = Builtin::ALL.iter().map(|&builtin| (builtin.name(), Resolution::Builtin(builtin)));
-            let named = functions.chain([("string", Resolution::Type(Type::String)), ("list", Resolution::List), ("FILE", Resolution::Opaque(Pointee::File)), ("NULL", Resolution::Null)]);
+            let named = functions.chain([
+                ("string", Resolution::Type(Type::String)),
+                ("list", Resolution::List),
+                ("FILE", Resolution::Opaque(Pointee::File)),
+                ("NULL", Resolution::Null),
+            ]);
             self.builtins = named.map(|(name, resolution)| (ast.symbols.get_or_intern(name), resolution)).collect();
         }
         self.forget_batch(program);

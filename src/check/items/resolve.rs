@@ -49,7 +49,10 @@ impl Context<'_> {
         let is_tag_nearer =
             self.scopes.find(value).is_none() && !self.is_own(value) && self.is_own((Namespace::Tag, name.symbol));
         let first = if is_tag_nearer { None } else { self.find(Namespace::Value, name) };
-        first.or_else(|| self.find(Namespace::Tag, name)).or_else(|| self.find_built_in(name)).or_else(|| self.find_declared_struct(name))
+        first
+            .or_else(|| self.find(Namespace::Tag, name))
+            .or_else(|| self.find_built_in(name))
+            .or_else(|| self.find_declared_struct(name))
     }
 
     /// What the compiler or the library means by a name, whatever the program does.

@@ -163,8 +163,9 @@ impl Context<'_> {
 
     fn check_key(&mut self, ty: Type, span: Span) -> bool {
         let types = &self.program.types;
-        let is_unfit =
-            |part: Type| part.number().is_some_and(Number::is_floating) || part.is_handle() || types.key_and_value(part).is_some();
+        let is_unfit = |part: Type| {
+            part.number().is_some_and(Number::is_floating) || part.is_handle() || types.key_and_value(part).is_some()
+        };
         let Some(part) = self.find_part(ty, is_unfit) else { return true };
         let mut error = Diagnostic::new(Code::BadKey, span, format!("`{}` cannot be a map's key", self.type_name(ty)));
         if part != ty {

@@ -17,7 +17,7 @@ impl Builder<'_> {
     /// A struct's operand may be the variable itself, so it must be copied before anything else runs.
     pub fn build_value(&mut self, id: ExprId) -> Operand {
         let Expr { ref kind, ty, span } = self.body[id];
-        match (kind, ty.number()) {
+        match (kind, ty.scalar()) {
             (&ExprKind::Constant(constant), Some(number)) => Operand::Number(self.mir.constant(constant, number)),
             (ExprKind::Local(_), _) => self.build_read(id),
             _ => with_room(|| self.located(span, |builder| builder.build_compound(id))),
@@ -95,6 +95,7 @@ impl Builder<'_> {
     fn build_conversion(&mut self, expr: ExprId, to: Type) -> Operand {
         match (self.build_value(expr), to) {
             (_, Type::Void) => Operand::Nothing,
+            (handle, Type::Handle(_)) => handle,
             (Operand::Number(value), Type::Number(to) | Type::Enum(_, to)) => Operand::Number(self.convert(value, to)),
             (Operand::String { start, length }, Type::Array(_)) => {
                 let one = self.mir.long(1);
@@ -208,7 +209,7 @@ impl Builder<'_> {
         match ty {
             Type::List(_) | Type::Function(_) => todo!(),
             Type::Void | Type::Error => Operand::Nothing,
-            Type::Number(_) | Type::Enum(..) => Operand::Number(phis[0]),
+            Type::Number(_) | Type::Enum(..) | Type::Handle(_) => Operand::Number(phis[0]),
             Type::String => Operand::String { start: phis[0], length: phis[1] },
             Type::Struct(_) => Operand::Memory(chosen.expect("a struct has memory")),
             Type::Array(_) => Operand::Array(View::new(phis[0], phis[1..].iter().copied())),

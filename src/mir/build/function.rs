@@ -82,7 +82,7 @@ impl<'a> Builder<'a> {
                 Type::Struct(_) => Operand::Memory(value),
                 Type::String if boundary == Boundary::CToToy => self.string_from_c(value),
                 Type::String => Operand::String { start: value, length: next(self, ".length") },
-                Type::Number(_) | Type::Enum(..) => Operand::Number(value),
+                Type::Number(_) | Type::Enum(..) | Type::Handle(_) => Operand::Number(value),
                 Type::List(_) | Type::Function(_) => todo!(),
                 Type::Void | Type::Error => unreachable!("no parameter has this type"),
             };

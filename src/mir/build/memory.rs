@@ -66,6 +66,7 @@ impl Builder<'_> {
                     start: self.or_empty(start),
                 }
             }
+            Type::Handle(_) => Operand::Number(self.mir.load(address, Scalar::LONG, access)),
             Type::Struct(_) => Operand::Memory(address),
             Type::Array(_) => {
                 let length = |array: Array| self.mir.long(array.length.expect("it has a fixed size") as i64);
@@ -105,7 +106,7 @@ impl Builder<'_> {
     }
 
     pub fn store_zero(&mut self, address: Value, ty: Type) {
-        match ty.number() {
+        match ty.scalar() {
             Some(number) => {
                 let zero = self.mir.zero(Scalar::Number(number));
                 self.mir.store(address, zero, Access::Untyped);

@@ -31,6 +31,7 @@ impl Boundary {
     pub fn by_value(self, ty: Type) -> Option<Parameter> {
         match ty {
             Type::List(_) | Type::Function(_) => todo!(),
+            Type::Handle(_) => Some(Parameter::Scalar(Scalar::LONG)),
             Type::Void | Type::Error => None,
             Type::Number(number) | Type::Enum(_, number) => Some(Parameter::Scalar(Scalar::Number(number))),
             Type::String if self == Self::ToyToToy => Some(Parameter::Memory(ty)),

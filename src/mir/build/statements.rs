@@ -51,7 +51,7 @@ impl Builder<'_> {
     fn declare(&mut self, local: LocalId, value: Option<ExprId>, span: Span) {
         let ty = self.body[local].ty;
         if !self.needs_memory(local) {
-            let operand = match (value, ty.number()) {
+            let operand = match (value, ty.scalar()) {
                 (Some(value), _) => self.scoped(|builder| builder.build_value(value)),
                 (None, Some(number)) => Operand::Number(self.mir.zero(Scalar::Number(number))),
                 (None, None) => self.string(b""),

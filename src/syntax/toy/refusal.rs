@@ -17,17 +17,14 @@ pub fn function_pointer(star: Span) -> Diagnostic {
         .help("only a parameter can be a function; to keep a choice of functions, store an enum and `switch` on it")
 }
 
-/// How Toy spells a type that C's headers or other languages name.
+/// How Toy spells a type that other languages name.
 pub fn own_spelling(name: &str) -> Option<&'static str> {
     Some(match name {
-        "int8_t" => "char",
-        "uint8_t" | "byte" => "unsigned char",
-        "int16_t" => "short",
-        "uint16_t" => "unsigned short",
-        "int32_t" | "i32" | "integer" => "int",
-        "uint32_t" | "uint" | "u32" => "unsigned",
-        "int64_t" | "ssize_t" | "ptrdiff_t" | "intptr_t" | "time_t" | "clock_t" | "i64" => "long",
-        "size_t" | "uint64_t" | "uintptr_t" | "u64" => "unsigned long",
+        "byte" => "unsigned char",
+        "i32" | "integer" => "int",
+        "uint" | "u32" => "unsigned",
+        "i64" => "long",
+        "u64" => "unsigned long",
         "boolean" => "bool",
         "str" => "string",
         _ => return None,

@@ -71,7 +71,7 @@ impl Builder<'_> {
         // The loans show whether one lies inside the other.
         let loans = if self.types.holds_container(ty) { Loans::Taken } else { Loans::None };
         let places = paths.each_ref().map(|path| self.follow(path, MissingKey::Fail, loans));
-        if ty.number().is_none() {
+        if ty.scalar().is_none() {
             for place in &places {
                 self.require_unused(place.address(), ty);
             }

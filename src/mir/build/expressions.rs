@@ -19,13 +19,11 @@ impl Builder<'_> {
     pub fn build_value(&mut self, id: ExprId) -> Operand {
         let Expr { ref kind, ty, span } = self.body[id];
         let compound = |builder: &mut Self| builder.located(span, |builder| builder.build_compound(id));
-        match (kind, ty) {
-            (&ExprKind::Constant(constant), Type::Number(number) | Type::Enum(_, number)) => {
-                Operand::Number(self.mir.constant(constant, number))
-            }
+        match (kind, ty.scalar()) {
+            (&ExprKind::Constant(constant), Some(number)) => Operand::Number(self.mir.constant(constant, number)),
             (ExprKind::Local(_), _) => self.build_read(id),
             // A number borrows nothing, so whatever it needs can go as soon as it is known.
-            (_, Type::Number(_) | Type::Enum(..) | Type::Void) => {
+            (_, number) if number.is_some() || ty == Type::Void => {
                 with_room(|| self.scoped(|builder| builder.within(Extent::Expr(id), compound)))
             }
             _ => with_room(|| compound(self)),
@@ -79,7 +77,7 @@ impl Builder<'_> {
                 let (left, right) = self.build_pair(left, right);
                 Operand::Number(self.arithmetic(op, left, right))
             }
-            ExprKind::Compare(op, left, right) if self.body[left].ty.number().is_none() => {
+            ExprKind::Compare(op, left, right) if self.body[left].ty.scalar().is_none() => {
                 Operand::Number(self.build_comparison(op, left, right))
             }
             ExprKind::Compare(op, left, right) => {
@@ -133,6 +131,7 @@ impl Builder<'_> {
         }
         match (self.build_value(expr), to) {
             (_, Type::Void) => Operand::Nothing,
+            (handle, Type::Handle(_)) => handle,
             (Operand::Number(value), Type::Number(to) | Type::Enum(_, to)) => Operand::Number(self.convert(value, to)),
             (Operand::String { start, length }, Type::Array(_)) => {
                 let one = self.mir.long(1);
@@ -209,7 +208,7 @@ impl Builder<'_> {
         self.mir.start(end);
         match ty {
             Type::Void | Type::Error => Operand::Nothing,
-            Type::Number(_) | Type::Enum(..) => Operand::Number(phis[0]),
+            Type::Number(_) | Type::Enum(..) | Type::Handle(_) => Operand::Number(phis[0]),
             Type::String => Operand::String { start: phis[0], length: phis[1] },
             Type::Function(_) => Operand::Function { code: phis[0], environment: phis[1], known: None },
             Type::Struct(_) | Type::List(_) => unreachable!("it is constructed"),

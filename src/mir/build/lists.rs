@@ -163,7 +163,7 @@ impl Builder<'_> {
         let takes_number = !matches!(intrinsic, Intrinsic::Push | Intrinsic::Pop);
         let number = takes_number.then(|| self.build_number(operands[1]));
         let new = match operands[1 + usize::from(takes_number)..] {
-            [new] if element.number().is_some() => self.build_value(new),
+            [new] if element.scalar().is_some() => self.build_value(new),
             [new] => Operand::Memory(self.build_temporary(new)),
             _ => Operand::Nothing,
         };
@@ -213,7 +213,7 @@ impl Builder<'_> {
         let place = self.element_address(&view, index.unwrap_or(shorter), element);
         let access = self.number_access(Access::Element, element);
         let removed =
-            if element.number().is_some() { self.load(place, element, access) } else { Operand::Memory(place) };
+            if element.scalar().is_some() { self.load(place, element, access) } else { Operand::Memory(place) };
         self.store(result, &removed, element, Access::Untyped);
         if let Some(index) = index {
             let next = self.mir.offset(place, self.types.layout(element).size);

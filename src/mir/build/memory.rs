@@ -69,6 +69,7 @@ impl Builder<'_> {
                     start: self.or_empty(start),
                 }
             }
+            Type::Handle(_) => Operand::Number(self.mir.load(address, Scalar::LONG, access)),
             Type::Struct(_) | Type::List(_) => Operand::Memory(address),
             Type::Function(_) => unreachable!("no function is in memory"),
             Type::Array(_) => {
@@ -128,7 +129,7 @@ impl Builder<'_> {
     }
 
     pub fn store_zero(&mut self, address: Value, ty: Type) {
-        match ty.number() {
+        match ty.scalar() {
             Some(number) => {
                 let zero = self.mir.zero(Scalar::Number(number));
                 self.mir.store(address, zero, Access::Untyped);
@@ -152,7 +153,7 @@ impl Builder<'_> {
 
     pub fn build_over(&mut self, expr: ExprId, address: Value, prior: Prior) {
         let Expr { ty, span, .. } = self.body[expr];
-        if ty.number().is_some() {
+        if ty.scalar().is_some() {
             let value = self.build_number(expr);
             return self.mir.store(address, value, Access::Untyped);
         }

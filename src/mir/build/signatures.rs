@@ -57,6 +57,7 @@ impl Boundary {
     /// How a value is returned, or given to `...`.
     pub fn by_value(self, ty: Type) -> Option<Parameter> {
         match ty {
+            Type::Handle(_) => Some(Parameter::Scalar(Scalar::LONG)),
             Type::Void | Type::Error => None,
             Type::Number(number) | Type::Enum(_, number) => Some(Parameter::Scalar(Scalar::Number(number))),
             Type::String if self == Self::ToyToToy => Some(Parameter::Memory(ty)),
@@ -75,6 +76,7 @@ impl Boundary {
             Type::Function(id) => Passing::Function(id),
             _ if is_reference => Passing::Reference,
             Type::Number(number) | Type::Enum(_, number) => Passing::Number(number),
+            Type::Handle(_) => Passing::Number(Number::Long),
             Type::String if changes == Changes::Never || !is_toy => Passing::Text,
             Type::String | Type::Struct(_) | Type::List(_) if is_toy && types.owns_memory(ty) => Passing::Offered,
             Type::String | Type::Struct(_) | Type::List(_) => Passing::Struct,

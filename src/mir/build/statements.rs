@@ -59,7 +59,7 @@ impl Builder<'_> {
         }
         let is_made = |value: ExprId| self.owns(value) && self.body.constant(value).is_none();
         if !self.needs_memory(local) && !value.is_some_and(is_made) {
-            let operand = match (value, ty.number()) {
+            let operand = match (value, ty.scalar()) {
                 (Some(value), _) => self.scoped(|builder| builder.build_value(value)),
                 (None, Some(number)) => Operand::Number(self.mir.zero(Scalar::Number(number))),
                 (None, None) => self.literal(b""),

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::lexemes::{Class, Lexeme};
+use super::view::Target;
 use super::{Kind, View};
-use crate::syntax::vocabulary::is_builtin_type;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Color {
@@ -43,11 +43,12 @@ impl View {
             let is_declaration = self.names.nodes.contains_key(&lexeme.span);
             return Some(Colored { is_declaration, ..word(self.kind(definition), self.is_built_in(definition.span)) });
         }
-        let is_type = || is_builtin_type(self.file().syntax, self.spelling(index));
         match lexeme.class {
-            Class::Name | Class::Keyword if is_type() => Some(word(Kind::BuiltinType, true)),
-            Class::Name => self.builtin(index).map(|_| word(Kind::Function, true)),
-            Class::Keyword => Some(word(Kind::Keyword, false)),
+            Class::Name | Class::Keyword => match self.undeclared_target(index) {
+                Some(Target::BuiltinType(_)) => Some(word(Kind::BuiltinType, true)),
+                Some(_) => Some(word(Kind::Function, true)),
+                None => (lexeme.class == Class::Keyword).then(|| word(Kind::Keyword, false)),
+            },
             Class::Number => Some(self.plainly(lexeme, Color::Number)),
             Class::Text => Some(self.plainly(lexeme, Color::Text)),
             _ => None,

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::View;
+use super::glossary;
 use super::names::{Node, function_span};
 use super::view::Target;
 use crate::check::{Builtin, Definition, DefinitionKind};
@@ -57,34 +58,47 @@ impl View {
         let definition = match target {
             Target::Defined(definition) => definition,
             Target::Builtin(builtin) => return Description::builtin(builtin),
+            Target::BuiltinType(ty) => {
+                let (name, comment) = ty.description();
+                return Description { comment, ..Description::of(name.into()) };
+            }
         };
-        let file = self.analysis.sources().file_of(definition.span);
-        let comment = self.declaration_span(definition).map(|span| comment_on(file, span)).unwrap_or_default();
-        Description { syntax: file.syntax, comment, ..self.declaration(definition) }
+        let syntax = self.analysis.sources().file_of(definition.span).syntax;
+        Description { syntax, comment: self.comment(definition).unwrap_or_default(), ..self.declaration(definition) }
+    }
+
+    fn comment(&self, definition: &Definition) -> Option<String> {
+        let (ast, sources) = (self.analysis.ast(), self.analysis.sources());
+        if sources.is_in_prelude(definition.span)
+            && let Some(meaning) = glossary::meaning(self.slice(definition.span))
+        {
+            return Some(meaning.into());
+        }
+        let declaration = match *self.names.nodes.get(&definition.span)? {
+            Node::Function(function) => function_span(ast, &ast[function]),
+            Node::Variable(variable) => ast[variable].specifiers.span.to(ast[variable].span),
+            Node::Struct(id) => ast[id].span,
+            Node::TypeParameter(generic) => return Some(format!("A type parameter of `{}`.", self.slice(generic))),
+            Node::Other(span) => span,
+        };
+        Some(comment_on(sources.file_of(declaration), declaration))
     }
 
     /// Like `describe`, but a struct is the function that builds it.
     pub(super) fn describe_callee(&self, target: Target) -> Option<Description> {
         match target {
-            Target::Defined(&Definition { kind: DefinitionKind::Type, ty: Type::Struct(id), span, .. }) => {
+            Target::Defined(&Definition { kind: DefinitionKind::Type, ty: ty @ Type::Struct(id), span, .. })
+                if !self.analysis.program().types.is_container(ty) && !self.is_built_in(span) =>
+            {
                 let comment = self.describe(target).comment;
                 Some(Description { comment, ..Description::callable(self.slice(span), self.fields(id), ", ") })
             }
             Target::Defined(Definition { kind: DefinitionKind::Function(_), .. }) | Target::Builtin(_) => {
                 Some(self.describe(target))
             }
-            Target::Defined(_) => None,
+            Target::Defined(definition) => self.function_parameter(definition.span),
+            Target::BuiltinType(_) => None,
         }
-    }
-
-    /// The text that a comment about a definition would stand above or after.
-    fn declaration_span(&self, definition: &Definition) -> Option<Span> {
-        let ast = self.analysis.ast();
-        Some(match *self.names.nodes.get(&definition.span)? {
-            Node::Function(function) => function_span(ast, &ast[function]),
-            Node::Variable(variable) => ast[variable].specifiers.span.to(ast[variable].span),
-            Node::Other(span) => span,
-        })
     }
 
     fn declaration(&self, definition: &Definition) -> Description {
@@ -92,6 +106,10 @@ impl View {
         Description::of(match (definition.kind, self.names.nodes.get(&definition.span)) {
             (DefinitionKind::Function(id), Some(&Node::Function(written))) => return self.function(id, &ast[written]),
             (DefinitionKind::Enumerator(value), _) => format!("{name} = {}", self.value(value, definition.ty)),
+            (_, Some(Node::TypeParameter(_))) => name.into(),
+            (_, Some(&Node::Struct(id))) => {
+                self.type_with_members(&self.with_type_parameters(name, &ast[id].type_parameters), definition.ty)
+            }
             (DefinitionKind::Type, _) => self.type_with_members(name, definition.ty),
             (DefinitionKind::Global(global), _) => {
                 let value = self.scalar_constant(global).map(|value| format!(" = {value}"));
@@ -110,27 +128,55 @@ impl View {
             let gap = if head.ends_with(' ') { " " } else { "" };
             return Description::callable(&(one_line(head) + gap), parameters, " ");
         }
-        let head = format!("{} {}", program.types.name(program[id].signature.result), program[id].name);
+        let result = self.base_type(&written.specifiers, program[id].signature.result);
+        let head = format!("{result} {}", self.with_type_parameters(&program[id].name, &written.type_parameters));
         Description::callable(&head, parameters.chain(written.is_variadic.then(|| "...".into())), ", ")
+    }
+
+    fn with_type_parameters(&self, name: &str, parameters: &[ast::Name]) -> String {
+        let names: Vec<_> = parameters.iter().map(|parameter| self.slice(parameter.span)).collect();
+        if names.is_empty() { name.into() } else { format!("{name}<{}>", names.join(", ")) }
+    }
+
+    /// A parameter such as `double f(double)`.
+    fn function_parameter(&self, name: Span) -> Option<Description> {
+        let ast = self.analysis.ast();
+        let &Node::Variable(id) = self.names.nodes.get(&name)? else { return None };
+        let ast::TypeName::Function(ty) = ast[id].specifiers.ty else { return None };
+        let head = format!("{} {}", one_line(self.slice(ast[ty].result.span)), self.slice(name));
+        let parameters = ast[ty].parameters.iter().map(|&parameter| one_line(self.slice(ast[parameter].span)));
+        Some(Description::callable(&head, parameters, ", "))
+    }
+
+    /// The type before a name. In a generic it is as written, since each instance has its own.
+    fn base_type(&self, written: &ast::Specifiers, ty: Type) -> String {
+        let types = &self.analysis.program().types;
+        match types.innermost(ty) {
+            base if base == Type::Error || self.names.is_in_generic(written.span) => one_line(self.slice(written.span)),
+            base if written.is_const => format!("const {}", types.name(base)),
+            base => types.name(base),
+        }
     }
 
     /// A variable, parameter or field, with each length that is known filled in.
     fn variable(&self, name: Span, ty: Type) -> String {
         let (ast, types) = (self.analysis.ast(), &self.analysis.program().types);
         let Some(&Node::Variable(id)) = self.names.nodes.get(&name) else { return self.slice(name).into() };
+        if let Some(function) = self.function_parameter(name) {
+            return function.code;
+        }
         let written = &ast[id];
-        let base = match types.innermost(ty) {
-            Type::Error => one_line(self.slice(written.specifiers.span)),
-            base if written.specifiers.is_const => format!("const {}", types.name(base)),
-            base => types.name(base),
-        };
+        let base = self.base_type(&written.specifiers, ty);
         let mut known = types.dimensions(ty).map(|array| array.length);
         let lengths = written.dimensions.iter().map(|length| match known.next().flatten() {
             Some(length) => format!("[{length}]"),
             None => format!("[{}]", length.map_or(String::new(), |length| one_line(self.slice(ast[length].span)))),
         });
+        let mut lengths: String = lengths.collect();
+        // `auto& row` has dimensions that are not written.
+        lengths.extend(known.map(|length| format!("[{}]", length.map_or(String::new(), |it| it.to_string()))));
         let reference = if written.is_reference { "&" } else { "" };
-        format!("{base}{reference} {}{}", self.slice(name), lengths.collect::<String>())
+        format!("{base}{reference} {}{lengths}", self.slice(name))
     }
 
     fn fields(&self, id: StructId) -> impl Iterator<Item = String> {
@@ -139,6 +185,7 @@ impl View {
 
     fn type_with_members(&self, name: &str, ty: Type) -> String {
         let (keyword, mut members): (_, Vec<_>) = match ty {
+            Type::Struct(id) if self.is_built_in(self.analysis.program().types[id].span) => return name.into(),
             Type::Struct(id) => ("struct", self.fields(id).collect()),
             Type::Enum(id, _) => {
                 let enumerators = self.analysis.program().types[id].enumerators.iter();

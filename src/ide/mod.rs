@@ -10,6 +10,7 @@ mod colors;
 mod completion;
 mod describe;
 mod folding;
+mod glossary;
 mod lexemes;
 mod names;
 mod outline;
@@ -17,6 +18,7 @@ mod problems;
 mod references;
 mod rename;
 mod repair;
+mod types;
 mod view;
 mod workspace;
 
@@ -51,6 +53,7 @@ pub enum Kind {
     Struct,
     Enum,
     Enumerator,
+    TypeParameter,
     BuiltinType,
     Keyword,
 }

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::lexemes::{Bracket, Class, Lexemes};
 use crate::analysis::Analysis;
 use crate::check::{Definition, DefinitionKind, Use};
-use crate::source::{SourceFile, Span, Syntax};
+use crate::library;
+use crate::source::{SourceFile, Sources, Span, Syntax};
 use crate::syntax::ast::{self, Ast};
 use crate::typed::Linkage;
 
@@ -14,7 +15,10 @@ use crate::typed::Linkage;
 pub enum Node {
     Function(ast::FunctionId),
     Variable(ast::VariableId),
-    /// A struct, an enum or an enumerator, with its whole text.
+    Struct(ast::StructId),
+    /// The `T` of a generic, with the generic's name.
+    TypeParameter(Span),
+    /// An enum or an enumerator, with its whole text.
     Other(Span),
 }
 
@@ -27,12 +31,15 @@ pub struct Names {
     pub nodes: FxHashMap<Span, Node>,
     /// The names in the viewed file that an error kept the checker from resolving.
     pub lost: Vec<Span>,
+    /// The whole text of each generic function and struct, in order.
+    generics: Vec<Span>,
 }
 
 impl Names {
     pub fn new(analysis: &Analysis, file: &SourceFile, lexemes: &Lexemes) -> Self {
         let (definitions, mentions) = (analysis.names().definitions.clone(), analysis.names().uses.clone());
-        let mut names = Self { definitions, mentions, nodes: nodes(analysis.ast()), lost: Vec::new() };
+        let (nodes, generics) = (nodes(analysis.ast()), generics(analysis.ast()));
+        let mut names = Self { definitions, mentions, nodes, lost: Vec::new(), generics };
         // The parser makes up a name where one is missing.
         names.definitions.retain(|definition| definition.span.start < definition.span.end);
         names.sort();
@@ -56,6 +63,19 @@ impl Names {
         self.mentions.extend(self.definitions.iter().map(|it| Use { span: it.span, definition: it.span }));
         self.mentions.sort_by_key(|mention| mention.span);
         self.mentions.dedup_by_key(|mention| mention.span);
+    }
+
+    pub fn add_uses(&mut self, uses: Vec<Use>) {
+        if !uses.is_empty() {
+            self.mentions.extend(uses);
+            self.sort();
+            self.lost = self.lost.iter().copied().filter(|&name| self.resolve(name).is_none()).collect();
+        }
+    }
+
+    pub fn is_in_generic(&self, span: Span) -> bool {
+        let before = &self.generics[..self.generics.partition_point(|generic| generic.start <= span.start)];
+        before.last().is_some_and(|generic| span.start < generic.end)
     }
 
     /// The mention that a cursor is in, or at either end of.
@@ -119,13 +139,19 @@ impl Names {
 
     /// In Toy, the whole file sees its own top-level names, and the public ones of other files.
     fn scope_top_level(&mut self, analysis: &Analysis, file: &SourceFile) {
-        let program = analysis.program();
+        let (ast, program, sources) = (analysis.ast(), analysis.program(), analysis.sources());
+        let library: Vec<_> = library::names().filter(|name| name.is_public).map(|name| name.text).collect();
         for definition in self.definitions.iter_mut().filter(|definition| definition.scope.is_none()) {
-            let is_public = match definition.kind {
-                DefinitionKind::Field(_) => continue,
-                DefinitionKind::Function(function) => program[function].linkage == Linkage::Public,
-                DefinitionKind::Global(global) => program[global].linkage == Linkage::Public,
-                _ => !analysis.sources().is_built_in(definition.span),
+            let is_public = match (definition.kind, self.nodes.get(&definition.span)) {
+                (DefinitionKind::Field(_), _) => continue,
+                // A generic's instances are private, even if it is not.
+                (_, Some(&Node::Function(id))) if !ast[id].type_parameters.is_empty() => {
+                    ast[id].specifiers.storage != Some(ast::Storage::Static)
+                }
+                _ if sources.file_of(definition.span).is_library => library.contains(&sources.slice(definition.span)),
+                (DefinitionKind::Function(function), _) => program[function].linkage == Linkage::Public,
+                (DefinitionKind::Global(global), _) => program[global].linkage == Linkage::Public,
+                _ => !sources.is_built_in(definition.span),
             };
             definition.scope = (is_public || file.span().touches(definition.span.start)).then(|| file.span());
         }
@@ -157,7 +183,7 @@ impl Names {
         for index in unknown {
             let span = lexemes.code[index].span;
             let namesakes = by_spelling.get(file.slice(span)).into_iter().flatten().copied();
-            match best_guess(namesakes, file, lexemes, index) {
+            match best_guess(namesakes, analysis.sources(), file, lexemes, index) {
                 Some(definition) => self.mentions.push(Use { span, definition: definition.span }),
                 None => self.lost.push(span),
             }
@@ -169,6 +195,7 @@ impl Names {
 /// Which of some definitions with its spelling a name most likely means.
 pub fn best_guess<'a>(
     namesakes: impl Iterator<Item = &'a Definition>,
+    sources: &Sources,
     file: &SourceFile,
     lexemes: &Lexemes,
     index: usize,
@@ -180,7 +207,7 @@ pub fn best_guess<'a>(
     };
     let offset = lexemes.code[index].span.start;
     let visible = namesakes.filter(suits).filter(|definition| is_visible(definition, offset));
-    visible.max_by_key(|definition| nearness(definition, file))
+    visible.max_by_key(|definition| nearness(definition, file, sources))
 }
 
 pub fn is_visible(definition: &Definition, offset: u32) -> bool {
@@ -188,20 +215,38 @@ pub fn is_visible(definition: &Definition, offset: u32) -> bool {
 }
 
 /// Of two visible definitions of one name, the greater hides the other.
-pub fn nearness(definition: &Definition, file: &SourceFile) -> impl Ord + use<> {
+pub fn nearness(definition: &Definition, file: &SourceFile, sources: &Sources) -> impl Ord + use<> {
     let start = definition.span.start;
-    (definition.scope.map(|scope| scope.start), file.span().touches(start), start)
+    (
+        definition.scope.map(|scope| scope.start),
+        file.span().touches(start),
+        !sources.is_built_in(definition.span),
+        start,
+    )
 }
 
 fn nodes(ast: &Ast) -> FxHashMap<Span, Node> {
     let functions = ast.functions.iter().map(|(id, function)| (Some(function.name), Node::Function(id)));
     let variables = ast.variables.iter().map(|(id, variable)| (variable.name, Node::Variable(id)));
-    let structs = ast.structs.values().map(|it| (it.name, Node::Other(it.span)));
+    let structs = ast.structs.iter().map(|(id, it)| (it.name, Node::Struct(id)));
+    let of_functions = ast.functions.values().map(|it| (it.name.span, &it.type_parameters));
+    let of_structs = ast.structs.values().filter_map(|it| Some((it.name?.span, &it.type_parameters)));
+    let type_parameters = of_functions
+        .chain(of_structs)
+        .flat_map(|(generic, names)| names.iter().map(move |&name| (Some(name), Node::TypeParameter(generic))));
     let enums = ast.enums.values().map(|it| (it.name, Node::Other(it.span)));
     let enumerators = ast.enums.values().flat_map(|it| &it.enumerators);
     let enumerators = enumerators.map(|it| (Some(it.name), Node::Other(ast.enumerator_span(it))));
-    let all = functions.chain(variables).chain(structs).chain(enums).chain(enumerators);
+    let all = functions.chain(variables).chain(structs).chain(type_parameters).chain(enums).chain(enumerators);
     all.filter_map(|(name, node)| Some((name?.span, node))).collect()
+}
+
+fn generics(ast: &Ast) -> Vec<Span> {
+    let functions = ast.functions.values().filter(|it| !it.type_parameters.is_empty());
+    let structs = ast.structs.values().filter(|it| !it.type_parameters.is_empty());
+    let mut spans: Vec<_> = functions.map(|it| function_span(ast, it)).chain(structs.map(|it| it.span)).collect();
+    spans.sort();
+    spans
 }
 
 pub fn function_span(ast: &Ast, function: &ast::Function) -> Span {

@@ -34,7 +34,9 @@ impl View {
     fn is_defined_in_c(&self, definition: &Definition) -> bool {
         let program = self.analysis.program();
         match definition.kind {
-            DefinitionKind::Function(function) => program[function].body.is_none(),
+            DefinitionKind::Function(function) => {
+                program[function].body.is_none() && !self.names.is_in_generic(definition.span)
+            }
             DefinitionKind::Global(global) => matches!(program[global].contents, Contents::External),
             _ => false,
         }

@@ -48,18 +48,26 @@ impl View {
     /// What would finish the statement after its first `count` lexemes, given the text that follows them.
     fn toy_ending(&self, count: usize, after: &str) -> String {
         let wants_operand = matches!(self.lexemes.class_before(count), Some(Class::Dot | Class::Comma | Class::Other));
+        let header = count.checked_sub(1).and_then(|last| self.lexemes.code[last].partner);
+        let wants_body =
+            header.is_some_and(|open| role(Syntax::Toy, self.spelling_before(open)) == Some(Role::Control));
         let next = after.trim_start_matches([' ', '\t']).chars().next();
-        let lacks_operand = wants_operand && next.is_none_or(|next| "\r\n)]},;{".contains(next));
+        let lacks_operand = (wants_operand || wants_body) && next.is_none_or(|next| "\r\n)]},;{".contains(next));
         let mut ending = String::from(if lacks_operand { " _" } else { "" });
         let mut semicolons = 0;
+        let mut colons = 0;
         for (index, lexeme) in self.lexemes.outwards(count) {
             match (lexeme.class, lexeme.partner) {
                 (Class::Open(Bracket::Curly), _) => break,
                 (Class::Open(Bracket::Square), None) => ending.push(']'),
                 (Class::Open(Bracket::Round), None) => {
-                    ending += &closed_parenthesis(self.spelling_before(index), semicolons, next == Some('{'));
+                    let is_for_each = semicolons == 0 && colons > 0;
+                    let missing = if is_for_each { 0 } else { 2usize.saturating_sub(semicolons) };
+                    ending += &closed_parenthesis(self.spelling_before(index), missing, next == Some('{'));
                 }
                 (Class::Semicolon, _) => semicolons += 1,
+                (Class::Other, _) if self.spelling(index) == ":" => colons += 1,
+                (Class::Other, _) if self.spelling(index) == "?" => colons -= 1,
                 _ => {}
             }
         }
@@ -104,8 +112,8 @@ impl View {
 }
 
 /// Closes a `(` that follows `keyword`. A loop or an `if` needs a body too.
-fn closed_parenthesis(keyword: &str, semicolons: usize, has_body: bool) -> String {
-    let clauses = if keyword == "for" { ";".repeat(2usize.saturating_sub(semicolons)) } else { String::new() };
+fn closed_parenthesis(keyword: &str, missing_semicolons: usize, has_body: bool) -> String {
+    let clauses = if keyword == "for" { ";".repeat(missing_semicolons) } else { String::new() };
     let lacks_body = !has_body && role(Syntax::Toy, keyword) == Some(Role::Control);
     clauses + if lacks_body { ") {}" } else { ")" }
 }

@@ -2,15 +2,17 @@
 
 use std::ops::Range;
 
+use super::glossary::BuiltinType;
 use super::lexemes::{Class, Lexemes};
-use super::names::{self, Names};
+use super::names::{self, Names, Node};
 use super::{Kind, Place};
 use crate::analysis::Analysis;
 use crate::check::{self, Builtin, Definition, DefinitionKind, Purpose};
 use crate::load::{FileReader, Input};
 use crate::source::{SourceFile, Span, Syntax};
-use crate::syntax::ast;
-use crate::typed::{FunctionId, Type};
+use crate::syntax::ast::{self, StmtKind};
+use crate::syntax::vocabulary::{Role, role};
+use crate::typed::{EnumId, FunctionId, Type};
 
 pub struct View {
     pub analysis: Analysis,
@@ -25,6 +27,7 @@ pub struct View {
 pub(super) enum Target<'a> {
     Defined(&'a Definition),
     Builtin(Builtin),
+    BuiltinType(BuiltinType),
 }
 
 impl View {
@@ -33,7 +36,10 @@ impl View {
         let analysis = Analysis::of(vec![input], reader, options);
         let file = &analysis.sources()[analysis.files[0].id];
         let lexemes = Lexemes::of(file);
-        Self { names: Names::new(&analysis, file, &lexemes), lexemes, analysis, inserted: Span::default() }
+        let names = Names::new(&analysis, file, &lexemes);
+        let mut view = Self { names, lexemes, analysis, inserted: Span::default() };
+        view.names.add_uses(view.field_uses_in_generics());
+        view
     }
 
     pub(super) fn file(&self) -> &SourceFile {
@@ -65,6 +71,16 @@ impl View {
         lexeme.checked_sub(1).map_or("", |previous| self.spelling(previous))
     }
 
+    /// Whether another lexeme is before this one on its line.
+    pub(super) fn follows_on_its_line(&self, lexeme: usize) -> bool {
+        lexeme > 0 && self.is_on_line_of(lexeme - 1, self.lexemes.code[lexeme].span.start)
+    }
+
+    /// Whether no line ends between a lexeme and a later offset.
+    pub(super) fn is_on_line_of(&self, lexeme: usize, offset: u32) -> bool {
+        !self.file().slice(Span::new(self.lexemes.code[lexeme].span.start, offset)).contains('\n')
+    }
+
     /// Where a span is in its file, as the editor has it.
     pub(super) fn range(&self, span: Span) -> Range<usize> {
         let range = self.analysis.sources().file_of(span).range_of(span);
@@ -73,7 +89,7 @@ impl View {
         range.start - shift..range.end - shift
     }
 
-    /// `None` in the prelude, which is no file that an editor could open.
+    /// `None` in the prelude and the library, which are not the user's to search or change.
     pub(super) fn place(&self, span: Span) -> Option<Place> {
         let path = self.analysis.sources().file_of(span).path.clone();
         (!self.is_built_in(span)).then(|| Place { path, range: self.range(span) })
@@ -82,11 +98,13 @@ impl View {
     /// The name at a cursor, and what it refers to.
     pub(super) fn target_at(&self, offset: usize) -> Option<(Span, Target<'_>)> {
         let cursor = self.cursor(offset);
-        if let Some(mention) = self.names.mention_at(cursor) {
-            return Some((mention.span, Target::Defined(self.names.resolve(mention.span)?)));
+        if let Some(mention) = self.names.mention_at(cursor)
+            && let Some(definition) = self.names.resolve(mention.span)
+        {
+            return Some((mention.span, Target::Defined(definition)));
         }
         let word = self.lexemes.word_at(cursor)?;
-        Some((self.lexemes.code[word].span, Target::Builtin(self.builtin(word)?)))
+        Some((self.lexemes.code[word].span, self.undeclared_target(word)?))
     }
 
     pub(super) fn definition_at(&self, offset: usize) -> Option<&Definition> {
@@ -97,14 +115,25 @@ impl View {
     pub(super) fn target_of(&self, lexeme: usize) -> Option<Target<'_>> {
         let name = self.lexemes.code.get(lexeme).filter(|lexeme| lexeme.class == Class::Name)?.span;
         let namesakes = self.names.definitions.iter().filter(|it| self.slice(it.span) == self.slice(name));
-        let guess = || names::best_guess(namesakes, self.file(), &self.lexemes, lexeme);
-        self.names.resolve(name).or_else(guess).map(Target::Defined).or(self.builtin(lexeme).map(Target::Builtin))
+        let guess = || names::best_guess(namesakes, self.analysis.sources(), self.file(), &self.lexemes, lexeme);
+        self.names.resolve(name).or_else(guess).map(Target::Defined).or_else(|| self.undeclared_target(lexeme))
     }
 
-    /// The built-in function that a lexeme names, unless the program declares that name.
-    pub(super) fn builtin(&self, lexeme: usize) -> Option<Builtin> {
-        let can_be = self.file().syntax == Syntax::Toy && self.lexemes.class_before(lexeme) != Some(Class::Dot);
-        Builtin::ALL.into_iter().find(|builtin| can_be && builtin.name() == self.spelling(lexeme))
+    /// The built-in function or type that a lexeme names, unless the program declares that name.
+    pub(super) fn undeclared_target(&self, lexeme: usize) -> Option<Target<'_>> {
+        if self.file().syntax != Syntax::Toy || self.lexemes.class_before(lexeme) == Some(Class::Dot) {
+            return None;
+        }
+        let is_type_keyword = |&index: &usize| role(Syntax::Toy, self.spelling(index)) == Some(Role::Type);
+        let mut words = vec![self.spelling(lexeme)];
+        if is_type_keyword(&lexeme) {
+            // No type has more words than `unsigned long long int`.
+            let before = (0..lexeme).rev().take(3).take_while(is_type_keyword);
+            let after = (lexeme + 1..self.lexemes.code.len()).take(3).take_while(is_type_keyword);
+            words.extend(before.chain(after).map(|index| self.spelling(index)));
+        }
+        let function = || Builtin::ALL.into_iter().find(|builtin| builtin.name() == words[0]);
+        BuiltinType::of(&words).map(Target::BuiltinType).or_else(|| function().map(Target::Builtin))
     }
 
     pub(super) fn kind(&self, definition: &Definition) -> Kind {
@@ -114,30 +143,48 @@ impl View {
             (DefinitionKind::Parameter, _) => Kind::Parameter,
             (DefinitionKind::Enumerator(_), _) => Kind::Enumerator,
             (DefinitionKind::Function(_), _) => Kind::Function,
+            _ if matches!(self.names.nodes.get(&definition.span), Some(Node::TypeParameter(_))) => Kind::TypeParameter,
             (DefinitionKind::Type, Type::Enum(..)) => Kind::Enum,
             (DefinitionKind::Type, _) => Kind::Struct,
             (DefinitionKind::Field(_), _) => Kind::Field,
         }
     }
 
-    /// Where the name at a cursor is defined. For a built-in, that is the program's own declaration of it.
+    /// Where the name at a cursor is defined, or the file that the `import` there names.
+    /// For a name from the prelude, that is the program's own declaration of it.
     pub fn definition(&self, offset: usize) -> Option<Place> {
-        let definition = self.definition_at(offset)?.span;
-        let mut declarations = self.names.mentions_of(definition).filter(|name| self.names.nodes.contains_key(name));
-        self.place(definition).or_else(|| declarations.find_map(|name| self.place(name)))
+        let Some(&Definition { span, .. }) = self.definition_at(offset) else { return self.imported_file(offset) };
+        if !self.analysis.sources().is_in_prelude(span) {
+            return Some(Place { path: self.analysis.sources().file_of(span).path.clone(), range: self.range(span) });
+        }
+        let mut declarations = self.names.mentions_of(span).filter(|name| self.names.nodes.contains_key(name));
+        declarations.find_map(|name| self.place(name))
     }
 
-    /// Where the struct or enum of the name at a cursor is defined.
+    fn imported_file(&self, offset: usize) -> Option<Place> {
+        let mut statements = self.analysis.files[0].statements.iter().map(|&it| &self.analysis.ast()[it]);
+        let path = statements.find_map(|stmt| match &stmt.kind {
+            StmtKind::Import(path) if stmt.span.touches(self.cursor(offset)) => Some(path),
+            _ => None,
+        })?;
+        Some(Place { path: self.file().path.parent()?.join(&**path), range: 0..0 })
+    }
+
+    /// Where the struct or enum of the name at a cursor is defined, or that of its elements.
     pub fn type_definition(&self, offset: usize) -> Option<Place> {
         let (definition, types) = (self.definition_at(offset)?, &self.analysis.program().types);
-        match types.innermost(definition.ty) {
+        let written = || self.type_ending_at(self.lexemes.word_at(self.cursor(offset))?);
+        match self.innermost_element(definition.ty).filter(|&ty| ty != Type::Error).or_else(written)? {
             Type::Struct(id) => self.place(types[id].span),
             Type::Enum(id, _) => self.place(types[id].span),
-            _ => {
-                let mut enums = types.enums.values();
-                self.place(enums.find(|it| it.enumerators.iter().any(|it| it.span == definition.span))?.span)
-            }
+            _ => self.place(types[self.enum_of(definition)?].span),
         }
+    }
+
+    /// The enum that declares an enumerator, whose own type is an integer's.
+    pub(super) fn enum_of(&self, enumerator: &Definition) -> Option<EnumId> {
+        let mut enums = self.analysis.program().types.enums.iter();
+        Some(enums.find(|(_, it)| it.enumerators.iter().any(|it| it.span == enumerator.span))?.0)
     }
 
     /// The innermost function with a body that a cursor is in.
@@ -147,8 +194,10 @@ impl View {
         defined.filter(|function| names::function_span(ast, function).touches(cursor)).max_by_key(|it| it.header.start)
     }
 
+    /// The function to compile for a cursor. A generic has none of its own.
     pub fn function_at(&self, offset: usize) -> Option<FunctionId> {
         let name = self.function_around(self.cursor(offset))?.name.span;
+        let name = Some(name).filter(|&name| !self.names.is_in_generic(name))?;
         if let DefinitionKind::Function(function) = self.names.resolve(name)?.kind { Some(function) } else { None }
     }
 }

@@ -94,10 +94,8 @@ impl Server {
             self.notify::<lsp::ShowMessageNotification>(lsp::ShowMessageParams::new(lsp::MessageType::Info, ir.into()));
             return Ok(());
         }
-        let folder = self.scratch.take().map_or_else(|| tempfile::TempDir::with_prefix("toyc-"), Ok)?;
         // Each has a new name, or an editor would go on showing the one that it has open.
-        let path = self.scratch.insert(folder).path().join(format!("ir-{}.ll", self.requests_sent));
-        std::fs::write(&path, ir)?;
+        let path = self.scratch.file(format!("ir-{}.ll", self.requests_sent), ir)?;
         let uri = self.uri(&path).ok_or(io::ErrorKind::InvalidFilename)?;
         self.ask::<lsp::ShowDocumentRequest>(lsp::ShowDocumentParams::new(uri, None, Some(true), None));
         Ok(())

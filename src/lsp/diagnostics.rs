@@ -18,7 +18,9 @@ impl Server {
         // If checking panics, it must not be tried again until the next edit.
         let Some(document) = self.documents.get_mut(path) else { return };
         document.report = Some(Report::default());
-        let Some(report) = self.workspace.report(path) else { return };
+        // A copy of the library uses names that a program cannot, so checking it as one would find false errors.
+        let report = if self.scratch.holds(path) { Some(Report::default()) } else { self.workspace.report(path) };
+        let Some(report) = report else { return };
         let Some(positions) = self.positions(path) else { return };
         let diagnostics = report.problems.iter().map(|problem| self.diagnostic(problem, &positions)).collect();
         let Some(document) = self.documents.get_mut(path) else { return };

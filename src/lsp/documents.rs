@@ -9,6 +9,7 @@ use url::Url;
 use super::Server;
 use super::positions::{Encoding, Positions};
 use crate::ide::{Place, Report};
+use crate::library;
 use crate::source::Syntax;
 
 /// An open file. The workspace has its text.
@@ -110,7 +111,12 @@ impl Server {
     }
 
     pub(super) fn location(&self, place: &Place) -> Option<lsp::Location> {
-        Some(lsp::Location::new(self.uri(&place.path)?, self.positions(&place.path)?.range(&place.range)))
+        // The library is inside the compiler, so the editor is given a copy.
+        let path = match library::FILES.iter().find(|file| place.path == Path::new(file.path)) {
+            Some(file) => &self.scratch.file(place.path.file_name()?, file.text).ok()?,
+            None => &place.path,
+        };
+        Some(lsp::Location::new(self.uri(path)?, self.positions(path)?.range(&place.range)))
     }
 }
 

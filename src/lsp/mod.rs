@@ -9,6 +9,7 @@ mod diagnostics;
 mod documents;
 mod positions;
 mod queries;
+mod scratch;
 mod structure;
 mod transport;
 
@@ -22,6 +23,7 @@ use client::Client;
 use documents::Document;
 use gen_lsp_types::{self as lsp, Notification as _};
 use lsp_server::{ErrorCode, Message, Notification, Request, RequestId, Response, ResponseError};
+use scratch::Scratch;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -49,8 +51,7 @@ struct Server {
     inbox: VecDeque<Message>,
     outbox: Vec<Value>,
     requests_sent: i32,
-    /// Holds the IR that editors are asked to open, until the server ends.
-    scratch: Option<tempfile::TempDir>,
+    scratch: Scratch,
 }
 
 /// Serves on standard input and output until `exit` or the end of the input.

@@ -77,10 +77,15 @@ impl Server {
     pub(super) fn signature_help(&self, at: At) -> Option<lsp::SignatureHelp> {
         let (path, offset, _) = self.cursor(&at)?;
         let call = self.workspace.view_for_typing(&path, offset)?.call_at(offset)?;
-        let parameters = call.callee.parameters.iter().map(|range| self.parameter(&call.callee.code, range)).collect();
-        let (documentation, active) = (documentation(&call.callee), (call.parameter as u32).into());
-        let signature = lsp::SignatureInformation::new(call.callee.code, documentation, Some(parameters), None);
-        Some(lsp::SignatureHelp::new(vec![signature], Some(0), Some(active)))
+        let signatures = call.signatures.iter().map(|callee| {
+            let parameters = callee.parameters.iter().map(|range| self.parameter(&callee.code, range)).collect();
+            lsp::SignatureInformation::new(callee.code.clone(), documentation(callee), Some(parameters), None)
+        });
+        Some(lsp::SignatureHelp::new(
+            signatures.collect(),
+            Some(call.active as u32),
+            Some((call.parameter as u32).into()),
+        ))
     }
 
     fn parameter(&self, signature: &str, range: &Range<usize>) -> lsp::ParameterInformation {
@@ -115,6 +120,7 @@ fn completion_kind(kind: Kind) -> lsp::CompletionItemKind {
         Kind::Struct => lsp::CompletionItemKind::Struct,
         Kind::Enum => lsp::CompletionItemKind::Enum,
         Kind::Enumerator => lsp::CompletionItemKind::EnumMember,
+        Kind::TypeParameter => lsp::CompletionItemKind::TypeParameter,
         Kind::BuiltinType | Kind::Keyword => lsp::CompletionItemKind::Keyword,
     }
 }

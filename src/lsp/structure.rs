@@ -8,7 +8,7 @@ use super::Server;
 use super::positions::Positions;
 use crate::ide::{Color, Colored, FoldKind, HintKind, Kind, Symbol};
 
-pub const TOKEN_TYPES: [&str; 12] = [
+pub const TOKEN_TYPES: [&str; 13] = [
     "function",
     "variable",
     "parameter",
@@ -21,6 +21,7 @@ pub const TOKEN_TYPES: [&str; 12] = [
     "number",
     "string",
     "comment",
+    "typeParameter",
 ];
 pub const TOKEN_MODIFIERS: [&str; 3] = ["declaration", "readonly", "defaultLibrary"];
 
@@ -79,7 +80,11 @@ impl Server {
         let hints = hints.into_iter().map(|hint| lsp::InlayHint {
             position: positions.position(hint.offset),
             label: hint.text.into(),
-            kind: (hint.kind == HintKind::Parameter).then_some(lsp::InlayHintKind::Parameter),
+            kind: match hint.kind {
+                HintKind::Parameter => Some(lsp::InlayHintKind::Parameter),
+                HintKind::Type => Some(lsp::InlayHintKind::Type),
+                HintKind::Length | HintKind::Value => None,
+            },
             padding_left: Some(hint.kind == HintKind::Value),
             padding_right: Some(hint.kind == HintKind::Parameter),
             text_edits: None,
@@ -152,6 +157,7 @@ fn token_type(color: Color) -> &'static str {
         Color::Word(Kind::Struct) => "struct",
         Color::Word(Kind::Enum) => "enum",
         Color::Word(Kind::Enumerator) => "enumMember",
+        Color::Word(Kind::TypeParameter) => "typeParameter",
         Color::Word(Kind::BuiltinType) => "type",
         Color::Word(Kind::Keyword) => "keyword",
         Color::Number => "number",

@@ -6,12 +6,12 @@ use crate::editor::*;
 
 const SHAPES: &str = "struct P { int x; int y }\nstruct Box { P corners[2]; int id }\nP origin() { P(0, 0) }\n";
 
-fn labels(name: &str, marked: &str) -> Vec<String> {
+pub fn labels(name: &str, marked: &str) -> Vec<String> {
     list(&ask(name, marked, "completion")).iter().map(|item| text(&item["label"]).into()).collect()
 }
 
 #[track_caller]
-fn offers(name: &str, marked: &str, present: &str, absent: &str) {
+pub fn offers(name: &str, marked: &str, present: &str, absent: &str) {
     let labels = labels(name, marked);
     let count = |word| labels.iter().filter(|label| *label == word).count();
     present.split_whitespace().for_each(|word| assert_eq!(count(word), 1, "`{word}` in {marked}"));
@@ -23,7 +23,7 @@ fn names_in_scope_are_offered() {
     let nested = "int g, a\nvoid f(int a) {\n  { int gone }\n  int b\n  ‸\n  int after\n}\nvoid later() {}";
     offers("a.toy", nested, "a b g f later printf sqrt M_PI while string", "gone after Site fflush stdin putchard");
     assert_eq!(labels("a.toy", nested)[..2], ["b", "a"]);
-    offers("a.toy", "void f(int outer) {\n  const int N = 1\n  int g(int own) { ‸ }\n}", "own N g", "outer");
+    offers("a.toy", "void f(int outer) {\n  const int N = 1\n  int g(int own) { ‸ }\n}", "own N g outer", "");
     offers("a.ks", "def f(a) a\ndef g(b) var c in ‸c\ndef h() 1", "f g b c printd then", "a h sqrt printf while");
     offers("a.ks", "extern sin(x)\nextern h()\ndef unary!(a) a\n‸\ndef h() 1", "sin h", "cos unary! x");
 }
@@ -86,12 +86,13 @@ fn nothing_is_offered_where_no_name_can_go() {
 }
 
 /// The signature, with its active parameter in `<>`.
-fn signature(name: &str, marked: &str) -> Option<String> {
+pub fn signature(name: &str, marked: &str) -> Option<String> {
     let support = json!({ "signatureInformation": { "parameterInformation": { "labelOffsetSupport": true } } });
     let mut editor = Editor::with(json!({ "textDocument": { "signatureHelp": support } }));
     let at = editor.open(name, marked);
     let help = editor.ask("signatureHelp", &at);
-    let (signature, active) = (&help["signatures"][0], help["activeParameter"].as_u64()? as usize);
+    let (signature, active) =
+        (&help["signatures"][help["activeSignature"].as_u64()? as usize], help["activeParameter"].as_u64()? as usize);
     let [start, end] = [0, 1].map(|side| signature["parameters"][active]["label"][side].as_u64().unwrap() as usize);
     let label = text(&signature["label"]);
     Some(format!("{}<{}>{}", &label[..start], &label[start..end], &label[end..]))

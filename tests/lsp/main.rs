@@ -11,3 +11,4 @@ mod protocol;
 mod rename;
 mod structure;
 mod typing;
+mod values;

@@ -6,7 +6,7 @@ use crate::editor::*;
 
 /// Compares a hover, without its fences.
 #[track_caller]
-fn hover(name: &str, marked: &str, expected: &str) {
+pub fn hover(name: &str, marked: &str, expected: &str) {
     let hover = ask(name, marked, "hover");
     let lines = hover["contents"]["value"].as_str().unwrap_or_default().lines();
     let shown: Vec<_> = lines.filter(|line| !line.starts_with("```") && !line.is_empty()).collect();
@@ -37,7 +37,11 @@ fn hover_shows_the_values_of_constants() {
     hover("a.toy", "const bool ‸NO = 1 > 2", "const bool NO = false");
     hover("a.toy", "const string ‸HI = \"h\" \"i\"", "const string HI = \"hi\"");
     hover("a.toy", "enum { A = 4, ‸B }", "B = 5");
-    hover("a.toy", "printf(‸ULONG_MAX)", "const unsigned long ULONG_MAX = 18446744073709551615");
+    hover(
+        "a.toy",
+        "printf(‸ULONG_MAX)",
+        "const unsigned long ULONG_MAX = 18446744073709551615\nThe greatest integer of its type.",
+    );
 }
 
 #[test]
@@ -54,8 +58,8 @@ fn hover_shows_comments() {
 fn hover_knows_built_ins() {
     hover("a.toy", "‸min(1, 2)", "T min(T a, T b)\nThe smaller of two numbers.");
     hover("a.toy", "int min(int a) { a }\n‸min(1)", "int min(int a)");
-    hover("a.toy", "‸sqrt(2)", "double sqrt(double x)");
-    hover("a.ks", "extern ‸sin(angle)", "double sin(double x)");
+    hover("a.toy", "‸sqrt(2)", "double sqrt(double x)\nThe square root.");
+    hover("a.ks", "extern ‸sin(angle)", "double sin(double x)\nThe sine of an angle in radians.");
     assert!(text(&ask("a.toy", "‸read_int()", "hover")["contents"]["value"]).contains("int read_int()"));
 }
 

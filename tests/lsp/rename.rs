@@ -12,7 +12,7 @@ fn rename(editor: &mut Editor, at: &Value, new_name: &str) -> Result<Value, Stri
     }
 }
 
-fn renamed(name: &str, marked: &str, new_name: &str) -> Result<String, String> {
+pub fn renamed(name: &str, marked: &str, new_name: &str) -> Result<String, String> {
     let mut editor = Editor::new();
     let at = editor.open(name, marked);
     Ok(edited(marked, &rename(&mut editor, &at, new_name)?[editor.uri(name)]))

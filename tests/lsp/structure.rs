@@ -37,7 +37,7 @@ fn workspace_symbols_come_from_buffers_and_the_disk() {
 }
 
 /// Each token as `text=type+modifier`.
-fn tokens(name: &str, program: &str) -> String {
+pub fn tokens(name: &str, program: &str) -> String {
     let mut editor = Editor::new();
     let at = editor.open(name, program);
     let data: Vec<usize> = serde_json::from_value(editor.ask("semanticTokens/full", &at)["data"].take()).unwrap();
@@ -68,7 +68,7 @@ fn semantic_tokens_tell_names_apart() {
     );
 }
 
-fn hints(name: &str, program: &str, lines: [u32; 2]) -> Vec<String> {
+pub fn hints(name: &str, program: &str, lines: [u32; 2]) -> Vec<String> {
     let mut editor = Editor::new();
     let at = editor.open(name, program);
     let hints = editor.ask("inlayHint", &with(&at, "range", range([lines[0], 0], [lines[1], 0])));

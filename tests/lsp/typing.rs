@@ -10,6 +10,9 @@ const KALEIDOSCOPE: &str = "# Every construct.\nextern sin(x)\ndef unary!(v) if 
                             def binary| 5 (a, b) !(!a * !b)\ndef f(n) var s = 0, t in\n  \
                             (for i = 1, i < n, 2 in s = s + sin(i)) | t;\nprintd(f(3.5))\n";
 
+const METHODS: &str = "hover completion signatureHelp definition typeDefinition references documentHighlight \
+                       documentSymbol semanticTokens/full inlayHint foldingRange codeAction";
+
 fn programs_under(path: &Path) -> Vec<PathBuf> {
     match path.read_dir() {
         Ok(entries) => entries.flat_map(|entry| programs_under(&entry.unwrap().path())).collect(),
@@ -47,13 +50,18 @@ fn each_example_can_be_typed() {
 
 #[test]
 fn every_request_works_at_every_keystroke() {
-    let methods = "hover completion signatureHelp definition typeDefinition references documentHighlight \
-                   documentSymbol semanticTokens/full inlayHint foldingRange codeAction";
     let toy = "/* é😀 */\nenum E { A }\nstruct P { int x[2]; E e }\nint f(const P& p, int by = 1) {\n  \
                for (int i = 0; i < 2; i++) puts(\"é\")\n  p.x[by]\n}\nP p = { .e = A }\nf(p)\n";
     for (name, program) in [("a.toy", toy), ("a.ks", KALEIDOSCOPE)] {
-        type_out(&mut Editor::new(), name, program, &Vec::from_iter(methods.split(' ')));
+        type_out(&mut Editor::new(), name, program, &Vec::from_iter(METHODS.split(' ')));
     }
+}
+
+#[test]
+fn generic_code_can_be_typed() {
+    let program = "struct B<T> { list<T> v }\nT f<T>(B<T>& b, T g(T)) {\n  map<int, B<T>> m\n  \
+                   for (auto& x : m[0].v) x = g(x)\n  pop(b.v)\n}\nB<int> b = {{1}}\nf(b, abs)\n";
+    type_out(&mut Editor::new(), "a.toy", program, &Vec::from_iter(METHODS.split(' ')));
 }
 
 #[test]

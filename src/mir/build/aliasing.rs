@@ -54,11 +54,10 @@ pub struct GlobalUses {
 }
 
 impl GlobalUses {
-    pub fn of(program: &Program, product: Product) -> Self {
+    /// `is_open` tells whether C may know of a function to call back.
+    pub fn of(program: &Program, product: Product, is_open: bool) -> Self {
         let mut uses = Self { writes: FxHashMap::default(), shared: FxHashSet::default() };
         let mut callers = FxHashMap::<FunctionId, Vec<FunctionId>>::default();
-        // C and the host can call back in only where they are given functions to call.
-        let is_open = product.exports() || matches!(product, Product::Embedded(_));
         for (id, function) in program.functions.iter() {
             let is_foreign = function.body.is_none() && function.origin != Origin::Prelude;
             if (is_foreign && is_open) || product.host_function(id).is_some() {
@@ -231,8 +230,15 @@ impl Builder<'_> {
             _ => false,
         };
         let is_relevant = |&written: &ExprId| written != place && (change == Change::Any || self.may_resize(written));
-        let mut written = written_by(self.program, self.body, expr).into_iter().filter(is_relevant);
+        let bound = self.is_bound_writably(expr).then_some(expr);
+        let mut written = written_by(self.program, self.body, expr).into_iter().chain(bound).filter(is_relevant);
         through_function || written.any(|written| self.places_may_overlap(written, place))
+    }
+
+    /// That counts as a write: it can make a key, and a nested function can use the reference.
+    fn is_bound_writably(&self, place: ExprId) -> bool {
+        let find_all = || self.body.stmts.values().filter_map(|stmt| bound_writably(self.body, stmt)).collect();
+        self.variables.bound_writably.get_or_init(find_all).contains(&place)
     }
 
     /// Whether a call of a function could change a root other than through its arguments.

@@ -2,6 +2,7 @@
 
 use super::aliasing::Extent;
 use super::builder::{Builder, Operand};
+use super::moves::Event;
 use super::paths::{Loans, MissingKey};
 use crate::mir::{Access, Value};
 use crate::typed::*;
@@ -58,6 +59,8 @@ impl Builder<'_> {
         if !stays || (path.has_key() && missing == MissingKey::Zero) {
             place = self.follow(&path, MissingKey::Make, Loans::None);
         }
+        // So the right side is not the last use of the target's variable.
+        self.note(target, Event::Use);
         self.write(&place, target, &Operand::Number(new));
         if gives == Gives::OldValue { old } else { new }
     }

@@ -115,7 +115,8 @@ impl Builder<'_> {
     /// stand for each other.
     pub fn adapt(&mut self, operands: Vec<Operand>, ty: FunctionTypeId, function: FunctionId) -> Vec<Operand> {
         let shape = self.context.shape(function, self.context.boundary(function));
-        let is_any_writable = self.types[ty].parameters.iter().any(|parameter| parameter.is_writable());
+        let can_write = |it: &FunctionParameter| it.is_writable() || matches!(it.ty, Type::Function(_));
+        let is_any_writable = self.types[ty].parameters.iter().any(can_write);
         let mut adapted = Vec::new();
         for (operand, (ty, passing)) in operands.into_iter().zip(&shape.parameters) {
             let (ty, span) = (*ty, self.mir.site.span);

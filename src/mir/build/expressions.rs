@@ -91,7 +91,9 @@ impl Builder<'_> {
             ExprKind::Logical(op, left, right) => Operand::Number(self.build_logical(op, left, right)),
             ExprKind::Conditional { test, then, otherwise } => self.build_conditional(test, [then, otherwise], ty),
             ExprKind::Comma(first, second) => {
+                let is_discarded = self.discarded == Some(id);
                 self.build_effect(first);
+                self.discarded = is_discarded.then_some(second);
                 self.build_value(second)
             }
             ExprKind::Length(array) => Operand::Number(self.build_length(array)),

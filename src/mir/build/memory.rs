@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::aliasing::Extent;
 use super::builder::{Builder, Operand, View};
+use super::paths::MissingKey;
 use super::scopes::Action;
 use crate::mir::{Access, Data, External, Op, Scalar, Symbol, Value};
 use crate::operator::{Arithmetic, Comparison};
@@ -178,11 +179,11 @@ impl Builder<'_> {
                 self.build_substring(array, [from, to], address)
             }
             ExprKind::Concat(..) => {
-                let pieces = self.build_pieces(expr);
+                let pieces = self.build_pieces(expr, MissingKey::Fail);
                 self.new_string(address, &pieces);
             }
             ExprKind::Convert(text) if ty == Type::String => {
-                let pieces = self.build_pieces(text);
+                let pieces = self.build_pieces(text, MissingKey::Fail);
                 self.new_string(address, &pieces);
             }
             ExprKind::Convert(elements) if matches!(ty, Type::List(_)) => {

@@ -178,7 +178,7 @@ impl<'a> Context<'a> {
     }
 
     fn global_uses(&self) -> &GlobalUses {
-        self.global_uses.get_or_init(|| GlobalUses::of(self.program, self.options.product))
+        self.global_uses.get_or_init(|| GlobalUses::of(self.program, self.options.product, !self.is_single_threaded()))
     }
 
     /// Whether only one thread can ever run the code: nothing is exported, and C is given no function to call.

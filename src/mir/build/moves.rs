@@ -8,6 +8,8 @@
 //! a = grown(a)     moved, since `a` is overwritten before its next use
 //! ```
 
+use std::cell::OnceCell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::aliasing::Root;
@@ -24,6 +26,8 @@ pub struct Variables {
     pub owned: FxHashMap<LocalId, Value>,
     /// The roots that something still points into, the latest last.
     pub borrowed: Vec<Root>,
+    /// The places that a writable reference or `for` is bound to.
+    pub bound_writably: OnceCell<FxHashSet<ExprId>>,
     events: FxHashMap<Root, Vec<(BlockId, Event)>>,
 }
 

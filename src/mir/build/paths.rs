@@ -107,6 +107,10 @@ impl Builder<'_> {
         match self.body[expr].kind {
             ExprKind::Local(local) => self.locals[local].clone(),
             ExprKind::Global(global) => self.global_place(global, self.body[expr].span),
+            // The value of `a[i] = p` lies in the list, which a later index could move.
+            _ if matches!(self.body[expr].ty, Type::Struct(_)) && !self.owns(expr) => {
+                Operand::Memory(self.build_temporary(expr))
+            }
             _ => self.build_value(expr),
         }
     }

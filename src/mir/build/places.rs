@@ -17,7 +17,13 @@ impl Builder<'_> {
             return self.as_reference(place, ty);
         }
         let place = self.follow(&path, MissingKey::Fail, Loans::None);
-        if self.owns(expr) { self.hold(place, expr) } else { self.read(&place, expr) }
+        if self.owns(expr) {
+            return self.hold(place, expr);
+        }
+        if ty.is_aggregate() {
+            self.borrow(expr);
+        }
+        self.read(&place, expr)
     }
 
     /// Reads the place that `build_place` found for `expr`.

@@ -1,6 +1,8 @@
 //! The `printf` family, as calls to C's that cannot go past the end of an array.
 
+use super::arguments::Argument;
 use super::builder::{Builder, Operand};
+use super::signatures::Boundary;
 use crate::mir::{Access, External, Op, Scalar, Symbol, Value};
 use crate::operator::{Arithmetic, Comparison};
 use crate::source::Span;
@@ -11,6 +13,8 @@ const SHORT_TEXT: u32 = 200;
 impl Builder<'_> {
     /// The text that `format` makes goes to `destination`.
     pub fn build_print(&mut self, print: &Print, destination: Option<Value>, span: Span) -> Value {
+        let mut operands = self.build_print_operands(print).into_iter();
+        let mut next = || operands.next().expect("each expression has an operand");
         let (function, mut arguments) = match print.sink {
             Sink::Output => (External::Printf, Vec::new()),
             Sink::String => {
@@ -21,15 +25,23 @@ impl Builder<'_> {
                 let variable = self.mir.symbol(Symbol::StandardError);
                 (External::Fprintf, vec![self.mir.load(variable, Scalar::Address, Access::Untyped)])
             }
-            Sink::Buffer { array, size } => {
-                let view = self.build_view(array);
-                let size = self.build_number(size);
+            Sink::Buffer { array, .. } => {
+                let (view, size) = (self.view(&next(), self.body[array].ty), for_c(&next()));
                 (External::Snprintf, vec![view.start, self.at_most(size, view.lengths[0])])
             }
         };
         arguments.push(self.mir.symbol(Symbol::Text(self.program[print.format].clone())));
         for &argument in &print.arguments {
-            self.build_print_argument(argument, &mut arguments);
+            let first = for_c(&next());
+            match argument {
+                PrintArgument::Value(_) => arguments.push(first),
+                PrintArgument::Characters { array, .. } => {
+                    let view = self.view(&next(), self.body[array].ty);
+                    let (limit, most) = (self.at_most(first, view.lengths[0]), self.mir.long(i32::MAX.into()));
+                    let limit = self.at_most(limit, most);
+                    arguments.extend([self.mir.convert(limit, Number::Int), self.or_empty(view.start)]);
+                }
+            }
         }
         if let Some(string) = destination {
             return self.print_to_string(string, arguments, span);
@@ -71,20 +83,25 @@ impl Builder<'_> {
         count
     }
 
-    fn build_print_argument(&mut self, argument: PrintArgument, values: &mut Vec<Value>) {
-        match argument {
-            PrintArgument::Value(expr) => match self.build_value(expr) {
-                Operand::Number(value) | Operand::String { start: value, .. } => values.push(value),
-                _ => unreachable!("it is a number or text"),
-            },
-            PrintArgument::Characters { precision, array } => {
-                let precision = self.build_number(precision);
-                let view = self.build_view(array);
-                let (limit, most) = (self.at_most(precision, view.lengths[0]), self.mir.long(i32::MAX.into()));
-                let limit = self.at_most(limit, most);
-                values.extend([self.mir.convert(limit, Number::Int), self.or_empty(view.start)]);
+    /// Evaluates the expressions in the order written, as any call does.
+    fn build_print_operands(&mut self, print: &Print) -> Vec<Operand> {
+        let argument = |expr: ExprId, is_writable| {
+            let passing = Boundary::ToyToC.passing(self.types, self.body[expr].ty, false, Changes::Never);
+            Argument { expr, passing, is_writable }
+        };
+        let mut arguments = Vec::new();
+        if let Sink::Buffer { array, size } = print.sink {
+            arguments.extend([argument(array, true), argument(size, false)]);
+        }
+        for &printed in &print.arguments {
+            match printed {
+                PrintArgument::Value(value) => arguments.push(argument(value, false)),
+                PrintArgument::Characters { precision, array } => {
+                    arguments.extend([argument(precision, false), argument(array, false)]);
+                }
             }
         }
+        self.build_arguments(&arguments)
     }
 
     /// The lesser of two integers, as a `long`. A negative `size` is no limit.
@@ -92,5 +109,13 @@ impl Builder<'_> {
         let [size, limit] = [size, limit].map(|value| self.mir.convert(value, Number::UnsignedLong));
         let least = self.mir.min_max(Comparison::Less, size, limit);
         self.mir.convert(least, Number::Long)
+    }
+}
+
+/// A number or a string, as C's `...` takes it.
+fn for_c(operand: &Operand) -> Value {
+    match *operand {
+        Operand::Number(value) | Operand::String { start: value, .. } => value,
+        _ => unreachable!("it is a number or text"),
     }
 }

@@ -60,7 +60,8 @@ impl Boundary {
             Type::Handle(_) => Some(Parameter::Scalar(Scalar::LONG)),
             Type::Void | Type::Error => None,
             Type::Number(number) | Type::Enum(_, number) => Some(Parameter::Scalar(Scalar::Number(number))),
-            Type::String if self == Self::ToyToToy => Some(Parameter::Memory(ty)),
+            // Only the function that makes a global's first value returns an array.
+            Type::String | Type::Array(_) if self == Self::ToyToToy => Some(Parameter::Memory(ty)),
             Type::String | Type::Array(_) | Type::Function(_) => Some(Parameter::ADDRESS),
             Type::Struct(_) | Type::List(_) => Some(Parameter::Memory(ty)),
         }

@@ -126,7 +126,7 @@ impl Builder<'_> {
 
     /// At the top of a loop. Ctrl-C raises the floor above every frame.
     pub fn look_for_interrupt(&mut self) {
-        if self.context.is_interruptible() && self.origin != Origin::Prelude {
+        if self.context.is_interruptible() && !matches!(self.origin, Origin::Prelude | Origin::Library) {
             self.check_stack(0, self.mir.site.span);
         }
     }

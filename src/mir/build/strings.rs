@@ -44,22 +44,30 @@ impl Builder<'_> {
         [start, self.mir.convert(length, Number::Long)]
     }
 
-    /// The operands of a chain of `+`, from left to right.
-    pub fn build_pieces(&mut self, expr: ExprId) -> Vec<Piece> {
+    /// A temporary string with the text of a `char` array, which is lent no longer than that takes.
+    fn build_text_copy(&mut self, array: ExprId) -> Operand {
+        let copy = self.new_temporary(Type::String, self.body[array].span);
+        self.scoped(|builder| {
+            let pieces = builder.build_pieces(array, MissingKey::Fail);
+            builder.new_string(copy, &pieces);
+        });
+        Operand::Memory(copy)
+    }
+
+    /// The operands of a chain of `+`, from left to right. `missing` is what becomes of a key before they are used.
+    pub fn build_pieces(&mut self, expr: ExprId, missing: MissingKey) -> Vec<Piece> {
+        let makes_key = missing == MissingKey::Make;
         let (mut pieces, mut waiting) = (Vec::new(), vec![expr]);
         while let Some(expr) = waiting.pop() {
             if let ExprKind::Concat(left, right) = self.body[expr].kind {
                 waiting.extend([right, left]);
                 continue;
             }
-            let (mut operand, mut ty) = (self.build_value(expr), self.body[expr].ty);
-            // A later operand may write to an array.
-            if ty.is_array() && waiting.iter().any(|&later| self.has_effect(later)) {
-                let ([start, length], copy) =
-                    (self.text(&operand, ty), self.new_temporary(Type::String, self.body[expr].span));
-                self.new_string(copy, &[Piece::Bytes { start, length }]);
-                (operand, ty) = (Operand::Memory(copy), Type::String);
-            }
+            let ty = self.body[expr].ty;
+            // A later operand may write to an array, or move it.
+            let is_at_risk = ty.is_array() && (makes_key || waiting.iter().any(|&later| self.has_effect(later)));
+            let (operand, ty) =
+                if is_at_risk { (self.build_text_copy(expr), Type::String) } else { (self.build_value(expr), ty) };
             pieces.push(match operand {
                 Operand::Number(character) => Piece::Char(self.mir.convert(character, Number::Char)),
                 _ => {
@@ -115,7 +123,7 @@ impl Builder<'_> {
                 old = Some(copy);
             }
         }
-        let pieces = self.build_pieces(value);
+        let pieces = self.build_pieces(value, if path.has_key() { MissingKey::Make } else { MissingKey::Fail });
         let place = self.follow(&path, MissingKey::Make, Loans::None);
         if let Some(old) = old {
             // If nothing has changed it, this leaves the bytes unshared again.

@@ -56,6 +56,7 @@ pub enum Role {
     Imported,
 }
 
+#[derive(Clone)]
 pub struct ParsedFile {
     pub id: FileId,
     pub role: Role,
@@ -66,7 +67,7 @@ pub struct ParsedFile {
 }
 
 /// The text and the tree of all the files read so far.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Loader {
     pub sources: Sources,
     pub parser: Parser,

@@ -82,6 +82,7 @@ impl FileId {
     }
 }
 
+#[derive(Clone)]
 pub struct SourceFile {
     /// The path as the user wrote it, which is how messages name the file.
     pub path: PathBuf,
@@ -129,7 +130,7 @@ impl SourceFile {
 }
 
 /// Every file of one program.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sources {
     files: Vec<SourceFile>,
 }

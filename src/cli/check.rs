@@ -12,9 +12,6 @@ use crate::check::Purpose;
 use crate::diagnostic::fixes;
 use crate::load::{self, Disk, Input};
 
-/// A fix can uncover another, and one round sees only so many errors. This bounds the rounds.
-const MOST_ROUNDS: usize = 100;
-
 /// Report errors and warnings, without compiling
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  toyc check --fix main.toy")]
@@ -43,7 +40,7 @@ fn fix(args: &Args, reporter: &Reporter) -> Outcome<()> {
         return Err(Failure::Usage("`--fix` rewrites files, so it cannot take standard input or a pipe".into()));
     }
     let mut drafts = args.files.iter().map(|path| Ok((args.language.read(path)?, 0))).collect::<Outcome<Vec<_>>>()?;
-    for _ in 0..MOST_ROUNDS {
+    for _ in 0..fixes::MOST_ROUNDS {
         if !fix_once(args, &mut drafts) {
             break;
         }

@@ -3,6 +3,9 @@
 use super::{Confidence, Diagnostic};
 use crate::source::{FileId, Sources};
 
+/// A fix can uncover another, and one round sees only so many errors. This bounds the rounds.
+pub const MOST_ROUNDS: usize = 100;
+
 /// A file's text with its certain fixes applied, and how many those were. Of two that touch, the
 /// second is left out, since it was worked out for text that has changed.
 pub fn apply(sources: &Sources, id: FileId, diagnostics: &[Diagnostic]) -> (String, usize) {

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::View;
 use super::glossary;
 use super::names::{Node, function_span};
 use super::view::Target;
+use super::{Kind, View};
 use crate::check::{Builtin, Definition, DefinitionKind};
 use crate::source::{Span, Syntax};
 use crate::syntax::ast;
@@ -27,6 +27,11 @@ pub struct Description {
 impl Description {
     fn of(code: String) -> Self {
         Self { code, ..Self::default() }
+    }
+
+    /// The declaration without its members.
+    pub fn summary(&self) -> &str {
+        self.code.split(" {\n").next().unwrap_or_default()
     }
 
     fn callable(head: &str, parameters: impl Iterator<Item = String>, separator: &str) -> Self {
@@ -109,6 +114,9 @@ impl View {
             (_, Some(Node::TypeParameter(_))) => name.into(),
             (_, Some(&Node::Struct(id))) => {
                 self.type_with_members(&self.with_type_parameters(name, &ast[id].type_parameters), definition.ty)
+            }
+            (DefinitionKind::Type, Some(Node::Variable(_))) if self.kind(definition) == Kind::Alias => {
+                format!("typedef {}", self.variable(definition.span, definition.ty))
             }
             (DefinitionKind::Type, _) => self.type_with_members(name, definition.ty),
             (DefinitionKind::Global(global), _) => {

@@ -9,6 +9,8 @@ mod calls;
 mod colors;
 mod completion;
 mod describe;
+mod edits;
+mod expectation;
 mod folding;
 mod glossary;
 mod lexemes;
@@ -18,6 +20,7 @@ mod problems;
 mod references;
 mod rename;
 mod repair;
+mod switches;
 mod types;
 mod view;
 mod workspace;
@@ -27,7 +30,9 @@ use std::path::PathBuf;
 
 pub use calls::HintKind;
 pub use colors::{Color, Colored};
+pub use completion::Completion;
 pub use describe::Description;
+pub use edits::{QuickFix, changed_lines};
 pub use folding::FoldKind;
 pub use outline::Symbol;
 pub use problems::{Problem, Report};
@@ -53,7 +58,12 @@ pub enum Kind {
     Struct,
     Enum,
     Enumerator,
+    /// A `typedef` of anything but a struct or an enum, or a type of C's such as `FILE`.
+    Alias,
     TypeParameter,
     BuiltinType,
     Keyword,
+    Snippet,
+    File,
+    Folder,
 }

@@ -151,6 +151,7 @@ impl Names {
                 _ if sources.file_of(definition.span).is_library => library.contains(&sources.slice(definition.span)),
                 (DefinitionKind::Function(function), _) => program[function].linkage == Linkage::Public,
                 (DefinitionKind::Global(global), _) => program[global].linkage == Linkage::Public,
+                (DefinitionKind::Type, Some(Node::Variable(_))) => true,
                 _ => !sources.is_built_in(definition.span),
             };
             definition.scope = (is_public || file.span().touches(definition.span.start)).then(|| file.span());

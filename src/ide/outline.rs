@@ -75,7 +75,11 @@ impl Outliner<'_> {
 
     fn declaration(&self, declaration: &ast::Declaration, variables: Option<Kind>) -> Vec<Symbol> {
         let is_constant = declaration.specifiers.is_const && variables == Some(Kind::Variable);
-        let kind = if is_constant { Some(Kind::Constant) } else { variables };
+        let kind = match declaration.specifiers.storage {
+            Some(ast::Storage::Typedef) => Some(Kind::Alias),
+            _ if is_constant => Some(Kind::Constant),
+            _ => variables,
+        };
         let declared = declaration.declarators.iter().filter_map(|&declarator| match declarator {
             Declarator::Prototype(function) => Some(self.function(&self.ast[function])),
             Declarator::Variable(id) => Some(self.symbol(self.ast[id].name?, kind?, self.ast[id].span)),

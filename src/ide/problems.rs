@@ -8,10 +8,9 @@ use std::path::{Path, PathBuf};
 use rustc_hash::FxHashSet;
 
 use super::workspace::real_path;
-use super::{Place, View, Workspace};
+use super::{Place, QuickFix, Workspace};
 use crate::analysis::Analysis;
-use crate::check::{self, Purpose};
-use crate::diagnostic::{Code, Confidence, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic};
 use crate::load::FileReader;
 use crate::source::{FileId, SourceFile, Span};
 use crate::syntax::ast::StmtKind;
@@ -24,13 +23,6 @@ pub struct Problem {
     pub fix: Option<QuickFix>,
 }
 
-pub struct QuickFix {
-    pub title: String,
-    pub range: Range<usize>,
-    pub replacement: String,
-    pub confidence: Confidence,
-}
-
 #[derive(Default)]
 pub struct Report {
     pub problems: Vec<Problem>,
@@ -39,8 +31,14 @@ pub struct Report {
 }
 
 impl Report {
+    /// Whether a change to a file, or to a folder with all that is in it, may change the report.
     pub fn depends_on(&self, path: &Path) -> bool {
-        self.files.contains(&real_path(path))
+        let changed = real_path(path);
+        self.files.iter().any(|file| file.starts_with(&changed))
+    }
+
+    pub fn has_imports(&self) -> bool {
+        self.files.len() > 1
     }
 }
 
@@ -59,15 +57,8 @@ impl FileReader for RecordingReader<'_> {
 impl Workspace {
     pub fn report(&self, path: &Path) -> Option<Report> {
         let reader = RecordingReader { workspace: self, files: RefCell::default() };
-        let options = check::Options { purpose: Purpose::Diagnose, ..Default::default() };
-        let analysis = Analysis::of(vec![self.input(path, &reader)?], &reader, options);
+        let analysis = self.diagnose(self.input(path, &reader)?, &reader);
         Some(Report { problems: problems(&analysis), files: reader.files.into_inner() })
-    }
-}
-
-impl View {
-    pub fn problems(&self) -> Vec<Problem> {
-        problems(&self.analysis)
     }
 }
 
@@ -85,12 +76,7 @@ fn own_problem(analysis: &Analysis, file: &SourceFile, diagnostic: &Diagnostic) 
     let label = Some(&diagnostic.primary.text).filter(|text| !text.is_empty()).map(|text| format!("\n{text}"));
     let help = diagnostic.help.as_ref().or(diagnostic.fix.as_ref().map(|fix| &fix.message));
     let message = [Some(diagnostic.message.clone()), label, help.map(|help| format!("\nhelp: {help}"))];
-    let fix = diagnostic.fix.as_ref().filter(|fix| file.span().touches(fix.span.start)).map(|fix| QuickFix {
-        title: fix.message.clone(),
-        range: file.range_of(fix.span),
-        replacement: fix.replacement.clone(),
-        confidence: fix.confidence,
-    });
+    let fix = diagnostic.fix.as_ref().and_then(|fix| QuickFix::of(fix, analysis.sources()));
     Problem {
         code: diagnostic.code,
         range: file.range_of(diagnostic.span()),

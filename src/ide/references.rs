@@ -77,7 +77,7 @@ impl Workspace {
         }
         let anchor = shared.unwrap_or(Place { path: path.into(), range: offset..offset });
         Some(roots.into_iter().filter_map(move |root| {
-            let view = View::new(self.input(&root, self)?, self);
+            let view = self.new_view(self.input(&root, self)?, self);
             self.definition_in(&view, &anchor).map(|definition| (view, definition))
         }))
     }

@@ -99,7 +99,7 @@ impl Workspace {
         let renamed = Renamed { workspace: self, mentions: &mentions, new_name };
         for (view, _) in self.programs_with(path, offset).into_iter().flatten() {
             let input = self.input(&view.file().path, &renamed).ok_or("a file cannot be read")?;
-            view.refuse_if_different(&View::new(input, &renamed), new_name)?;
+            view.refuse_if_different(&self.new_view(input, &renamed), new_name)?;
         }
         Ok(mentions)
     }

@@ -30,7 +30,7 @@ impl Workspace {
         if text == file.text {
             return Some(view);
         }
-        let mut repaired = View::new(Input { path: path.into(), syntax: file.syntax, bytes: text.into() }, self);
+        let mut repaired = self.new_view(Input { path: path.into(), syntax: file.syntax, bytes: text.into() }, self);
         repaired.inserted = file.span_of(before.len()..before.len() + inserted.len());
         Some(Rc::new(repaired))
     }
@@ -54,6 +54,9 @@ impl View {
         let next = after.trim_start_matches([' ', '\t']).chars().next();
         let lacks_operand = (wants_operand || wants_body) && next.is_none_or(|next| "\r\n)]},;{".contains(next));
         let mut ending = String::from(if lacks_operand { " _" } else { "" });
+        if self.spelling_before(count) == "case" && next.is_none_or(|next| "\r\n}".contains(next)) {
+            ending += " _:";
+        }
         let mut semicolons = 0;
         let mut colons = 0;
         for (index, lexeme) in self.lexemes.outwards(count) {

@@ -7,8 +7,7 @@ use super::lexemes::{Class, Lexemes};
 use super::names::{self, Names, Node};
 use super::{Kind, Place};
 use crate::analysis::Analysis;
-use crate::check::{self, Builtin, Definition, DefinitionKind, Purpose};
-use crate::load::{FileReader, Input};
+use crate::check::{Builtin, Definition, DefinitionKind};
 use crate::source::{SourceFile, Span, Syntax};
 use crate::syntax::ast::{self, StmtKind};
 use crate::syntax::vocabulary::{Role, role};
@@ -31,9 +30,7 @@ pub(super) enum Target<'a> {
 }
 
 impl View {
-    pub(super) fn new(input: Input, reader: &dyn FileReader) -> Self {
-        let options = check::Options { purpose: Purpose::Edit, ..Default::default() };
-        let analysis = Analysis::of(vec![input], reader, options);
+    pub(super) fn new(analysis: Analysis) -> Self {
         let file = &analysis.sources()[analysis.files[0].id];
         let lexemes = Lexemes::of(file);
         let names = Names::new(&analysis, file, &lexemes);
@@ -145,7 +142,8 @@ impl View {
             (DefinitionKind::Function(_), _) => Kind::Function,
             _ if matches!(self.names.nodes.get(&definition.span), Some(Node::TypeParameter(_))) => Kind::TypeParameter,
             (DefinitionKind::Type, Type::Enum(..)) => Kind::Enum,
-            (DefinitionKind::Type, _) => Kind::Struct,
+            (DefinitionKind::Type, Type::Struct(_)) => Kind::Struct,
+            (DefinitionKind::Type, _) => Kind::Alias,
             (DefinitionKind::Field(_), _) => Kind::Field,
         }
     }
@@ -192,6 +190,23 @@ impl View {
         let ast = self.analysis.ast();
         let defined = ast.functions.values().filter(|function| function.body.is_some());
         defined.filter(|function| names::function_span(ast, function).touches(cursor)).max_by_key(|it| it.header.start)
+    }
+
+    /// Where the program starts: its `main`, or else its first top-level statement.
+    pub fn entry(&self) -> Option<Range<usize>> {
+        let ast = self.analysis.ast();
+        let mut statements = self.analysis.files[0].statements.iter().map(|&statement| &ast[statement]);
+        let main = statements.clone().find_map(|stmt| match stmt.kind {
+            StmtKind::Function(id) if self.slice(ast[id].name.span) == "main" => Some(ast[id].name.span),
+            _ => None,
+        });
+        let runs = |stmt: &&ast::Stmt| {
+            !matches!(
+                stmt.kind,
+                StmtKind::Function(_) | StmtKind::Declaration(_) | StmtKind::Import(_) | StmtKind::Empty
+            )
+        };
+        Some(self.range(main.or_else(|| Some(statements.find(runs)?.span.before()))?))
     }
 
     /// The function to compile for a cursor. A generic has none of its own.

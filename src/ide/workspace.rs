@@ -1,7 +1,7 @@
 //! The open buffers, in front of the files on disk.
 
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,6 +10,8 @@ use std::rc::Rc;
 use walkdir::{DirEntry, WalkDir};
 
 use super::View;
+use crate::analysis::{Analysis, BuiltIns};
+use crate::check::{self, Purpose};
 use crate::load::{Disk, FileReader, Input};
 use crate::source::Syntax;
 
@@ -23,6 +25,8 @@ pub struct Workspace {
     buffers: BTreeMap<PathBuf, Buffer>,
     /// Questions come in runs about one file, so only its view is kept.
     latest: RefCell<Option<Rc<View>>>,
+    prelude: OnceCell<BuiltIns>,
+    prelude_and_library: OnceCell<BuiltIns>,
 }
 
 struct Buffer {
@@ -80,11 +84,30 @@ impl Workspace {
         Some(Input { path: path.into(), syntax: self.syntax(path), bytes: reader.read(path).ok()? })
     }
 
+    /// Checks a program only for its diagnostics.
+    pub(super) fn diagnose(&self, input: Input, reader: &dyn FileReader) -> Analysis {
+        analyze(self.prelude.get_or_init(BuiltIns::prelude), Purpose::Diagnose, input, reader)
+    }
+
+    /// Checks a program with the whole library, since an editor offers every name.
+    pub(super) fn new_view(&self, input: Input, reader: &dyn FileReader) -> View {
+        let built_ins =
+            self.prelude_and_library.get_or_init(|| self.prelude.get_or_init(BuiltIns::prelude).clone().with_library());
+        View::new(analyze(built_ins, Purpose::Edit, input, reader))
+    }
+
     pub fn view(&self, path: &Path) -> Option<Rc<View>> {
         let kept = self.latest.take().filter(|view| view.file().path == path);
-        let view = kept.or_else(|| Some(Rc::new(View::new(self.input(path, self)?, self))))?;
+        let view = kept.or_else(|| Some(Rc::new(self.new_view(self.input(path, self)?, self))))?;
         self.latest.replace(Some(view.clone()));
         Some(view)
+    }
+
+    /// The source files in a folder, open or saved, and the folders in it.
+    pub(super) fn entries(&self, folder: &Path) -> BTreeSet<PathBuf> {
+        let folder = real_path(folder);
+        let open = self.buffers.values().map(|it| it.real_path.clone()).filter(|path| path.parent() == Some(&folder));
+        files_under(&folder, 1).chain(open).filter(|path| Syntax::of_path(path).is_some() || path.is_dir()).collect()
     }
 
     /// The open files, the source files beside them, and those anywhere in the folders.
@@ -104,10 +127,20 @@ impl FileReader for Workspace {
     }
 }
 
-/// The same for every path that leads to one file, even if it has never been saved.
+fn analyze(built_ins: &BuiltIns, purpose: Purpose, input: Input, reader: &dyn FileReader) -> Analysis {
+    let mut analysis = Analysis::with(built_ins.clone(), check::Options { purpose, ..Default::default() });
+    analysis.add(vec![input], reader);
+    analysis
+}
+
+/// The same for every path that leads to one file, even if it has never been saved or its folder is gone.
 pub(super) fn real_path(path: &Path) -> PathBuf {
-    let unsaved = || Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
-    path.canonicalize().ok().or_else(unsaved).unwrap_or_else(|| path.into())
+    let through = |existing: &Path| {
+        let mut real = existing.canonicalize().ok()?;
+        real.extend(path.strip_prefix(existing).ok()?);
+        Some(real)
+    };
+    path.ancestors().find_map(through).unwrap_or_else(|| path.into())
 }
 
 /// Does not follow links to folders, which could lead in a circle.

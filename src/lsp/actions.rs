@@ -1,48 +1,97 @@
-//! The requests that change something: fixes, renaming, formatting, and showing a function's IR.
+//! The requests that change something: code actions, renaming and formatting.
 
-use std::io;
+use std::path::Path;
 
 use gen_lsp_types::{self as lsp, TextDocumentPositionParams as At};
-use lsp_server::{ErrorCode, ResponseError};
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::commands::{APPLY_EDIT, SHOW_IR};
 use super::positions::Positions;
-use super::{Reply, Server, failure, parse};
+use super::{Reply, Server, refused, unreadable};
 use crate::diagnostic::Confidence;
-use crate::ide::Problem;
-use crate::{compile, format};
+use crate::format;
+use crate::ide::{Problem, QuickFix, changed_lines};
 
-/// A command whose one argument is a `TextDocumentPositionParams`, and whose result is the IR.
-pub const SHOW_IR: &str = "toyc.showIr";
 pub const SHOW_IR_KIND: lsp::CodeActionKind = lsp::CodeActionKind::new("source.showIr");
 
 impl Server {
-    pub(super) fn code_actions(&self, params: lsp::CodeActionParams) -> Option<Vec<lsp::CodeAction>> {
+    pub(super) fn code_actions(&self, params: lsp::CodeActionParams) -> Option<Vec<Value>> {
         let (path, positions) = self.file(&params.text_document)?;
-        let (view, lsp::Range { start, end }) = (self.workspace.view(&path)?, params.range);
-        // A missing `;` is too small to aim at, so anywhere on its line will do.
-        let is_near = |range: lsp::Range| range.start.line <= end.line && start.line <= range.end.line;
-        let mut problems = view.problems();
-        problems.retain(|problem| is_near(positions.range(&problem.range)));
-        problems.sort_by_key(|problem| problem.range.start.abs_diff(positions.offset(start)));
-        let fixes = problems.iter().filter_map(|it| self.quick_fix(it, &params.text_document.uri, &positions));
-        let show_ir = view.function_at(positions.offset(start)).map(|function| {
-            show_ir_action(&view.analysis.program()[function].name, At::new(params.text_document.clone(), start))
-        });
-        Some(fixes.chain(show_ir).filter(|action| is_asked_for(action, &params.context)).collect())
+        let (problems, offset) = (self.workspace.report(&path)?.problems, positions.offset(params.range.start));
+        let mut actions = Vec::new();
+        if is_asked_for(&lsp::CodeActionKind::QuickFix, &params.context) {
+            actions.extend(self.fixes_near(params.range, &problems, &path, &positions));
+            actions.extend(self.workspace.fill_switch(&path, offset).and_then(|fix| self.quick_fix(fix)));
+        }
+        let is_certain =
+            |problem: &Problem| problem.fix.as_ref().is_some_and(|fix| fix.confidence == Confidence::Certain);
+        if is_asked_for(&lsp::CodeActionKind::SourceFixAll, &params.context) && problems.iter().any(is_certain) {
+            actions.extend(self.fix_all(&path, &positions));
+        }
+        if is_asked_for(&SHOW_IR_KIND, &params.context) {
+            let (view, at) = (self.workspace.view(&path)?, At::new(params.text_document, params.range.start));
+            actions.extend(view.function_at(offset).map(|id| show_ir_action(&view.analysis.program()[id].name, at)));
+        }
+        Some(actions.into_iter().filter_map(|action| self.as_the_client_takes(action)).collect())
     }
 
-    fn quick_fix(&self, problem: &Problem, uri: &lsp::Uri, positions: &Positions) -> Option<lsp::CodeAction> {
-        let fix = problem.fix.as_ref()?;
-        let edit = lsp::TextEdit::new(positions.range(&fix.range), fix.replacement.clone());
+    /// A missing `;` is too small to aim at, so anywhere on its line will do.
+    fn fixes_near(
+        &self,
+        wanted: lsp::Range,
+        problems: &[Problem],
+        path: &Path,
+        positions: &Positions,
+    ) -> Vec<lsp::CodeAction> {
+        let is_near = |range: lsp::Range| range.start.line <= wanted.end.line && wanted.start.line <= range.end.line;
+        let mut near: Vec<_> = problems.iter().filter(|problem| is_near(positions.range(&problem.range))).collect();
+        near.sort_by_key(|problem| problem.range.start.abs_diff(positions.offset(wanted.start)));
+        let mut actions = Vec::<lsp::CodeAction>::new();
+        for problem in near {
+            let fixes = self.workspace.missing_imports(path, problem).into_iter().chain(problem.fix.clone());
+            for action in fixes.filter_map(|fix| self.quick_fix(fix)) {
+                if actions.iter().all(|other| other.edit != action.edit) {
+                    actions.push(lsp::CodeAction {
+                        diagnostics: Some(vec![self.diagnostic(problem, positions)]),
+                        ..action
+                    });
+                }
+            }
+        }
+        actions
+    }
+
+    fn quick_fix(&self, fix: QuickFix) -> Option<lsp::CodeAction> {
+        let lsp::Location { uri, range } = self.location(&fix.place)?;
         Some(lsp::CodeAction {
-            title: fix.title.clone(),
+            title: fix.title,
             kind: Some(lsp::CodeActionKind::QuickFix),
-            diagnostics: Some(vec![self.diagnostic(problem, positions)]),
-            is_preferred: Some(fix.confidence == Confidence::Certain),
-            edit: Some(workspace_edit([(uri.clone(), vec![edit])])),
+            is_preferred: self.client.takes_preferred_actions.then_some(fix.confidence == Confidence::Certain),
+            edit: Some(workspace_edit([(uri, vec![lsp::TextEdit::new(range, fix.replacement)])])),
             ..Default::default()
         })
+    }
+
+    fn fix_all(&self, path: &Path, positions: &Positions) -> Option<lsp::CodeAction> {
+        let edits = edits_to(&self.workspace.with_certain_fixes(path)?, positions);
+        let uri = self.uri(path).filter(|_| !edits.is_empty())?;
+        Some(lsp::CodeAction {
+            title: "Apply all the fixes that are certain".into(),
+            kind: Some(lsp::CodeActionKind::SourceFixAll),
+            edit: Some(workspace_edit([(uri, edits)])),
+            ..Default::default()
+        })
+    }
+
+    fn as_the_client_takes(&self, action: lsp::CodeAction) -> Option<Value> {
+        match action.edit {
+            _ if self.client.takes_action_literals => Some(json!(action)),
+            Some(edit) => {
+                let command = lsp::Command::new(action.title, None, APPLY_EDIT.into(), Some(vec![json!(edit)]));
+                self.client.applies_edits.then(|| json!(command))
+            }
+            None => Some(json!(action.command?)),
+        }
     }
 
     pub(super) fn prepare_rename(&self, at: At) -> Reply<lsp::Range> {
@@ -65,40 +114,7 @@ impl Server {
     pub(super) fn formatting(&self, params: lsp::DocumentFormattingParams) -> Option<Vec<lsp::TextEdit>> {
         let (path, positions) = self.file(&params.text_document)?;
         let formatted = format::format(positions.text(), self.workspace.syntax(&path)).ok()?;
-        let whole = positions.range(&(0..positions.text().len()));
-        Some(if formatted == positions.text() { vec![] } else { vec![lsp::TextEdit::new(whole, formatted)] })
-    }
-
-    pub(super) fn execute_command(&mut self, params: lsp::ExecuteCommandParams) -> Reply<String> {
-        if params.command != SHOW_IR {
-            return Err(failure(ErrorCode::InvalidParams, format!("there is no command `{}`", params.command)));
-        }
-        let ir = self.function_ir(&parse(params.arguments.into_iter().flatten().next().unwrap_or_default())?)?;
-        self.show(&ir).map_err(refused)?;
-        Ok(ir)
-    }
-
-    fn function_ir(&self, at: &At) -> Reply<String> {
-        let (path, offset, _) = self.cursor(at).ok_or_else(unreadable)?;
-        let view = self.workspace.view(&path).ok_or_else(unreadable)?;
-        if view.analysis.has_errors() {
-            return Err(refused("a program with errors has no IR: fix them first"));
-        }
-        let function = view.function_at(offset).ok_or_else(|| refused("the cursor is not in a function"))?;
-        compile::function_ir(&view.analysis, function).map_err(refused)
-    }
-
-    /// Opens the IR in the editor, or failing that shows it as a message.
-    fn show(&mut self, ir: &str) -> io::Result<()> {
-        if !self.client.shows_documents {
-            self.notify::<lsp::ShowMessageNotification>(lsp::ShowMessageParams::new(lsp::MessageType::Info, ir.into()));
-            return Ok(());
-        }
-        // Each has a new name, or an editor would go on showing the one that it has open.
-        let path = self.scratch.file(format!("ir-{}.ll", self.requests_sent), ir)?;
-        let uri = self.uri(&path).ok_or(io::ErrorKind::InvalidFilename)?;
-        self.ask::<lsp::ShowDocumentRequest>(lsp::ShowDocumentParams::new(uri, None, Some(true), None));
-        Ok(())
+        Some(edits_to(&formatted, &positions))
     }
 }
 
@@ -109,19 +125,16 @@ fn show_ir_action(function: &str, at: At) -> lsp::CodeAction {
 }
 
 /// Kinds of action nest, so a request for `source` includes `source.showIr`.
-fn is_asked_for(action: &lsp::CodeAction, context: &lsp::CodeActionContext) -> bool {
-    let kind = action.kind.as_ref().map(ToString::to_string).unwrap_or_default();
-    context.only.as_ref().is_none_or(|only| only.iter().any(|wanted| kind.starts_with(&wanted.to_string())))
+fn is_asked_for(kind: &lsp::CodeActionKind, context: &lsp::CodeActionContext) -> bool {
+    let includes = |wanted: String| wanted.is_empty() || format!("{kind}.").starts_with(&format!("{wanted}."));
+    context.only.as_ref().is_none_or(|only| only.iter().any(|wanted| includes(wanted.to_string())))
+}
+
+fn edits_to(new_text: &str, positions: &Positions) -> Vec<lsp::TextEdit> {
+    let edits = changed_lines(positions.text(), new_text).into_iter();
+    edits.map(|edit| lsp::TextEdit::new(positions.range(&edit.range), edit.text)).collect()
 }
 
 fn workspace_edit(files: impl IntoIterator<Item = (lsp::Uri, Vec<lsp::TextEdit>)>) -> lsp::WorkspaceEdit {
     lsp::WorkspaceEdit { changes: Some(files.into_iter().collect()), ..Default::default() }
-}
-
-fn refused(reason: impl ToString) -> ResponseError {
-    failure(ErrorCode::RequestFailed, reason)
-}
-
-fn unreadable() -> ResponseError {
-    refused("the file is not open, and cannot be read")
 }

@@ -6,7 +6,7 @@ use gen_lsp_types as lsp;
 
 use super::Server;
 use super::positions::Positions;
-use crate::diagnostic::{Code, Severity};
+use crate::diagnostic::{Code, Severity, explain};
 use crate::ide::{Problem, Report};
 
 impl Server {
@@ -29,6 +29,12 @@ impl Server {
         self.notify::<lsp::PublishDiagnosticsNotification>(params);
     }
 
+    /// A link to what `toyc explain` prints, which needs no network and always suits this version.
+    fn explanation(&self, code: Code) -> Option<lsp::CodeDescription> {
+        let page = self.scratch.file(format!("{}.md", code.text()), &format!("# {}\n", explain::explanation(code)?));
+        Some(lsp::CodeDescription::new(self.uri(&page.ok()?)?))
+    }
+
     pub(super) fn diagnostic(&self, problem: &Problem, positions: &Positions) -> lsp::Diagnostic {
         let related = problem.related.iter().filter_map(|(place, message)| {
             Some(lsp::DiagnosticRelatedInformation::new(self.location(place)?, message.clone()))
@@ -41,11 +47,11 @@ impl Server {
                 Severity::Warning => lsp::DiagnosticSeverity::Warning,
             }),
             code: Some(lsp::Code::String(problem.code.text().into())),
-            code_description: None,
+            code_description: self.client.links_codes.then(|| self.explanation(problem.code)).flatten(),
             source: Some("toyc".into()),
             message: problem.message.clone().into(),
-            tags: is_needless.then(|| vec![lsp::DiagnosticTag::Unnecessary]),
-            related_information: Some(related.collect()),
+            tags: (is_needless && self.client.fades_needless_code).then(|| vec![lsp::DiagnosticTag::Unnecessary]),
+            related_information: self.client.takes_related_places.then(|| related.collect()),
             data: None,
         }
     }

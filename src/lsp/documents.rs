@@ -4,10 +4,11 @@ use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 
 use gen_lsp_types::{self as lsp, TextDocumentContentChangeEvent as Change, Uri};
+use serde_json::Value;
 use url::Url;
 
-use super::Server;
 use super::positions::{Encoding, Positions};
+use super::{Reply, Server, parse};
 use crate::ide::{Place, Report};
 use crate::library;
 use crate::source::Syntax;
@@ -25,6 +26,14 @@ pub struct Document {
 pub fn path_of(uri: &Uri) -> PathBuf {
     let url = Url::parse(uri.as_ref()).ok().filter(|url| url.scheme() == "file");
     url.and_then(|url| url.to_file_path().ok()).unwrap_or_else(|| uri.as_ref().into())
+}
+
+/// A change whose range is malformed would otherwise parse as one with none, and replace the whole text.
+pub fn parse_change(params: Value) -> Reply<lsp::DidChangeTextDocumentParams> {
+    for change in params["contentChanges"].as_array().into_iter().flatten().filter(|it| !it["range"].is_null()) {
+        parse::<lsp::TextDocumentContentChangePartial>(change.clone())?;
+    }
+    parse(params)
 }
 
 impl Server {
@@ -53,7 +62,7 @@ impl Server {
     pub(super) fn save(&mut self, _: lsp::DidSaveTextDocumentParams) {
         self.workspace.forget();
         for document in self.documents.values_mut() {
-            document.report = None;
+            self.owes_refresh |= document.report.take().is_some_and(|report| report.has_imports());
         }
     }
 
@@ -79,10 +88,21 @@ impl Server {
         self.workspace.folders.extend(added.iter().map(|folder| path_of(&folder.uri)));
     }
 
-    /// Marks the documents that import a changed file for checking.
+    /// Marks the documents that import a changed file, or one in a changed folder, for checking.
     fn touch(&mut self, path: &Path) {
-        for document in self.documents.values_mut() {
-            document.report.take_if(|report| report.depends_on(path));
+        for (own, document) in &mut self.documents {
+            let is_stale = document.report.take_if(|report| report.depends_on(path)).is_some();
+            self.owes_refresh |= is_stale && own != path;
+        }
+    }
+
+    /// Has the editor ask again for what it shows in each file.
+    pub(super) fn refresh(&mut self) {
+        if self.client.refreshes_colors {
+            self.ask::<lsp::SemanticTokensRefreshRequest>(());
+        }
+        if self.client.refreshes_hints {
+            self.ask::<lsp::InlayHintRefreshRequest>(());
         }
     }
 

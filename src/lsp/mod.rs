@@ -5,8 +5,10 @@
 
 mod actions;
 mod client;
+mod commands;
 mod diagnostics;
 mod documents;
+mod markdown;
 mod positions;
 mod queries;
 mod scratch;
@@ -51,6 +53,8 @@ struct Server {
     inbox: VecDeque<Message>,
     outbox: Vec<Value>,
     requests_sent: i32,
+    /// Whether an open file imports one that has changed, which the editor cannot know.
+    owes_refresh: bool,
     scratch: Scratch,
 }
 
@@ -75,6 +79,9 @@ impl Server {
                 Ok(())
             });
             return true;
+        }
+        if !self.is_edit_waiting() && std::mem::take(&mut self.owes_refresh) {
+            self.refresh();
         }
         match self.inbox.pop_front() {
             Some(Message::Notification(note)) if note.method == lsp::ExitNotification::METHOD.as_str() => return false,
@@ -114,8 +121,11 @@ impl Server {
     }
 
     fn answer(&mut self, Request { id, method, params }: Request) {
-        let response_result = guarded(|| self.dispatch(&method, params));
-        self.send(Response { id, response_result });
+        match guarded(|| self.dispatch(&method, params)) {
+            // A result can be large, and serialising a `Response` would copy it.
+            Ok(result) => self.outbox.push(Value::from_iter([("id", serde_json::json!(id)), ("result", result)])),
+            Err(error) => self.send(Response { id, response_result: Err(error) }),
+        }
     }
 
     fn dispatch(&mut self, method: &str, params: Value) -> Reply<Value> {
@@ -140,6 +150,7 @@ impl Server {
             (_, TextDocumentFoldingRange) => reply(self.folding_ranges(parse(params)?)),
             (_, TextDocumentFormatting) => reply(self.formatting(parse(params)?)),
             (_, TextDocumentCodeAction) => reply(self.code_actions(parse(params)?)),
+            (_, TextDocumentCodeLens) => reply(self.code_lenses(parse(params)?)),
             (_, TextDocumentPrepareRename) => reply(self.prepare_rename(parse(params)?)?),
             (_, TextDocumentRename) => reply(self.rename(parse(params)?)?),
             (_, WorkspaceExecuteCommand) => reply(self.execute_command(parse(params)?)?),
@@ -168,7 +179,7 @@ impl Server {
         match lsp::LspNotificationMethod::from(method) {
             Initialized => self.watch_files(),
             TextDocumentDidOpen => self.open(parse(params)?),
-            TextDocumentDidChange => self.change(parse(params)?),
+            TextDocumentDidChange => self.change(documents::parse_change(params)?),
             TextDocumentDidSave => self.save(parse(params)?),
             TextDocumentDidClose => self.close(parse(params)?),
             WorkspaceDidChangeWatchedFiles => self.change_files(parse(params)?),
@@ -203,6 +214,14 @@ fn reply(result: impl Serialize) -> Reply<Value> {
 
 fn failure(code: ErrorCode, message: impl ToString) -> ResponseError {
     ResponseError { code: code as i32, message: message.to_string(), data: None }
+}
+
+fn refused(reason: impl ToString) -> ResponseError {
+    failure(ErrorCode::RequestFailed, reason)
+}
+
+fn unreadable() -> ResponseError {
+    refused("the file is not open, and cannot be read")
 }
 
 /// A bug costs the user one answer, and not the server. The panic's own message goes to standard error.

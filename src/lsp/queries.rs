@@ -5,7 +5,9 @@ use std::ops::Range;
 use gen_lsp_types::{self as lsp, TextDocumentPositionParams as At};
 
 use super::Server;
-use crate::ide::{Access, Description, Kind, Mentions};
+use super::client::Client;
+use super::markdown::{escaped, fenced};
+use crate::ide::{Access, Completion, Description, Kind, Mentions};
 use crate::source::Syntax;
 
 impl Server {
@@ -16,7 +18,7 @@ impl Server {
         let language = if syntax == Syntax::Toy { "toy" } else { "kaleidoscope" };
         let (kind, text) = match self.client.wants_plain_text {
             true => (lsp::MarkupKind::PlainText, format!("{code}\n\n{comment}")),
-            false => (lsp::MarkupKind::Markdown, format!("```{language}\n{code}\n```\n\n{}", markdown(&comment))),
+            false => (lsp::MarkupKind::Markdown, format!("{}\n\n{}", fenced(language, &code), escaped(&comment))),
         };
         let contents = lsp::MarkupContent::new(kind, text.trim_end().into());
         Some(lsp::Hover::new(contents.into(), Some(positions.range(&range))))
@@ -60,16 +62,27 @@ impl Server {
         Some(highlights.collect())
     }
 
-    pub(super) fn completions(&self, at: At) -> Option<Vec<lsp::CompletionItem>> {
-        let (path, offset, _) = self.cursor(&at)?;
-        let completions = self.workspace.view_for_typing(&path, offset)?.completions(offset);
-        let items = completions.into_iter().enumerate().map(|(rank, completion)| lsp::CompletionItem {
-            label: completion.name,
-            kind: Some(completion_kind(completion.kind)),
-            documentation: completion.description.as_ref().and_then(documentation),
-            detail: completion.description.map(|description| description.code),
-            sort_text: Some(format!("{rank:06}")),
-            ..Default::default()
+    pub(super) fn completions(&self, params: lsp::CompletionParams) -> Option<Vec<lsp::CompletionItem>> {
+        let (path, offset, positions) = self.cursor(&params.text_document_position_params)?;
+        let completions = match params.context.and_then(|context| context.trigger_character).as_deref() {
+            Some("/" | "\"") => self.workspace.import_completions(&path, offset)?,
+            _ => self.workspace.completions(&path, offset)?,
+        };
+        let usable = completions.into_iter().filter(|it| self.client.takes_snippets || it.kind != Kind::Snippet);
+        let items = usable.enumerate().map(|(rank, Completion { name, kind, description, snippet, start })| {
+            let snippet = snippet.filter(|_| self.client.takes_snippets);
+            lsp::CompletionItem {
+                kind: Some(completion_kind(kind, &self.client)),
+                documentation: description.as_ref().and_then(documentation),
+                detail: description.map(|description| description.summary().into()),
+                sort_text: Some(format!("{rank:06}")),
+                insert_text_format: snippet.is_some().then_some(lsp::InsertTextFormat::Snippet),
+                insert_text: snippet,
+                text_edit: start
+                    .map(|start| lsp::TextEdit::new(positions.range(&(start..offset)), name.clone()).into()),
+                label: name,
+                ..Default::default()
+            }
         });
         Some(items.collect())
     }
@@ -102,17 +115,14 @@ fn documentation(description: &Description) -> Option<lsp::Documentation> {
     (!description.comment.is_empty()).then(|| description.comment.clone().into())
 }
 
-/// A comment keeps its `code`, but `a * b * c` does not become emphasis, nor `<b>` a tag.
-fn markdown(comment: &str) -> String {
-    let escape = |text: &str| {
-        ["\\", "*", "<", "["].iter().fold(text.to_owned(), |text, mark| text.replace(mark, &format!("\\{mark}")))
-    };
-    let pieces = comment.split('`').enumerate();
-    pieces.map(|(index, piece)| if index % 2 == 0 { escape(piece) } else { piece.into() }).collect::<Vec<_>>().join("`")
-}
-
-fn completion_kind(kind: Kind) -> lsp::CompletionItemKind {
+fn completion_kind(kind: Kind, client: &Client) -> lsp::CompletionItemKind {
     match kind {
+        Kind::Constant | Kind::Enumerator if !client.takes_any_completion_kind => lsp::CompletionItemKind::Value,
+        Kind::Struct | Kind::TypeParameter if !client.takes_any_completion_kind => lsp::CompletionItemKind::Class,
+        Kind::Folder if client.takes_any_completion_kind => lsp::CompletionItemKind::Folder,
+        Kind::File | Kind::Folder => lsp::CompletionItemKind::File,
+        Kind::Alias => lsp::CompletionItemKind::Class,
+        Kind::Snippet => lsp::CompletionItemKind::Snippet,
         Kind::Function => lsp::CompletionItemKind::Function,
         Kind::Variable | Kind::Parameter => lsp::CompletionItemKind::Variable,
         Kind::Constant => lsp::CompletionItemKind::Constant,

@@ -5,6 +5,7 @@ use std::path::Path;
 use gen_lsp_types as lsp;
 
 use super::Server;
+use super::client::Client;
 use super::positions::Positions;
 use crate::ide::{Color, Colored, FoldKind, HintKind, Kind, Symbol};
 
@@ -33,7 +34,7 @@ impl Server {
         let (path, positions) = self.file(&params.text_document)?;
         let outline = self.workspace.outline(&path)?;
         Some(match self.client.nests_symbols {
-            true => nested_symbols(outline, &positions).into(),
+            true => nested_symbols(outline, &positions, &self.client).into(),
             false => self.flat_symbols(&path, &outline, "")?.into(),
         })
     }
@@ -52,7 +53,7 @@ impl Server {
         let matching = Symbol::flatten(outline).into_iter().filter(|(symbol, _)| symbol.matches(query));
         let symbols = matching.map(|(symbol, parent)| {
             let location = lsp::Location::new(uri.clone(), positions.range(&symbol.whole));
-            let (name, kind) = (symbol.name.clone(), symbol_kind(symbol.kind));
+            let (name, kind) = (symbol.name.clone(), symbol_kind(symbol.kind, &self.client));
             lsp::SymbolInformation::new(
                 None,
                 location,
@@ -109,19 +110,22 @@ impl Server {
     }
 }
 
-fn nested_symbols(symbols: Vec<Symbol>, positions: &Positions) -> Vec<lsp::DocumentSymbol> {
+fn nested_symbols(symbols: Vec<Symbol>, positions: &Positions, client: &Client) -> Vec<lsp::DocumentSymbol> {
     let nested = symbols.into_iter().map(|Symbol { name, kind, detail, whole, name_range, children }| {
         let (whole, name_range) = (positions.range(&whole), positions.range(&name_range));
-        let children = Some(nested_symbols(children, positions));
-        lsp::DocumentSymbol::new(name, detail, symbol_kind(kind), None, None, whole, name_range, children)
+        let children = Some(nested_symbols(children, positions, client));
+        lsp::DocumentSymbol::new(name, detail, symbol_kind(kind, client), None, None, whole, name_range, children)
     });
     nested.collect()
 }
 
-fn symbol_kind(kind: Kind) -> lsp::SymbolKind {
+fn symbol_kind(kind: Kind, client: &Client) -> lsp::SymbolKind {
     match kind {
+        Kind::Struct if !client.takes_any_symbol_kind => lsp::SymbolKind::Class,
+        Kind::Enumerator if !client.takes_any_symbol_kind => lsp::SymbolKind::Constant,
         Kind::Function => lsp::SymbolKind::Function,
         Kind::Constant => lsp::SymbolKind::Constant,
+        Kind::Alias => lsp::SymbolKind::Class,
         Kind::Field => lsp::SymbolKind::Field,
         Kind::Struct => lsp::SymbolKind::Struct,
         Kind::Enum => lsp::SymbolKind::Enum,
@@ -158,10 +162,10 @@ fn token_type(color: Color) -> &'static str {
         Color::Word(Kind::Enum) => "enum",
         Color::Word(Kind::Enumerator) => "enumMember",
         Color::Word(Kind::TypeParameter) => "typeParameter",
-        Color::Word(Kind::BuiltinType) => "type",
-        Color::Word(Kind::Keyword) => "keyword",
+        Color::Word(Kind::BuiltinType | Kind::Alias) => "type",
+        Color::Word(Kind::Keyword | Kind::Snippet) => "keyword",
         Color::Number => "number",
-        Color::Text => "string",
+        Color::Text | Color::Word(Kind::File | Kind::Folder) => "string",
         Color::Comment => "comment",
     }
 }

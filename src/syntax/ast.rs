@@ -24,7 +24,7 @@ pub type Symbol = DefaultSymbol;
 
 /// The nodes of every file of a program. Nodes refer to each other by index, so that a tree of any
 /// depth is cheap to build and to drop.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Ast {
     pub exprs: Arena<Expr>,
     pub stmts: Arena<Stmt>,
@@ -144,13 +144,13 @@ pub struct Name {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Expr {
     pub kind: ExprKind,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum ExprKind {
     /// Stands in for something whose error is already reported.
     Error,
@@ -301,19 +301,19 @@ impl Operator {
 }
 
 /// `.outer.inner = value`, or just `value`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct ListItem {
     pub designators: Box<[Name]>,
     pub value: ExprId,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Stmt {
     pub kind: StmtKind,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum StmtKind {
     /// Stands in for something whose error is already reported.
     Error,
@@ -370,7 +370,7 @@ pub enum Terminator {
 }
 
 /// `int a = 1, b[3], f(int)`, or `struct Point { .. }` with no declarators.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Declaration {
     /// What the declarators share. Each has its own copy, which differs for a pointer or a function type.
     pub specifiers: Specifiers,
@@ -431,7 +431,7 @@ pub enum TypeName {
 }
 
 /// A generic type with its arguments: `list<int>`, `Pair<A, B>` or `struct Pair<A, B>`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Instance {
     pub name: Name,
     /// At least one. None of them defines a struct or an enum, or has a storage class.
@@ -442,14 +442,14 @@ pub struct Instance {
 
 /// `T *`, where that may be a handle: the parser refuses a pointer to a number or to a pointer.
 /// The `is_const` of the specifiers that hold it is that of `T *const`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Pointer {
     pub pointee: Specifiers,
     pub star: Span,
 }
 
 /// The type of the parameter or alias `double f(double)`, or `double (*f)(double)`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct FunctionType {
     pub result: Specifiers,
     /// Their names are optional, and declare nothing.
@@ -482,7 +482,7 @@ pub enum Primitive {
 }
 
 /// A variable, parameter or field; with no name, also the type in a cast.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Variable {
     pub specifiers: Specifiers,
     pub name: Option<Name>,
@@ -495,7 +495,7 @@ pub struct Variable {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Function {
     pub specifiers: Specifiers,
     pub name: Name,
@@ -508,7 +508,7 @@ pub struct Function {
     pub header: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Struct {
     pub name: Option<Name>,
     /// The `A` and `B` of `struct Pair<A, B>`. Only a generic struct has any, and it has a name.
@@ -518,14 +518,14 @@ pub struct Struct {
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Enum {
     pub name: Option<Name>,
     pub enumerators: Box<[Enumerator]>,
     pub span: Span,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Enumerator {
     pub name: Name,
     pub value: Option<ExprId>,

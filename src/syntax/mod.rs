@@ -8,7 +8,7 @@ pub mod outline;
 pub(crate) mod repair;
 pub mod toy;
 pub(crate) mod unfinished;
-pub(crate) mod vocabulary;
+pub mod vocabulary;
 
 use ast::{Ast, StmtId};
 use builder::Builder;
@@ -30,7 +30,7 @@ pub enum Start {
 }
 
 /// Parses files one after another into one tree.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Parser {
     pub ast: Ast,
     /// The operators that the Kaleidoscope read so far has declared.

@@ -4,7 +4,7 @@
 
 mod bless;
 pub mod corpus;
-mod process;
+pub(crate) mod process;
 pub mod program;
 
 use std::path::{Path, PathBuf};

@@ -37,7 +37,6 @@ fn unfinished_statements_keep_their_scopes() {
     for body in ["‸", "a + ‸", "if a < ‸", "if a then f(‸", "(var b = ‸", "for i = 0, ‸\ndef g() 1"] {
         offers("a.ks", &format!("def f(a) {body}"), "a f", "_ g");
     }
-    offers("a.toy", "int first, ‸", "first", "_");
     offers("a.ks", "def f(a) var b = 1 in for i = 0, i < b in printd(‸", "a b i", "");
 }
 
@@ -113,4 +112,81 @@ fn signature_help_follows_the_argument() {
     }
     assert_eq!(signature("a.toy", "int f(int ‸a) { a }"), None);
     assert_eq!(signature("a.ks", "def max(a x) if a then max(1, ‸").unwrap(), "def max(a <x>)");
+}
+
+#[test]
+fn nothing_is_offered_for_a_new_name() {
+    let declarations =
+        "int ‸|long co‸|int first, ‸|P ‸|const P& ‸|list<list<P>> ‸|auto ‸|void f(int ‸|enum { A, ‸ }|for (int ‸";
+    for declaration in declarations.split('|') {
+        assert_eq!(labels("a.toy", &format!("{SHAPES}{declaration}")), [""; 0], "{declaration}");
+    }
+    for marked in ["def ‸", "def f(a) var ‸", "def f(a b‸) a"] {
+        assert_eq!(labels("a.ks", marked), [""; 0], "{marked}");
+    }
+}
+
+#[test]
+fn only_what_can_stand_there_is_offered() {
+    let program = |code| format!("{SHAPES}int total\nvoid f(int n) {{\n  {code}\n}}");
+    offers("a.toy", &program("map<int, ‸"), "P int string list", "n origin while");
+    offers("a.toy", &program("int g(int a, ‸) { a }"), "P const", "n origin");
+    offers("a.toy", &program("n = n > ‸"), "n origin true", "while return");
+    offers("a.toy", &program("int total = 1 + ‸"), "n", "total");
+    offers("a.toy", &program("auto keys = ‸"), "keys", "");
+    offers("a.toy", &program("for (int x : ‸) {}"), "n", "x");
+}
+
+#[test]
+fn values_of_the_expected_type_come_first() {
+    let program = |code| {
+        format!("enum C {{ RED, BLUE }}\nvoid paint(int n, C c) {{}}\nC f(list<C> all, long n) {{\n  {code}\n}}")
+    };
+    for code in ["C c = ‸", "paint(1, ‸", "return ‸", "if (all[0] == ‸", "push(all, ‸)"] {
+        assert_eq!(labels("a.toy", &program(code))[..3], ["f", "BLUE", "RED"], "{code}");
+    }
+    assert_eq!(labels("a.toy", "int n\nbool b = ‸")[..2], ["true", "false"]);
+    for label in ["‸", "G‸", "‸:\n  break"] {
+        let marked = format!(
+            "enum C {{ RED, GREEN, BLUE }}\nvoid f(C c) {{\n  switch (c) {{\n  case RED: break\n  case {label}\n  }}\n}}"
+        );
+        assert_eq!(labels("a.toy", &marked), ["GREEN", "BLUE"], "{label}");
+    }
+    offers("a.toy", "const int N = 1\nvoid f(int n) { switch (n) { case ‸ } }", "N", "n f while");
+}
+
+#[test]
+fn an_import_is_completed_with_paths() {
+    let mut editor = Editor::new();
+    for name in ["lib/a.ks", "lib/notes.txt", "b.toy", ".hidden/c.toy"] {
+        editor.save(name, "");
+    }
+    for (marked, expected) in [
+        ("import \"‸\"", vec!["import \"b.toy\"", "import \"lib/\""]),
+        ("import \"lib/x‸", vec!["import \"lib/a.ks"]),
+        ("import \"b.toy\"‸", vec![]),
+        ("int n = 1 /‸", vec![]),
+    ] {
+        let at = editor.open("main.toy", marked);
+        let items =
+            editor.ask("completion", &with(&at, "context", json!({ "triggerKind": 2, "triggerCharacter": "/" })));
+        assert_eq!(
+            Vec::from_iter(list(&items).iter().map(|item| edited(marked, &json!([item["textEdit"]])))),
+            expected
+        );
+    }
+}
+
+#[test]
+fn completions_have_snippets_and_one_line_details() {
+    let item = |code, label| {
+        let items = ask("a.toy", &format!("{SHAPES}{code}"), "completion");
+        assert!(list(&items).iter().all(|item| !item["detail"].as_str().unwrap_or_default().contains('\n')));
+        list(&items).iter().find(|item| item["label"] == label).unwrap().clone()
+    };
+    assert_eq!(item("‸", "Box")["detail"], "struct Box");
+    assert_eq!(item("‸", "while")["insertText"], "while (${1:test}) {\n\t$0\n}");
+    assert_eq!(item("sq‸", "sqrt")["insertText"], "sqrt($1)");
+    assert!(item("sq‸(2)", "sqrt")["insertText"].is_null());
+    assert!(item("void at(double f(double)) {}\nat(‸", "sqrt")["insertText"].is_null());
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::editor::*;
 
-fn actions(editor: &mut Editor, at: &Value, only: &str) -> Value {
+pub fn actions(editor: &mut Editor, at: &Value, only: &str) -> Value {
     let params = with(at, "range", json!({ "start": at["position"], "end": at["position"] }));
     editor.ask("codeAction", &with(&params, "context", json!({ "diagnostics": [], "only": [only] })))
 }
@@ -108,7 +108,7 @@ fn the_ir_of_the_function_at_the_cursor_is_shown() {
     ] {
         let mut editor = Editor::with(json!({ "window": { "showDocument": { "support": true } } }));
         let at = editor.open(name, marked);
-        let command = actions(&mut editor, &at, "source")[0]["command"].take();
+        let command = actions(&mut editor, &at, "source")[0].take();
         let ir = editor.request("workspace/executeCommand", command.clone());
         assert!(text(&ir).contains("fdiv") && text(&ir).contains("half") && !text(&ir).contains("other"), "{ir}");
         let shown = url::Url::parse(text(&editor.others[0]["params"]["uri"])).unwrap().to_file_path().unwrap();
@@ -120,4 +120,35 @@ fn the_ir_of_the_function_at_the_cursor_is_shown() {
         editor.server.wait().unwrap();
         assert!(!shown.exists());
     }
+}
+
+#[test]
+fn formatting_touches_only_the_lines_that_change() {
+    let mut editor = Editor::new();
+    let at = editor.open("a.toy", "int a\r\nint  b\r\nint c\r\nint  d");
+    let edits = editor.ask("formatting", &with(&at, "options", json!({ "tabSize": 4, "insertSpaces": true })));
+    assert_eq!(list(&edits).iter().map(|edit| span(&edit["range"])).collect::<Vec<_>>(), ["1:0-2:0", "3:0-3:6"]);
+}
+
+#[test]
+fn an_import_fails_when_its_folder_moves() {
+    let mut editor = Editor::new();
+    editor.save("lib/deep/a.toy", "int one() { 1 }");
+    editor.open("main.toy", "import \"lib/deep/a.toy\"\none()");
+    assert_eq!(editor.problems("main.toy"), [""; 0]);
+    for (from, to, count) in [("lib", "old", 1), ("old", "lib", 0)] {
+        std::fs::rename(editor.path(from), editor.path(to)).unwrap();
+        let changes = json!([{ "uri": editor.uri(from), "type": 3 }, { "uri": editor.uri(to), "type": 1 }]);
+        editor.notify("workspace/didChangeWatchedFiles", json!({ "changes": changes }));
+        assert_eq!(editor.problems("main.toy").len(), count);
+    }
+}
+
+#[test]
+fn a_code_links_to_its_explanation() {
+    let mut editor =
+        Editor::with(json!({ "textDocument": { "publishDiagnostics": { "codeDescriptionSupport": true } } }));
+    editor.open("a.toy", "oops");
+    let link = url::Url::parse(text(&editor.diagnostics("a.toy")[0]["codeDescription"]["href"])).unwrap();
+    assert!(std::fs::read_to_string(link.to_file_path().unwrap()).unwrap().starts_with("# E0201: "));
 }

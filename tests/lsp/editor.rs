@@ -47,8 +47,15 @@ impl Editor {
         editor
     }
 
+    /// With the capabilities that today's editors have in common.
     pub fn new() -> Self {
-        Self::with(json!({}))
+        let kinds = json!({ "valueSet": Vec::from_iter(1..=25) });
+        Self::with(json!({ "textDocument": {
+            "publishDiagnostics": { "relatedInformation": true, "tagSupport": { "valueSet": [1] } },
+            "codeAction": { "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [] } }, "isPreferredSupport": true },
+            "completion": { "completionItem": { "snippetSupport": true }, "completionItemKind": kinds },
+            "rename": { "prepareSupport": true },
+        }}))
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -113,12 +120,22 @@ impl Editor {
     }
 
     pub fn response(&mut self, method: &str, params: Value) -> Value {
+        let id = self.start_request(method, params);
+        self.response_to(id)
+    }
+
+    /// Sends a request without waiting for its response, and gives its id.
+    pub fn start_request(&mut self, method: &str, params: Value) -> i32 {
         self.counter += 1;
         self.send(json!({ "jsonrpc": "2.0", "id": self.counter, "method": method, "params": params }));
+        self.counter
+    }
+
+    pub fn response_to(&mut self, id: i32) -> Value {
         loop {
             let mut message = self.receive();
             match message["method"].as_str() {
-                None if message["id"] == self.counter => return message,
+                None if message["id"] == id => return message,
                 Some("textDocument/publishDiagnostics") => {
                     self.published
                         .insert(text(&message["params"]["uri"]).into(), message["params"]["diagnostics"].take());

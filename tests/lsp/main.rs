@@ -5,6 +5,8 @@ mod common;
 mod completion;
 mod diagnostics;
 mod editor;
+mod fixes;
+mod grammars;
 mod names;
 mod neovim;
 mod protocol;

@@ -23,6 +23,7 @@ fn hover_shows_declarations() {
     hover("a.toy", "struct P { char name[8] }\nP p\np.na‸me[0] = 1", "char name[8]");
     hover("a.toy", "int f() { int getpid(); ‸getpid() }", "int getpid()");
     hover("a.toy", "int f() { extern int optind; ‸optind }", "int optind");
+    hover("a.toy", "typedef long Count\n‸Count n", "typedef long Count");
     hover("a.toy", "int x ‸ = 1", "");
     hover("a.ks", "def f(a, b) a\n‸f(1, 2)", "def f(a b)");
     hover("a.ks", "def binary| 5 (a b) a\n1 ‸| 2", "def binary| 5 (a b)");
@@ -106,4 +107,25 @@ fn highlights_tell_writes_from_reads() {
     let highlights = ask("a.toy", "int ‸a[2]\na[0] = a[1]\nvoid f(int a) { a++ }", "documentHighlight");
     let shown: Vec<_> = list(&highlights).iter().map(|it| format!("{} {}", span(&it["range"]), it["kind"])).collect();
     assert_eq!(shown, ["0:4-0:5 1", "1:0-1:1 3", "1:7-1:8 2"]);
+}
+
+#[test]
+fn hover_keeps_the_users_text_as_text() {
+    hover(
+        "a.toy",
+        "// # __a__ &lt; ![b](c)\n// 1. `<i>\n// > ``x`<b>`\nint ‸x",
+        "int x\n\\# \\_\\_a\\_\\_ \\&lt; !\\[b](c)\n1\\. \\`\\<i>\n\\> \\`\\`x\\`\\<b>\\`",
+    );
+    let shown = ask("a.toy", "const string ‸S = \"```\"", "hover");
+    assert_eq!(shown["contents"]["value"], "````toy\nconst string S = \"```\"\n````");
+}
+
+#[test]
+fn an_import_leads_to_its_file() {
+    let mut editor = Editor::new();
+    editor.save("lib/a.toy", "");
+    let at = editor.open("main.toy", "import \"lib/‸a.toy\"\nimport \"gone.toy\"");
+    let found = editor.ask("definition", &at);
+    assert_eq!(editor.place(&found), "lib/a.toy 0:0-0:0");
+    assert_eq!(editor.ask("definition", &with(&at, "position", end_of("\nimport \"g"))), Value::Null);
 }

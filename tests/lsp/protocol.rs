@@ -135,3 +135,29 @@ fn a_buffer_need_not_be_a_file() {
     let edit = editor.ask("rename", &with(&at, "newName", json!("g")));
     assert_eq!(list(&edit["changes"]["untitled:new-ks"]).len(), 2);
 }
+
+#[test]
+fn a_change_with_a_malformed_range_is_ignored() {
+    let mut editor = Editor::new();
+    editor.open("a.toy", "oops");
+    for range in [json!({ "start": end_of(""), "end": { "line": 0, "character": -1 } }), json!({}), json!(3)] {
+        editor.change("a.toy", json!([{ "range": range, "text": "" }]));
+        assert_eq!(editor.problems("a.toy"), ["E0201 0:0-0:4"]);
+    }
+}
+
+#[test]
+fn a_client_gets_only_what_it_announces() {
+    assert_eq!(Editor::new().capabilities["renameProvider"]["prepareProvider"], true);
+    let mut editor = Editor::with(json!({}));
+    assert_eq!(
+        json!([editor.capabilities["renameProvider"], editor.capabilities["codeActionProvider"]]),
+        json!([true, true])
+    );
+    let at = editor.open("a.toy", "struct P { int x }\nvoid g() { int idle }\n‸");
+    let unused = &editor.diagnostics("a.toy")[0];
+    assert!(["tags", "relatedInformation", "codeDescription"].iter().all(|key| unused[key].is_null()), "{unused}");
+    for item in list(&editor.ask("completion", &at)) {
+        assert!(item["insertText"].is_null() && item["kind"].as_u64() <= Some(18) && item["kind"] != 15, "{item}");
+    }
+}

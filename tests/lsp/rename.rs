@@ -42,7 +42,7 @@ fn a_name_that_would_change_a_meaning_is_refused() {
         ("a.toy", "int ‸a\nint f(int b) { a + b }", "b", "would change its meaning"),
         ("a.toy", "int ‸a() { 1 }\nprintf(len(\"\"))", "len", "would change its meaning"),
         ("a.toy", "double ‸a(double x) { x }\nprintf(sin(1))", "sin", "would change its meaning"),
-        ("a.toy", "int ‸a, b", "b", "defined twice"),
+        ("a.toy", "int ‸a = 1, b = 2", "b", "defined twice"),
         ("a.toy", "struct P { int ‸a, b }", "b", "`b`"),
         ("a.toy", "struct P { int ‸a }\nP p\nq.a = 1\n", "b", "the error at a.toy:3"),
         ("a.toy", "int ‸a", "while", "cannot be a name"),

@@ -14,14 +14,16 @@ fn tree(symbols: &Value) -> String {
 fn document_symbols_nest_if_the_editor_can_show_that() {
     let program =
         "struct P { int x }\nenum E { A }\nconst int N = 1\nint g\nint f() {\n  int local\n  void inner() {}\n  1 +\n}";
-    let mut editor =
-        Editor::with(json!({ "textDocument": { "documentSymbol": { "hierarchicalDocumentSymbolSupport": true } } }));
+    let mut editor = Editor::with(
+        json!({ "textDocument": { "documentSymbol": { "hierarchicalDocumentSymbolSupport": true, "symbolKind": { "valueSet": [] } } } }),
+    );
     let (toy, kaleidoscope) =
         (editor.open("a.toy", program), editor.open("a.ks", "extern sin(x)\ndef unary!(x) x\n!1"));
     assert_eq!(tree(&editor.ask("documentSymbol", &toy)), "P:23(x:8) E:10(A:22) N:14 g:13 f:12(inner:12)");
     assert_eq!(tree(&editor.ask("documentSymbol", &kaleidoscope)), "sin:12 unary!:12");
     let flat = ask("a.toy", program, "documentSymbol");
     assert_eq!(json!([flat[1]["name"], flat[1]["containerName"]]), json!(["x", "P"]));
+    assert_eq!(flat[0]["kind"], 5, "a client that lists no kinds does not know structs");
 }
 
 #[test]
@@ -92,4 +94,34 @@ fn folds_cover_blocks_comments_and_imports() {
     let program = "import \"a\"\nimport \"b\"\n// One.\n// Two.\nif (1) {\n  f()\n} else {\n  f(\n}\nif (1) {\n}";
     assert_eq!(folds("a.toy", program), ["0-1 \"imports\"", "2-3 \"comment\"", "4-5 null", "6-7 null"]);
     assert_eq!(folds("a.ks", "def f(x)\n  x +\n  1\nf(1)"), ["0-2 null"]);
+}
+
+#[test]
+fn hints_and_colours_are_refreshed_when_an_import_changes() {
+    let refreshes = json!({ "refreshSupport": true });
+    let mut editor = Editor::with(json!({ "workspace": { "semanticTokens": refreshes, "inlayHint": refreshes } }));
+    editor.open("lib.toy", "void f(int a) {}");
+    editor.open("a.toy", "import \"lib.toy\"\nf(1)");
+    editor.change("a.toy", json!([{ "text": "import \"lib.toy\"\nf(2)" }]));
+    editor.diagnostics("a.toy");
+    assert_eq!(editor.others, [""; 0]);
+    editor.change("lib.toy", json!([{ "text": "void f(int b) {}" }]));
+    editor.diagnostics("a.toy");
+    let methods: Vec<_> = editor.others.iter().map(|it| &it["method"]).collect();
+    assert_eq!(methods, ["workspace/semanticTokens/refresh", "workspace/inlayHint/refresh"]);
+}
+
+#[test]
+fn a_lens_runs_the_program() {
+    let mut editor = Editor::new();
+    let program = "int status = 3\nint main() {\n  printf(getchar())\n  status\n}";
+    let at = editor.open("a b.toy", program);
+    let lenses = editor.ask("codeLens", &at);
+    assert_eq!(span(&lenses[0]["range"]), "1:4-1:8");
+    let unsaved = editor.response("workspace/executeCommand", lenses[0]["command"].clone());
+    assert_eq!(unsaved["error"]["message"], "save the file first");
+    editor.save("a b.toy", program);
+    assert_eq!(editor.request("workspace/executeCommand", lenses[0]["command"].clone()), "-1\n[exit status: 3]\n");
+    assert_eq!(point(&ask("a.ks", "def f() 1\nf()", "codeLens")[0]["range"]["start"]), "1:0");
+    assert_eq!(ask("a.toy", "int f() { 1 }", "codeLens"), json!([]));
 }

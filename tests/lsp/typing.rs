@@ -11,7 +11,7 @@ const KALEIDOSCOPE: &str = "# Every construct.\nextern sin(x)\ndef unary!(v) if 
                             (for i = 1, i < n, 2 in s = s + sin(i)) | t;\nprintd(f(3.5))\n";
 
 const METHODS: &str = "hover completion signatureHelp definition typeDefinition references documentHighlight \
-                       documentSymbol semanticTokens/full inlayHint foldingRange codeAction";
+                       documentSymbol semanticTokens/full inlayHint foldingRange codeAction codeLens";
 
 fn programs_under(path: &Path) -> Vec<PathBuf> {
     match path.read_dir() {
@@ -20,16 +20,23 @@ fn programs_under(path: &Path) -> Vec<PathBuf> {
     }
 }
 
-/// `Editor::ask` fails on any error, which is what a panic in the server gives.
+/// A panic in the server gives an error. No answer is waited for, so that it checks each text for the requests,
+/// and not once more for diagnostics that nobody reads.
 fn type_out(editor: &mut Editor, name: &str, program: &str, methods: &[&str]) {
-    let mut at = editor.open(name, "");
-    at["context"] = json!({ "includeDeclaration": true, "diagnostics": [] });
+    let (mut at, mut requests) = (editor.open(name, ""), Vec::new());
+    at["context"] = json!({ "includeDeclaration": true, "diagnostics": [], "triggerKind": 1 });
     for (index, letter) in program.char_indices() {
         let before = end_of(&program[..index]);
         editor.change(name, json!([{ "range": { "start": before, "end": before }, "text": letter }]));
         at["position"] = end_of(&program[..index + letter.len_utf8()]);
         at["range"] = json!({ "start": end_of(""), "end": at["position"] });
-        methods.iter().for_each(|method| _ = editor.ask(method, &at));
+        for method in methods {
+            requests.push((editor.start_request(&format!("textDocument/{method}"), at.clone()), method, index));
+        }
+    }
+    for (id, method, index) in requests {
+        let response = editor.response_to(id);
+        assert!(response.get("result").is_some(), "{method} failed after {:?}: {response}", &program[..index]);
     }
     assert!(editor.diagnostics(name).iter().all(|diagnostic| diagnostic["severity"] != 1), "{name} has errors");
     assert_eq!(editor.others, [""; 0]);

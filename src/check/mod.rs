@@ -101,6 +101,7 @@ impl Session {
         cx.check_files(files);
         cx.check_reached_bodies();
         cx.close_captures();
+        cx.report_read_only_text();
         cx.index_each_name_once();
     }
 

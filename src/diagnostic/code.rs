@@ -50,6 +50,7 @@ codes! {
     E0205 WrongKindOfName,
     E0206 OuterVariable,
     E0207 DependsOnItself,
+    E0208 UsedTooEarly,
     // Types and expressions.
     E0301 TypeMismatch,
     E0302 BadOperand,

@@ -35,10 +35,14 @@ impl Row {
         Self { line: position.line + 1, range, whole }
     }
 
-    /// The text with a part of it replaced.
-    pub fn patched(&self, file: &SourceFile, part: Range<usize>, replacement: &str) -> String {
-        let (before, after) = (self.range.start..self.clamp(part.start), self.clamp(part.end)..self.range.end);
-        [self.opening(), &file.text[before], replacement, &file.text[after], self.closing()].concat()
+    /// What is shown of the line up to an offset.
+    pub fn before(&self, file: &SourceFile, offset: usize) -> String {
+        [self.opening(), &file.text[self.range.start..self.clamp(offset)]].concat()
+    }
+
+    /// What is shown of the line from an offset on.
+    pub fn after(&self, file: &SourceFile, offset: usize) -> String {
+        [&file.text[self.clamp(offset)..self.range.end], self.closing()].concat()
     }
 
     fn clamp(&self, offset: usize) -> usize {

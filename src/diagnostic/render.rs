@@ -13,6 +13,8 @@ use crate::source::Sources;
 /// A message quotes the source, and a name or a string there can be of any length.
 const LONGEST_MESSAGE: usize = 400;
 
+const MOST_LINES_OF_FIX: usize = 60;
+
 /// Draws diagnostics with their lines of source.
 pub fn human(out: &mut dyn WriteColor, sources: &Sources, diagnostics: &[Diagnostic]) -> io::Result<()> {
     let (styles, config) = (term::Styles::default(), term::Config::default());
@@ -65,16 +67,23 @@ fn notes(sources: &Sources, diagnostic: &Diagnostic) -> Vec<String> {
     help.chain(diagnostic.fix.iter().map(|fix| fix_note(sources, fix))).collect()
 }
 
-/// The advice, and under it the line as it would become.
+/// The advice, and under it the lines as they would become.
 fn fix_note(sources: &Sources, fix: &Fix) -> String {
     let file = sources.file_of(fix.span);
     let automatic = if fix.confidence == Confidence::Certain { " (`toyc check --fix` does this)" } else { "" };
     let advice = format!("help: {}{automatic}", brief(&fix.message));
-    let line = Row::at(file, fix.span.start).patched(file, file.range_of(fix.span), &fix.replacement);
-    match line.trim() {
-        line if line.is_empty() || line.contains('\n') || file.slice(fix.span).contains('\n') => advice,
-        line => format!("{advice}\n    {}", brief(line)),
+    let range = file.range_of(fix.span);
+    let [first, last] = [fix.span.start, fix.span.end].map(|offset| Row::at(file, offset));
+    let patched = [&first.before(file, range.start), &*fix.replacement, &last.after(file, range.end)].concat();
+    let lines: Vec<_> = patched.trim_end().lines().collect();
+    // An edit that only joins or splits lines is better told than shown.
+    let moves_line_break = file.slice(fix.span).contains('\n') != fix.replacement.contains('\n');
+    if moves_line_break || lines.len() > MOST_LINES_OF_FIX {
+        return advice;
     }
+    let indent = lines.first().map_or("", |line| &line[..line.len() - line.trim_start().len()]);
+    let shown = lines.iter().map(|line| format!("\n    {}", brief(line.strip_prefix(indent).unwrap_or(line))));
+    shown.fold(advice, |note, line| note + line.trim_end_matches(' '))
 }
 
 /// One line in gcc's form, `FILE:LINE:COLUMN: error[CODE]: text`.

@@ -20,6 +20,17 @@ pub struct Body {
     pub statements: Vec<StmtId>,
     /// The closing brace.
     pub end: Span,
+    /// In top-level code, the declarations that give globals their values, in order.
+    pub initializations: Vec<GlobalInitialization>,
+}
+
+/// The declaration of a global whose value or size is not a constant.
+#[derive(Clone, Copy, Debug)]
+pub struct GlobalInitialization {
+    pub global: GlobalId,
+    pub statement: StmtId,
+    /// The global, as that statement names it. The expressions before this one run too early to use it.
+    pub place: ExprId,
 }
 
 crate::arena::index_by_id!(Body { locals: Local, exprs: Expr, stmts: Stmt });
@@ -172,6 +183,8 @@ pub enum ExprKind {
     Map(Box<[[ExprId; 2]]>),
     /// A function as an argument, with its parameter's type.
     Function(FunctionId),
+    /// `NULL` as C's argument for a reference, an array, a string or a function.
+    Null,
 
     Assign(ExprId, ExprId),
     Update(Update),

@@ -180,6 +180,8 @@ pub struct Global {
     pub linkage: Linkage,
     pub is_const: bool,
     pub contents: Contents,
+    /// If its declaration has to run, a `bool` in which generated code can record that it has.
+    pub ready_flag: Option<GlobalId>,
 }
 
 #[derive(Debug)]

@@ -7,7 +7,7 @@ impl ExprKind {
     pub fn for_each_operand(&self, mut visit: impl FnMut(ExprId)) {
         use ExprKind::*;
         match *self {
-            Error | Constant(_) | Local(_) | Global(_) | Function(_) | Site | ProgramArguments => {}
+            Error | Constant(_) | Local(_) | Global(_) | Function(_) | Null | Site | ProgramArguments => {}
             Field(only, _) | Convert(only) | Unary(_, only) | Length(only) | SizeOf(only) | Assert(only, _) => {
                 visit(only)
             }
@@ -51,7 +51,7 @@ impl ExprKind {
     pub fn for_each_operand_mut(&mut self, mut visit: impl FnMut(&mut ExprId)) {
         use ExprKind::*;
         match self {
-            Error | Constant(_) | Local(_) | Global(_) | Function(_) | Site | ProgramArguments => {}
+            Error | Constant(_) | Local(_) | Global(_) | Function(_) | Null | Site | ProgramArguments => {}
             Field(only, _) | Convert(only) | Unary(_, only) | Length(only) | SizeOf(only) | Assert(only, _) => {
                 visit(only)
             }

@@ -3,6 +3,7 @@
 use super::BodyChecker;
 use super::handles::handle_converts;
 use super::places::ReadOnly;
+use crate::check::scopes::Resolution;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::syntax::ast;
@@ -17,6 +18,12 @@ impl BodyChecker<'_> {
         declared: Option<Span>,
         is_for_c: bool,
     ) -> ExprId {
+        let takes_handle = parameter.ty.is_handle() && !parameter.is_writable() && !is_for_c;
+        let is_pointer_in_c =
+            parameter.is_reference || matches!(parameter.ty, Type::Array(_) | Type::String | Type::Function(_));
+        if is_pointer_in_c && !takes_handle && parameter.ty != Type::Error && self.names_null(written) {
+            return self.pass_null(parameter, is_for_c, self.ast[written].span);
+        }
         if let Type::Function(wanted) = parameter.ty {
             return self.pass_function(self.ast.without_address(written), wanted, is_for_c);
         }
@@ -24,14 +31,40 @@ impl BodyChecker<'_> {
             ast::ExprKind::AddressOf(place) if parameter.is_reference => self.check_addressed(place, parameter.ty),
             _ => self.check_expected(written, parameter.ty),
         };
-        let is_own = declared.is_some_and(|declared| !self.cx.sources.is_built_in(declared));
-        let passed = self.pass(argument, parameter, self.ast[written].span).map_err(|error| match error.code {
-            Code::NotWritable if is_own && parameter.ty.is_array() => {
-                error.help("a parameter that is only read can be declared `const`").into()
+        let own = declared.filter(|&declared| !self.cx.sources.is_built_in(declared));
+        let own_text = own.filter(|_| parameter.is_writable() && self.cx.program.types.is_char_array(parameter.ty));
+        let error = match self.pass(argument, parameter, self.ast[written].span) {
+            Ok(passed) => {
+                if let Some(declared) = own_text {
+                    self.note_handed_on(passed, declared);
+                }
+                return passed;
             }
-            _ => error,
-        });
-        passed.unwrap_or_else(|error| self.refuse(self.with_declaration(*error, declared, "for this parameter")))
+            Err(error) => self.with_declaration(*error, declared, "for this parameter"),
+        };
+        if error.code != Code::NotWritable || own.is_none() || !parameter.ty.is_array() {
+            return self.refuse(error);
+        }
+        let error = error.help("a parameter that is only read can be declared `const`");
+        match own_text {
+            Some(declared) => self.refuse_read_only_text(error, declared),
+            None => self.refuse(error),
+        }
+    }
+
+    /// C sees all of these as pointers. Toy's own functions rely on having the thing itself.
+    fn pass_null(&mut self, parameter: FunctionParameter, is_for_c: bool, span: Span) -> ExprId {
+        if is_for_c {
+            return self.add(ExprKind::Null, Type::ANY_HANDLE, span);
+        }
+        let message = format!("expected `{}`, found `NULL`", self.cx.type_name(parameter.ty));
+        let help = "only a C function, declared `extern`, takes `NULL` for a reference, an array, a string or a function";
+        self.refuse(Diagnostic::new(Code::BadArgument, span, message).help(help))
+    }
+
+    fn names_null(&mut self, written: ast::ExprId) -> bool {
+        let name = self.as_name(written).filter(|name| self.cx.text(name.symbol) == "NULL");
+        matches!(name.and_then(|name| self.cx.lookup(name)), Some((Resolution::Null, _)))
     }
 
     /// The `x` of an argument `&x`, which is never converted.

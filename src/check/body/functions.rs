@@ -182,6 +182,7 @@ impl BodyChecker<'_> {
         });
         let end = if self.cx.syntax() == Syntax::Toy { Span::new(span.end - 1, span.end) } else { span.after() };
         self.body.end = end;
+        self.note_unchanged_text(written);
         let reaches_end = self.run_lints();
         if self.cx.is_main(function) {
             if self.cx.program[function].signature.result == Type::INT {

@@ -25,6 +25,7 @@ mod names;
 mod operators;
 mod overrides;
 mod places;
+mod read_only;
 mod references;
 mod statements;
 mod strings;
@@ -34,6 +35,8 @@ mod variables;
 
 use la_arena::{ArenaMap, IdxRange};
 use rustc_hash::FxHashMap;
+pub use read_only::TextParameters;
+pub use top_level::{imported_code, second_start};
 pub use variables::Initialization;
 
 use super::{Context, lints};
@@ -76,6 +79,8 @@ pub struct BodyChecker<'a> {
     writes: ArenaMap<LocalId, u32>,
     /// The local that stands for each captured variable, by where that is declared.
     captured: FxHashMap<Span, LocalId>,
+    /// The `char` array parameters, of the program's own functions, that each variable is passed for.
+    handed_on: FxHashMap<LocalId, Vec<Span>>,
     /// Expressions that were checked early, to learn their types, and have yet to be used.
     peeked: Vec<(ast::ExprId, ExprId)>,
     /// Where the latest chain of calls, indexes and fields starts that was searched for a cast.
@@ -102,6 +107,7 @@ impl<'a> BodyChecker<'a> {
             body: Body::default(),
             writes: ArenaMap::default(),
             captured: FxHashMap::default(),
+            handed_on: FxHashMap::default(),
             peeked: Vec::new(),
             ungrouped_chain: None,
             loops: 0,

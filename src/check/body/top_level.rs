@@ -1,10 +1,13 @@
 //! The code at the top level of a file.
 
+use rustc_hash::FxHashMap;
+
 use super::BodyChecker;
 use super::statements::Position;
 use crate::check::items::{FirstDefinitions, Node};
 use crate::check::{Echo, Purpose};
-use crate::load::ParsedFile;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::load::{ParsedFile, Role};
 use crate::source::Span;
 use crate::syntax::ast::{self, Declarator};
 use crate::typed::*;
@@ -41,7 +44,48 @@ impl BodyChecker<'_> {
         Body { end, ..self.body }
     }
 
-    pub fn check_toy_file(mut self, file: &ParsedFile, lacks_main: bool) -> Body {
+    /// The files come in the order in which their variables are initialised.
+    pub fn check_toy_files(mut self, files: &[&ParsedFile], lacks_main: bool) -> Body {
+        let (mut code, mut first_of_input) = (Vec::new(), None);
+        for file in files {
+            let initialized = self.body.initializations.len();
+            let own = self.check_toy_file(file, lacks_main);
+            let Some(start) = own.first().map(|&first| self.body[first].span) else { continue };
+            if file.role == Role::Imported {
+                self.refuse_imported_statements(&own, initialized);
+            } else if let Some(earlier) = first_of_input.replace(start) {
+                self.cx.report(second_start(start, earlier));
+            }
+            code.extend(own);
+        }
+        self.refuse_early_uses();
+        self.finish_top_level(code)
+    }
+
+    /// `initialized` is how many initialisations came before the file's own.
+    fn refuse_imported_statements(&mut self, code: &[StmtId], initialized: usize) {
+        let mut allowed = self.body.initializations[initialized..].iter().map(|it| it.statement);
+        if let Some(&other) = code.iter().find(|&&statement| allowed.next() != Some(statement)) {
+            self.cx.report(imported_code(self.body[other].span));
+        }
+    }
+
+    /// Reports each global that top-level code uses before the declaration that gives it its value.
+    fn refuse_early_uses(&mut self) {
+        let mut waiting: FxHashMap<_, _> = self.body.initializations.iter().map(|it| (it.global, it.place)).collect();
+        for (id, expr) in self.body.exprs.iter() {
+            if let ExprKind::Global(global) = expr.kind
+                && waiting.remove(&global).is_some_and(|place| place != id)
+            {
+                let Global { name, span, .. } = &self.cx.program[global];
+                let message = format!("`{name}` is used before its declaration has run");
+                let error = Diagnostic::new(Code::UsedTooEarly, expr.span, message).also(*span, "it is declared here");
+                self.cx.report(error.help("only a variable with a constant initialiser, or none, is ready from the start"));
+            }
+        }
+    }
+
+    fn check_toy_file(&mut self, file: &ParsedFile, lacks_main: bool) -> Vec<StmtId> {
         self.cx.file = file.id;
         let is_code = |statement: &ast::StmtId| match &self.ast[*statement].kind {
             ast::StmtKind::Declaration(declaration) => {
@@ -68,7 +112,7 @@ impl BodyChecker<'_> {
                 _ => self.check_statement(statement, Position::Inner, &mut code),
             }
         }
-        self.finish_top_level(code)
+        code
     }
 
     fn check_top_level_declaration(&mut self, declaration: &ast::Declaration, code: &mut Vec<StmtId>) {
@@ -126,4 +170,17 @@ impl BodyChecker<'_> {
         let call = self.add(ExprKind::Call(main, arguments.into_iter().collect()), result, span);
         self.add_stmt(if result == Type::INT { StmtKind::Return(Some(call)) } else { StmtKind::Evaluate(call) }, span)
     }
+}
+
+fn misplaced_code(span: Span, message: &str) -> Diagnostic {
+    Diagnostic::new(Code::MisplacedTopLevelCode, span, message).label("this would run when the program starts")
+}
+
+pub fn imported_code(span: Span) -> Diagnostic {
+    misplaced_code(span, "an imported file cannot have top-level code")
+        .help("an imported file has only declarations: move this into a function")
+}
+
+pub fn second_start(span: Span, earlier: Span) -> Diagnostic {
+    misplaced_code(span, "only one file may have top-level code").also(earlier, "another file has some")
 }

@@ -34,7 +34,7 @@ impl BodyChecker<'_> {
     ) -> Initialization {
         let (ty, mut setup) = self.check_setup(variable, self.cx.program[global].ty, lengths);
         self.cx.size_global(global, ty);
-        if self.cx.program[global].is_const && self.initialize_statically(global, &setup) {
+        if self.initialize_statically(global, &setup) {
             setup = Setup::Nothing;
         }
         let exprs = if matches!(setup, Setup::Nothing) { Arena::new() } else { self.body.exprs };
@@ -62,25 +62,24 @@ impl BodyChecker<'_> {
     pub(super) fn reach_top_level_variable(&mut self, id: ast::VariableId, code: &mut Vec<StmtId>) {
         let Resolution::Global(global) = self.cx.resolve_node(Node::Variable(id)) else { return };
         let Some(initialization) = self.cx.take_initialization(id) else { return self.redeclare_variable(id, global) };
-        let first = self.body.exprs.len();
-        let setup = self.adopt(initialization);
-        // Earlier code must find the variable zero, so only before any can it start with its value.
-        if code.is_empty() && !matches!(setup, Setup::Nothing) && self.initialize_statically(global, &setup) {
-            self.discard(self.body.exprs_since(first));
-            return;
-        }
-        let span = self.ast[id].span;
+        let (setup, span) = (self.adopt(initialization), self.ast[id].span);
         let variable = |checker: &mut Self| checker.add(ExprKind::Global(global), checker.cx.program[global].ty, span);
-        let kind = match setup {
+        let (place, kind) = match setup {
             Setup::Nothing => return,
-            Setup::Lengths(lengths) => StmtKind::Allocate { variable: variable(self), lengths: lengths.into() },
+            Setup::Lengths(lengths) => {
+                let place = variable(self);
+                (place, StmtKind::Allocate { variable: place, lengths: lengths.into() })
+            }
             Setup::Value(value) if self.type_of(value) == Type::Error => return,
             Setup::Value(value) => {
                 let place = variable(self);
-                StmtKind::Evaluate(self.add(ExprKind::Assign(place, value), self.type_of(value), span))
+                (place, StmtKind::Evaluate(self.add(ExprKind::Assign(place, value), self.type_of(value), span)))
             }
         };
-        code.push(self.add_stmt(kind, span));
+        let statement = self.add_stmt(kind, span);
+        self.cx.add_ready_flag(global);
+        self.body.initializations.push(GlobalInitialization { global, statement, place });
+        code.push(statement);
     }
 
     /// Compares a further declaration with the variable that it names.

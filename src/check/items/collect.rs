@@ -152,7 +152,11 @@ impl Context<'_> {
     fn declare_in_file(&mut self, node: Node, key: Key) {
         let is_for_prelude_only =
             self.is_in_prelude() && (key.0 == Namespace::Tag || self.storage_of(node) == Some(Storage::Extern));
-        let is_private = self.storage_of(node) == Some(Storage::Static) || is_for_prelude_only;
+        let is_displaced = self.is_displaced_main(node, key);
+        if is_displaced {
+            self.items.batch.displaced_mains.insert(self.declaration(node).span);
+        }
+        let is_private = self.storage_of(node) == Some(Storage::Static) || is_for_prelude_only || is_displaced;
         let linkage = if is_private { Linkage::Private } else { Linkage::Public };
         let batch = &self.items.batch;
         let same = batch.own.get(&(self.file, key)).or(batch.public.get(&key).filter(|_| linkage == Linkage::Public));
@@ -164,6 +168,15 @@ impl Context<'_> {
         if self.items.all[item].linkage == Linkage::Public {
             self.items.batch.public.entry(key).or_insert(item);
         }
+    }
+
+    /// An imported file's `main` gives way to that of a file which was read before it, as its importer was.
+    fn is_displaced_main(&self, node: Node, key: Key) -> bool {
+        let (batch, all) = (&self.items.batch, &self.items.all);
+        matches!(node, Node::Function(_))
+            && self.text(key.1) == "main"
+            && batch.imported.contains(&self.file)
+            && batch.public.get(&key).is_some_and(|&other| all[other].primary.file != self.file)
     }
 
     fn redeclare(&mut self, item: ItemId, node: Node) -> ItemId {

@@ -1,6 +1,9 @@
 //! Whole files, in order, and the start function, which runs their top-level code and then `main`.
 
-use crate::check::body::{BodyChecker, Owner};
+use rustc_hash::FxHashSet;
+
+use super::ItemId;
+use crate::check::body::{BodyChecker, Owner, imported_code, second_start};
 use crate::check::scopes::{Namespace, Resolution};
 use crate::check::{Context, Purpose};
 use crate::diagnostic::{Code, Diagnostic};
@@ -27,10 +30,10 @@ impl Context<'_> {
             let code = BodyChecker::new(self, Owner::TopLevel).check_kaleidoscope_text(text, first);
             self.choose_start(&mut start, code, text[0].role);
         }
-        for file in toy {
-            let code = BodyChecker::new(self, Owner::TopLevel).check_toy_file(file, main.is_none());
-            self.choose_start(&mut start, code, file.role);
-        }
+        let mut in_order = imports_first(files);
+        in_order.retain(|file| self.sources[file.id].syntax == Syntax::Toy);
+        let code = BodyChecker::new(self, Owner::TopLevel).check_toy_files(&in_order, main.is_none());
+        self.choose_start(&mut start, code, Role::Input);
         // Kaleidoscope's `main` is an ordinary function if there is anything else to run.
         let main =
             main.filter(|&main| self.program[main].origin != Origin::Kaleidoscope || start.statements.is_empty());
@@ -40,16 +43,10 @@ impl Context<'_> {
     /// Makes a file's top-level code the start of the program, if it has any and is allowed to.
     fn choose_start(&mut self, start: &mut Body, code: Body, role: Role) {
         let Some(span) = code.statements.first().map(|&first| code[first].span) else { return };
-        let error = |message| {
-            Diagnostic::new(Code::MisplacedTopLevelCode, span, message).label("this would run when the program starts")
-        };
         if role == Role::Imported {
-            let help = "an imported file has only declarations, with constant initialisers: move this into a function";
-            self.report(error("an imported file cannot have top-level code").help(help));
+            self.report(imported_code(span));
         } else if let Some(&first) = start.statements.first() {
-            self.report(
-                error("only one file may have top-level code").also(start[first].span, "another file has some"),
-            );
+            self.report(second_start(span, start[first].span));
         } else {
             *start = code;
         }
@@ -59,8 +56,9 @@ impl Context<'_> {
         let symbol = self.ast.symbols.get("main").filter(|_| self.purpose != Purpose::Interact)?;
         let batch = &self.items.batch;
         let key = (Namespace::Value, symbol);
-        let private = || batch.sees.keys().filter_map(|&file| batch.own.get(&(file, key))).min();
-        let item = *batch.public.get(&key).or_else(private)?;
+        let is_in_input = |item: &&ItemId| !batch.imported.contains(&self.items.all[**item].primary.file);
+        let private = || batch.sees.keys().filter_map(|&file| batch.own.get(&(file, key))).filter(is_in_input).min();
+        let item = *batch.public.get(&key).filter(is_in_input).or_else(private)?;
         let primary = self.items.all[item].primary;
         let (true, Resolution::Function(main)) = (self.is_definition(primary.node), self.resolve(item, primary.span))
         else {
@@ -101,4 +99,23 @@ impl Context<'_> {
             captures: Vec::new(),
         }))
     }
+}
+
+/// Each file after those that it imports, depth first in the order written. The inputs stay in their order.
+fn imports_first(files: &[ParsedFile]) -> Vec<&ParsedFile> {
+    let (mut order, mut seen) = (Vec::new(), FxHashSet::default());
+    for input in files.iter().filter(|file| file.role == Role::Input) {
+        let mut path = vec![(input, input.imports.iter())];
+        while let Some((file, imports)) = path.last_mut() {
+            match imports.next().map(|id| &files[id.index() - files[0].id.index()]) {
+                Some(next) if next.role == Role::Imported && seen.insert(next.id) => path.push((next, next.imports.iter())),
+                Some(_) => {}
+                None => {
+                    order.push(*file);
+                    path.pop();
+                }
+            }
+        }
+    }
+    order
 }

@@ -67,11 +67,28 @@ impl Context<'_> {
         let is_silent = declared.parameters.is_empty() && declared.result == actual.result;
         let is_damaged = declared.result == Type::Error || actual.result == Type::Error;
         if !is_silent && !is_damaged && !self.signatures_agree(&declared, actual) {
-            return self.report_conflict(written.name.span, self.program[function].span);
+            let error = self.conflict(written.name.span, self.program[function].span);
+            let lacking = self.parameter_lacking_const(declared, function);
+            return self.report(match lacking.map(|index| self.ast[written.parameters[index]].specifiers.span) {
+                Some(span) => error.fix("add `const`, as in the definition", span.before(), "const "),
+                None => error,
+            });
         }
         for (parameter, other) in self.program[function].signature.parameters.iter_mut().zip(declared.parameters) {
             parameter.default = parameter.default.or(other.default.filter(|_| other.ty == parameter.ty));
         }
+    }
+
+    /// The first of a prototype's arrays that only the definition says is `const`, if nothing else differs.
+    fn parameter_lacking_const(&self, mut declared: Signature, function: FunctionId) -> Option<usize> {
+        let (actual, mut first) = (&self.program[function].signature, None);
+        for (index, (parameter, defined)) in declared.parameters.iter_mut().zip(&actual.parameters).enumerate() {
+            if parameter.ty.is_array() && !parameter.is_const && defined.is_const {
+                parameter.is_const = true;
+                first = first.or(Some(index));
+            }
+        }
+        first.filter(|_| !self.items.is_c_function(function) && self.signatures_agree(&declared, actual))
     }
 
     pub(super) fn signatures_agree(&self, first: &Signature, second: &Signature) -> bool {
@@ -127,7 +144,7 @@ impl Context<'_> {
 
     pub fn is_main(&self, id: FunctionId) -> bool {
         let function = &self.program[id];
-        &*function.name == "main" && function.origin == Origin::Toy && function.linkage == Linkage::Public
+        &*function.name == "main" && function.origin == Origin::Toy && (function.linkage == Linkage::Public || self.items.batch.displaced_mains.contains(&function.span))
     }
 
     /// Whether an expression is a call that prints, whose count is no exit status and is not worth showing.

@@ -86,8 +86,12 @@ impl Context<'_> {
     }
 
     pub fn report_conflict(&mut self, here: Span, there: Span) {
+        self.report(self.conflict(here, there));
+    }
+
+    pub(super) fn conflict(&self, here: Span, there: Span) -> Diagnostic {
         let message = format!("`{}` is declared with two different types", self.sources.slice(here));
-        self.report(Diagnostic::new(Code::ConflictingDeclaration, here, message).also(there, "the other declaration"));
+        Diagnostic::new(Code::ConflictingDeclaration, here, message).also(there, "the other declaration")
     }
 
     pub(super) fn report_late_static(&mut self, here: Span, first: Span) {

@@ -27,7 +27,7 @@ pub use self::kaleidoscope::FirstDefinitions;
 use self::library::Bodies;
 use self::structs::Structs;
 use super::Builtin;
-use super::body::Initialization;
+use super::body::{Initialization, TextParameters};
 use super::scopes::{Key, Namespace, Resolution};
 use crate::load::{ParsedFile, Role};
 use crate::source::{FileId, Span};
@@ -106,6 +106,7 @@ pub struct Items {
     const_fields: FxHashMap<StructId, Span>,
     /// The callers, in earlier batches, of each function that a later definition could replace.
     callers: FxHashMap<FunctionId, Vec<FunctionId>>,
+    pub text_parameters: TextParameters,
     pub echo: Echo,
     /// The type of the latest batch's last top-level expression, in the REPL.
     pub shown_type: Option<Type>,
@@ -120,6 +121,9 @@ struct Batch {
     public: FxHashMap<Key, ItemId>,
     /// The files whose public names each file sees.
     sees: FxHashMap<FileId, FxHashSet<FileId>>,
+    imported: FxHashSet<FileId>,
+    /// Where imported files define a `main` that gives way to another.
+    displaced_mains: FxHashSet<Span>,
     lacks_import: bool,
     /// The code that top-level variables need to run, until their declarations are reached.
     initializations: FxHashMap<ast::VariableId, Initialization>,
@@ -147,7 +151,8 @@ impl Items {
         }
         self.forget_batch(program);
         let sees = files.iter().map(|file| (file.id, visible_from(file, files))).collect();
-        self.batch = Batch { sees, lacks_import: files.iter().any(|file| file.lacks_import), ..Batch::default() };
+        let imported = files.iter().filter(|file| file.role == Role::Imported).map(|file| file.id).collect();
+        self.batch = Batch { sees, imported, lacks_import: files.iter().any(|file| file.lacks_import), ..Batch::default() };
     }
 
     fn forget_batch(&mut self, program: &mut Program) {

@@ -23,7 +23,7 @@ impl Context<'_> {
         let (ty, lengths) = checker.check_variable_type(variable);
         let global = checker.cx.add_global(variable, ty, linkage);
         if !checker.cx.program[global].is_const && variable.dimensions.first() != Some(&None) {
-            // Its type is complete, so its initialiser may name it, and finds zero.
+            // Its type is complete, so its initialiser may take its size.
             checker.cx.items.all[item].state = State::Done(Resolution::Global(global));
         }
         let initialization = checker.check_global_initializer(global, variable, lengths);
@@ -39,7 +39,14 @@ impl Context<'_> {
     pub fn add_global(&mut self, variable: &ast::Variable, ty: Type, linkage: Linkage) -> GlobalId {
         let (name, span) = variable.name.map_or(("", variable.span), |name| (self.text(name.symbol), name.span));
         let (is_const, contents) = (self.is_const(variable.specifiers), Contents::Initial(Vec::new()));
-        self.program.globals.alloc(Global { name: name.into(), span, ty, linkage, is_const, contents })
+        self.program.globals.alloc(Global { name: name.into(), span, ty, linkage, is_const, contents, ready_flag: None })
+    }
+
+    pub fn add_ready_flag(&mut self, global: GlobalId) {
+        let Global { ref name, span, is_const, .. } = self.program[global];
+        let (name, contents) = (format!("{name}.ready").into(), Contents::Initial(Vec::new()));
+        let flag = Global { name, span, ty: Type::BOOL, linkage: Linkage::Private, is_const, contents, ready_flag: None };
+        self.program[global].ready_flag = Some(self.program.globals.alloc(flag));
     }
 
     /// Gives a global its final type, and counts it against the limit.

@@ -7,6 +7,7 @@ mod explain;
 mod explore;
 mod fmt;
 mod inputs;
+mod libraries;
 mod lsp;
 mod options;
 mod output;

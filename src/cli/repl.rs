@@ -5,10 +5,11 @@ mod terminal;
 
 use std::cell::RefCell;
 use std::io::{self, IsTerminal, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::inputs::{Language, is_standard_input};
+use super::libraries::{self, Linking};
 use super::options::Optimization;
 use super::{Failure, Outcome, Reporter};
 use crate::check::Purpose;
@@ -20,6 +21,11 @@ use crate::repl::{Command, HELP, Problem, Repl, Report};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  echo '1+10; 20*2' | toyc repl")]
 pub struct Args {
+    /// The .so files whose functions entries can declare and call
+    #[arg(value_name = "LIBRARY")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    linking: Linking,
     #[command(flatten)]
     language: Language,
     #[command(flatten)]
@@ -33,9 +39,13 @@ trait EntryReader {
 }
 
 pub fn run(args: Args, reporter: &Reporter) -> Outcome {
+    let (sources, linked) = args.linking.inputs(&args.files)?;
+    if let Some(source) = sources.first() {
+        return Err(Failure::Usage(format!("`{}` is not a shared library; `:load` reads source", source.display())));
+    }
+    let (level, libraries) = (args.optimization.level_or(Level::O2), libraries::load(&linked)?);
     let (options, syntax) = (args.language.options(Purpose::Interact), args.language.syntax_of(Path::new("")));
-    let repl =
-        RefCell::new(Repl::new(options, syntax, args.optimization.level_or(Level::O2)).map_err(Failure::Failed)?);
+    let repl = RefCell::new(Repl::new(options, syntax, level, libraries).map_err(Failure::Failed)?);
     let session = Session { repl: &repl, language: &args.language, reporter };
     if io::stdin().is_terminal() {
         // A person has seen each failure, so none decides the status.

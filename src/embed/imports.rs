@@ -38,6 +38,23 @@ fn is_all_doubles(signature: &Signature) -> bool {
     signature.parameters.iter().chain([&signature.result]).all(|&shape| shape == Shape::Number(Number::Double))
 }
 
+/// An error for each `NULL` that stands for a reference, an array or a string, unless its callee may take that.
+pub(super) fn refuse_nulls(program: &Program, may_take: impl Fn(FunctionId) -> bool) -> Vec<Diagnostic> {
+    let mut errors = Vec::new();
+    for body in program.functions.values().flat_map(|function| &function.body) {
+        for expr in body.exprs.values() {
+            if let ExprKind::Call(callee, ref arguments) = expr.kind
+                && let Some(&null) = arguments.iter().find(|&&it| matches!(body[it].kind, ExprKind::Null))
+                && !may_take(callee)
+            {
+                let message = format!("the host's `{}` cannot be given `NULL`", program[callee].name);
+                errors.push(Diagnostic::new(Code::BadArgument, body[null].span, message));
+            }
+        }
+    }
+    errors
+}
+
 /// An error for each thing from C that a plan reaches, other than what is built in.
 pub(super) fn refuse_c(plan: &Plan) -> Vec<Diagnostic> {
     let program = plan.program;

@@ -7,7 +7,7 @@ use super::runtime::Runtime;
 use super::thread::{self, Interrupts};
 use crate::analysis::Analysis;
 use crate::compile::Compilation;
-use crate::jit::{self, RunError, streams};
+use crate::jit::{self, Libraries, RunError, streams};
 use crate::mir::Instance;
 use crate::options::{Level, Linked, Options, Product};
 use crate::plan::THREAD_VARIABLE;
@@ -16,6 +16,7 @@ use crate::typed::{Contents, GlobalId};
 /// Like `jit::run`, it takes over the process's signals and calls whatever C it is told to, so it is not for hosts.
 pub struct Interactive {
     runtime: Runtime,
+    libraries: Libraries,
     linked: Linked,
     /// The address of each entry's table of sites, and then 0.
     site_tables: Vec<usize>,
@@ -24,13 +25,13 @@ pub struct Interactive {
 }
 
 impl Interactive {
-    pub fn new(level: Level) -> Result<Self, String> {
+    pub fn new(level: Level, libraries: Libraries) -> Result<Self, String> {
         let (mut runtime, interrupts) = (Runtime::new(Vec::new())?, Interrupts::catch());
         runtime.prints = true;
         runtime.jit.define(THREAD_VARIABLE, interrupts.thread().cast())?;
         runtime.jit.define("toy_format_floating", format_floating as *const c_void)?;
         jit::end_when_output_closes();
-        Ok(Self { runtime, linked: Linked::default(), site_tables: vec![0], level, _interrupts: interrupts })
+        Ok(Self { runtime, libraries, linked: Linked::default(), site_tables: vec![0], level, _interrupts: interrupts })
     }
 
     /// Compiles and runs the latest entry, which has no errors. A function is compiled when it is first reached.
@@ -47,6 +48,7 @@ impl Interactive {
     fn link(&mut self, analysis: &Analysis) -> Result<(), RunError> {
         let compilation = Compilation::new(analysis, Options::new(Product::ReplEntry(&self.linked), self.level));
         let (plan, program, sources) = (&compilation.plan, analysis.program(), analysis.sources());
+        self.libraries.bind(&self.runtime.jit, plan);
         let undefined = self.runtime.jit.undefined(plan);
         if !undefined.is_empty() {
             return Err(RunError::Undefined(undefined));

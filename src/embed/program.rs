@@ -53,6 +53,10 @@ impl Program {
         let public: Vec<_> = public.map(|(id, it)| (id, Signature::of(it, &program.types))).collect();
         let callable = public.iter().filter(|(_, signature)| signature.is_some()).map(|(id, _)| *id);
         let provided = imports::provided(program, &compiler.hosts).map_err(RunError::Undefined)?;
+        let nulls = imports::refuse_nulls(program, |callee| compiler.allows_c && !provided.contains_key(&callee));
+        if !nulls.is_empty() {
+            return Err(RunError::Undefined(nulls));
+        }
         let host = Host { called: callable.collect(), provided };
         let compilation = Compilation::new(analysis, Options::new(Product::Embedded(&host), compiler.level));
         let mut runtime = runtime_for(&compilation.plan, compiler)?;

@@ -89,6 +89,16 @@ impl<'a> Declarations<'a> {
         Definition { text: extended(is_extension, text), identity }
     }
 
+    /// Declares the struct that a handle points to.
+    pub fn opaque(&self, Opaque { name }: &Opaque) -> String {
+        let spelled = self.names.spell(name);
+        if self.values.contains(&**name) {
+            format!("struct {spelled};")
+        } else {
+            format!("typedef struct {spelled} {spelled};")
+        }
+    }
+
     pub fn enumerator(&self, id: GlobalId, value: i128) -> Definition {
         let text = format!("enum {{ {} = {value} }};", self.names.spell(&self.program[id].name));
         Definition { identity: text.clone(), text }
@@ -127,7 +137,7 @@ impl<'a> Declarations<'a> {
         };
         // An array of plain `char` is the one that takes text, on any target.
         let element = if self.program.types.is_char_array(ty) { "char".into() } else { self.element(ty) };
-        let pointer = format!("{}{element} {declarator}", constness(is_const));
+        let pointer = declare(&element, is_const, &declarator);
         [pointer].into_iter().chain(self.open_lengths(&written, &parameter.dimensions)).collect()
     }
 
@@ -172,7 +182,7 @@ impl<'a> Declarations<'a> {
     }
 
     fn qualified(&self, ty: Type, is_const: bool, declarator: &str) -> String {
-        format!("{}{} {declarator}", constness(is_const), self.element(ty))
+        declare(&self.element(ty), is_const, declarator)
     }
 
     /// The name of a type, without any dimensions.
@@ -187,6 +197,7 @@ impl<'a> Declarations<'a> {
                 .as_deref()
                 .map_or(number.name().into(), |name| format!("enum {}", self.names.spell(name))),
             Type::Struct(id) => format!("struct {}", self.struct_name(id)),
+            Type::Handle(Pointee::Struct(id)) => format!("struct {} *", self.names.spell(&types.opaques[id].name)),
             other => types.name(other),
         }
     }
@@ -217,8 +228,10 @@ fn structs_with_empty_parts(types: &Types) -> FxHashSet<StructId> {
     found
 }
 
-fn constness(is_const: bool) -> &'static str {
-    if is_const { "const " } else { "" }
+/// A handle's `const` comes after its `*`.
+fn declare(ty: &str, is_const: bool, declarator: &str) -> String {
+    let constness = if is_const { "const " } else { "" };
+    if ty.ends_with('*') { format!("{ty}{constness}{declarator}") } else { format!("{constness}{ty} {declarator}") }
 }
 
 fn extended(is_extension: bool, declaration: String) -> String {

@@ -68,8 +68,9 @@ pub fn write(source: &Source, interface: &Interface) -> String {
     if items.iter().any(|item| item.contains("toy_string")) {
         items.insert(0, guarded("TOY_STRING", STRING_TYPE, STRING_TYPE));
     }
+    let stdio = if items.iter().any(|item| item.contains("FILE *")) { "#include <stdio.h>\n" } else { "" };
     items.extend(interface.error_function.iter().map(|name| format!("{ERROR_COMMENT}\nconst char *{name}(void);\n")));
-    let contents = format!("\n{OPENING}\n{}\n{CLOSING}\n", items.join("\n"));
+    let contents = format!("\n{stdio}{OPENING}\n{}\n{CLOSING}\n", items.join("\n"));
     let guard = format!("TOY_{}", interface.name.to_uppercase());
     format!("{BANNER}\n{}", guarded(&guard, &contents, &contents))
 }
@@ -92,16 +93,17 @@ impl Header<'_> {
             None => self.item(program[id].span, |dialect| dialect.variable(id)),
         });
         let functions = interface.functions.iter().map(|&id| self.item(program[id].span, |it| it.function(id)));
-        enums.chain(structs).chain(globals).chain(functions).collect()
+        let opaques = program.types.opaques.values().map(|it| self.in_both(|dialect| dialect.opaque(it)));
+        opaques.chain(enums).chain(structs).chain(globals).chain(functions).collect()
     }
 
     fn item(&self, name: Span, declare: impl Fn(&Declarations) -> String) -> String {
-        let ([c, cpp], comment) = (self.dialects.each_ref().map(declare), self.source.comment(name, ""));
-        if c == cpp {
-            format!("{comment}{c}\n")
-        } else {
-            format!("{comment}#ifdef __cplusplus\n{cpp}\n#else\n{c}\n#endif\n")
-        }
+        self.source.comment(name, "") + &self.in_both(declare)
+    }
+
+    fn in_both(&self, declare: impl Fn(&Declarations) -> String) -> String {
+        let [c, cpp] = self.dialects.each_ref().map(declare);
+        if c == cpp { format!("{c}\n") } else { format!("#ifdef __cplusplus\n{cpp}\n#else\n{c}\n#endif\n") }
     }
 
     /// C refuses a second definition, and any header that is written for an importer of this file has one.

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod libraries;
 mod program;
 mod region;
 pub mod streams;
@@ -26,6 +27,7 @@ use llvm_sys::orc2::{
 
 use crate::llvm::Architecture;
 use crate::llvm::ffi::{c_string, take_error};
+pub use libraries::Libraries;
 pub use program::{RunError, end_when_output_closes, run};
 use region::Region;
 

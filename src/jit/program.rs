@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::ptr::{self, NonNull};
 
-use super::Jit;
+use super::{Jit, Libraries};
 use crate::compile::Compilation;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::llvm::Architecture;
@@ -29,10 +29,16 @@ impl From<String> for RunError {
 ///
 /// The program takes the process over, as a built one would: it may exit, and it sets signal handlers.
 /// What the C functions that it declares do is outside Toy's guarantees, and so this is not for hosts.
-pub fn run(compilation: &Compilation, arguments: Vec<CString>, before_main: impl FnOnce()) -> Result<i32, RunError> {
+pub fn run(
+    compilation: &Compilation,
+    libraries: &Libraries,
+    arguments: Vec<CString>,
+    before_main: impl FnOnce(),
+) -> Result<i32, RunError> {
     let plan = &compilation.plan;
     // It is never freed, since C may hold on to the program's data, as `setvbuf` does.
     let jit = &*Box::leak(Box::new(measure("link", Jit::new)?));
+    libraries.bind(jit, plan);
     let undefined = jit.undefined(plan);
     if !undefined.is_empty() {
         return Err(RunError::Undefined(undefined));
@@ -62,7 +68,7 @@ impl Jit {
     pub fn undefined(&self, plan: &Plan) -> Vec<Diagnostic> {
         let error = |(name, span)| {
             Diagnostic::new(Code::UndefinedInC, span, format!("`{name}` is not defined, here or in the C library"))
-                .help("define it, or use `toyc build` and give it the library that does")
+                .help("define it, or name the `.so` file or the `-l` library that does")
         };
         plan.externals().filter(|(name, _)| !self.can_resolve(name)).map(error).collect()
     }

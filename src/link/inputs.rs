@@ -52,6 +52,19 @@ impl Inputs {
         self.files.iter().cloned().chain(self.libraries.iter().filter_map(|name| self.find(name)))
     }
 
+    /// What to give the system's loader in place of the linker.
+    pub fn to_load(&self) -> Vec<PathBuf> {
+        let files = self.files.iter().map(|file| Path::new(".").join(file));
+        let library = |name: &String| match self.find(name) {
+            Some(found) => Path::new(".").join(found),
+            None => name.strip_prefix(':').map_or_else(|| format!("lib{name}.so"), String::from).into(),
+        };
+        // The C library is loaded already, and its `.so` files are scripts for the linker.
+        files
+            .chain(self.libraries.iter().filter(|name| !SYSTEM_LIBRARIES.contains(&name.as_str())).map(library))
+            .collect()
+    }
+
     fn find(&self, library: &str) -> Option<PathBuf> {
         let names = match library.strip_prefix(':') {
             Some(exact) => vec![exact.to_owned()],

@@ -153,6 +153,21 @@ impl<'m> DebugInfo<'m> {
         })
     }
 
+    /// A pointer to a struct that has only a name, or else to `void`.
+    pub fn handle_type(self, pointee: Option<Declaration>) -> DebugType<'m> {
+        const STRUCTURE_TAG: u32 = 0x13;
+        // SAFETY: The nodes are this module's, and a null pointee stands for `void`.
+        self.wrap_type(unsafe {
+            let pointee = pointee.map_or(null_mut(), |declaration| {
+                let (name, length, file, line) = self.unpack(declaration);
+                LLVMDIBuilderCreateForwardDecl(
+                    self.raw, STRUCTURE_TAG, name, length, self.unit, file, line, 0, 0, NATURAL, UNNAMED, 0,
+                )
+            });
+            LLVMDIBuilderCreatePointerType(self.raw, pointee, POINTER_BITS, NATURAL, 0, UNNAMED, 0)
+        })
+    }
+
     pub fn enum_type(
         self, declaration: Declaration, base: DebugType, size: u64, enumerators: &[(&str, i64)],
     ) -> DebugType<'m> {

@@ -48,15 +48,15 @@ pub(super) use llvm_sys::core::{
 pub(super) use llvm_sys::debuginfo::{
     LLVMCreateDIBuilder, LLVMDIBuilderCreateArrayType, LLVMDIBuilderCreateAutoVariable, LLVMDIBuilderCreateBasicType,
     LLVMDIBuilderCreateCompileUnit, LLVMDIBuilderCreateDebugLocation, LLVMDIBuilderCreateEnumerationType,
-    LLVMDIBuilderCreateEnumerator, LLVMDIBuilderCreateExpression, LLVMDIBuilderCreateFile, LLVMDIBuilderCreateFunction,
-    LLVMDIBuilderCreateGlobalVariableExpression, LLVMDIBuilderCreateLexicalBlock, LLVMDIBuilderCreateMemberType,
-    LLVMDIBuilderCreateParameterVariable, LLVMDIBuilderCreatePointerType, LLVMDIBuilderCreateStructType,
-    LLVMDIBuilderCreateSubroutineType, LLVMDIBuilderFinalize, LLVMDIBuilderGetOrCreateSubrange, LLVMDIFileGetFilename,
-    LLVMDIFlagArtificial, LLVMDIFlagPrototyped, LLVMDIFlagZero, LLVMDIFlags, LLVMDILocationGetColumn,
-    LLVMDILocationGetInlinedAt, LLVMDILocationGetLine, LLVMDILocationGetScope, LLVMDIScopeGetFile,
-    LLVMDWARFEmissionKind, LLVMDWARFSourceLanguage, LLVMDebugMetadataVersion, LLVMDisposeDIBuilder,
-    LLVMGetMetadataKind, LLVMInstructionGetDebugLoc, LLVMMetadataKind, LLVMMetadataReplaceAllUsesWith,
-    LLVMSetSubprogram, LLVMTemporaryMDNode,
+    LLVMDIBuilderCreateEnumerator, LLVMDIBuilderCreateExpression, LLVMDIBuilderCreateFile,
+    LLVMDIBuilderCreateForwardDecl, LLVMDIBuilderCreateFunction, LLVMDIBuilderCreateGlobalVariableExpression,
+    LLVMDIBuilderCreateLexicalBlock, LLVMDIBuilderCreateMemberType, LLVMDIBuilderCreateParameterVariable,
+    LLVMDIBuilderCreatePointerType, LLVMDIBuilderCreateStructType, LLVMDIBuilderCreateSubroutineType,
+    LLVMDIBuilderFinalize, LLVMDIBuilderGetOrCreateSubrange, LLVMDIFileGetFilename, LLVMDIFlagArtificial,
+    LLVMDIFlagPrototyped, LLVMDIFlagZero, LLVMDIFlags, LLVMDILocationGetColumn, LLVMDILocationGetInlinedAt,
+    LLVMDILocationGetLine, LLVMDILocationGetScope, LLVMDIScopeGetFile, LLVMDWARFEmissionKind, LLVMDWARFSourceLanguage,
+    LLVMDebugMetadataVersion, LLVMDisposeDIBuilder, LLVMGetMetadataKind, LLVMInstructionGetDebugLoc, LLVMMetadataKind,
+    LLVMMetadataReplaceAllUsesWith, LLVMSetSubprogram, LLVMTemporaryMDNode,
 };
 pub(super) use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
 pub(super) use llvm_sys::ir_reader::LLVMParseIRInContext;

@@ -12,7 +12,7 @@ use crate::analysis::Analysis;
 use crate::check::{self, Echo};
 use crate::diagnostic::Diagnostic;
 use crate::embed::{Interactive, RuntimeError};
-use crate::jit::RunError;
+use crate::jit::{Libraries, RunError};
 use crate::load::{Disk, Input};
 use crate::options::Level;
 use crate::source::{FileId, Sources, Syntax};
@@ -52,8 +52,8 @@ pub enum Problem {
 pub type Report<'a> = &'a dyn Fn(&Sources, &[Diagnostic]);
 
 impl Repl {
-    pub fn new(options: check::Options, syntax: Syntax, level: Level) -> Result<Self, String> {
-        let (analysis, code) = (Analysis::new(options), Interactive::new(level)?);
+    pub fn new(options: check::Options, syntax: Syntax, level: Level, libraries: Libraries) -> Result<Self, String> {
+        let (analysis, code) = (Analysis::new(options), Interactive::new(level, libraries)?);
         Ok(Self { analysis, code, syntax, level, entries: 0, latest: None, definitions: FxHashMap::default() })
     }
 

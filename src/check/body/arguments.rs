@@ -58,7 +58,8 @@ impl BodyChecker<'_> {
             return self.add(ExprKind::Null, Type::ANY_HANDLE, span);
         }
         let message = format!("expected `{}`, found `NULL`", self.cx.type_name(parameter.ty));
-        let help = "only a C function, declared `extern`, takes `NULL` for a reference, an array, a string or a function";
+        let help =
+            "only a C function, declared `extern`, takes `NULL` for a reference, an array, a string or a function";
         self.refuse(Diagnostic::new(Code::BadArgument, span, message).help(help))
     }
 

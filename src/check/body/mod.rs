@@ -34,8 +34,8 @@ mod types;
 mod variables;
 
 use la_arena::{ArenaMap, IdxRange};
-use rustc_hash::FxHashMap;
 pub use read_only::TextParameters;
+use rustc_hash::FxHashMap;
 pub use top_level::{imported_code, second_start};
 pub use variables::Initialization;
 

@@ -80,7 +80,9 @@ impl BodyChecker<'_> {
                 let Global { name, span, .. } = &self.cx.program[global];
                 let message = format!("`{name}` is used before its declaration has run");
                 let error = Diagnostic::new(Code::UsedTooEarly, expr.span, message).also(*span, "it is declared here");
-                self.cx.report(error.help("only a variable with a constant initialiser, or none, is ready from the start"));
+                self.cx.report(
+                    error.help("only a variable with a constant initialiser, or none, is ready from the start"),
+                );
             }
         }
     }

@@ -108,7 +108,9 @@ fn imports_first(files: &[ParsedFile]) -> Vec<&ParsedFile> {
         let mut path = vec![(input, input.imports.iter())];
         while let Some((file, imports)) = path.last_mut() {
             match imports.next().map(|id| &files[id.index() - files[0].id.index()]) {
-                Some(next) if next.role == Role::Imported && seen.insert(next.id) => path.push((next, next.imports.iter())),
+                Some(next) if next.role == Role::Imported && seen.insert(next.id) => {
+                    path.push((next, next.imports.iter()))
+                }
                 Some(_) => {}
                 None => {
                     order.push(*file);

@@ -144,7 +144,9 @@ impl Context<'_> {
 
     pub fn is_main(&self, id: FunctionId) -> bool {
         let function = &self.program[id];
-        &*function.name == "main" && function.origin == Origin::Toy && (function.linkage == Linkage::Public || self.items.batch.displaced_mains.contains(&function.span))
+        &*function.name == "main"
+            && function.origin == Origin::Toy
+            && (function.linkage == Linkage::Public || self.items.batch.displaced_mains.contains(&function.span))
     }
 
     /// Whether an expression is a call that prints, whose count is no exit status and is not worth showing.

@@ -152,7 +152,8 @@ impl Items {
         self.forget_batch(program);
         let sees = files.iter().map(|file| (file.id, visible_from(file, files))).collect();
         let imported = files.iter().filter(|file| file.role == Role::Imported).map(|file| file.id).collect();
-        self.batch = Batch { sees, imported, lacks_import: files.iter().any(|file| file.lacks_import), ..Batch::default() };
+        self.batch =
+            Batch { sees, imported, lacks_import: files.iter().any(|file| file.lacks_import), ..Batch::default() };
     }
 
     fn forget_batch(&mut self, program: &mut Program) {

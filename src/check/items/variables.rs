@@ -39,13 +39,22 @@ impl Context<'_> {
     pub fn add_global(&mut self, variable: &ast::Variable, ty: Type, linkage: Linkage) -> GlobalId {
         let (name, span) = variable.name.map_or(("", variable.span), |name| (self.text(name.symbol), name.span));
         let (is_const, contents) = (self.is_const(variable.specifiers), Contents::Initial(Vec::new()));
-        self.program.globals.alloc(Global { name: name.into(), span, ty, linkage, is_const, contents, ready_flag: None })
+        self.program.globals.alloc(Global {
+            name: name.into(),
+            span,
+            ty,
+            linkage,
+            is_const,
+            contents,
+            ready_flag: None,
+        })
     }
 
     pub fn add_ready_flag(&mut self, global: GlobalId) {
         let Global { ref name, span, is_const, .. } = self.program[global];
         let (name, contents) = (format!("{name}.ready").into(), Contents::Initial(Vec::new()));
-        let flag = Global { name, span, ty: Type::BOOL, linkage: Linkage::Private, is_const, contents, ready_flag: None };
+        let flag =
+            Global { name, span, ty: Type::BOOL, linkage: Linkage::Private, is_const, contents, ready_flag: None };
         self.program[global].ready_flag = Some(self.program.globals.alloc(flag));
     }
 

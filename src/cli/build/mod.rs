@@ -3,14 +3,13 @@
 mod artifact;
 mod depfile;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use artifact::{Artifact, Library};
-use clap::builder::NonEmptyStringValueParser;
 
-use super::inputs::{Language, stem, unreadable};
+use super::inputs::{Language, stem};
+use super::libraries::Linking;
 use super::options::{Machine, Optimization};
 use super::output::{self, Mode, Staged};
 use super::{Failure, Outcome, Reporter};
@@ -19,7 +18,6 @@ use crate::check::Purpose;
 use crate::compile::Compilation;
 use crate::declarations::DeclarationSpans;
 use crate::header::{self, Interface};
-use crate::link::{self, FileKind};
 use crate::load::Role;
 use crate::options::{Level, Product};
 use crate::plan::{Division, Plan};
@@ -40,12 +38,8 @@ pub struct Args {
     /// Make a library
     #[arg(long, value_name = "KIND")]
     lib: Option<Library>,
-    /// Link with a library
-    #[arg(short = 'l', value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
-    libraries: Vec<String>,
-    /// Look for libraries in a folder
-    #[arg(short = 'L', value_name = "FOLDER")]
-    folders: Vec<PathBuf>,
+    #[command(flatten)]
+    linking: Linking,
     /// Also write a header for C and C++
     #[arg(long, value_name = "OUT.h")]
     header: Option<PathBuf>,
@@ -66,7 +60,10 @@ pub struct Args {
 
 pub fn run(args: Args, reporter: &Reporter) -> Outcome {
     let artifact = Artifact::new(args.object_only, args.lib);
-    let (sources, linked) = args.inputs()?;
+    let (sources, linked) = args.linking.inputs(&args.files)?;
+    if sources.is_empty() {
+        return Err(Failure::Usage("there is no source file to compile; to link objects alone, use `cc`".into()));
+    }
     artifact.refuse_unused(&linked)?;
     let analysis = args.language.checked(&sources, Purpose::Compile, reporter)?;
     let path = args.output.clone().unwrap_or_else(|| artifact.default_path(&sources[0]));
@@ -96,19 +93,6 @@ impl Args {
     /// The outputs that are named.
     pub fn outputs(&self) -> impl Iterator<Item = &PathBuf> {
         [&self.output, &self.header, &self.depfile].into_iter().flatten()
-    }
-
-    /// The source files, of which there is at least one, and what goes to the linker.
-    fn inputs(&self) -> Outcome<(Vec<PathBuf>, link::Inputs)> {
-        let (sources, files): (Vec<_>, Vec<_>) =
-            self.files.iter().cloned().partition(|file| FileKind::of(file).is_none());
-        if sources.is_empty() {
-            return Err(Failure::Usage("there is no source file to compile; to link objects alone, use `cc`".into()));
-        }
-        for file in &files {
-            File::open(file).map_err(|error| unreadable(file, &error))?;
-        }
-        Ok((sources, link::Inputs { files, libraries: self.libraries.clone(), folders: self.folders.clone() }))
     }
 
     fn product<'a>(&self, library: &'a str, is_called_from_c: bool) -> Product<'a> {

@@ -150,7 +150,7 @@ impl<'m> DebugUnit<'m> {
         let declaration = self.declaration(plan, shown_name(plan, function), function.span);
         let is_static = function.linkage == Linkage::Private && function.origin != Origin::TopLevel;
         // A debugger passes arguments as C would pass the types that it is shown, which is right only for numbers.
-        let is_number = |parameter: &Parameter| parameter.ty.number().is_some() && !parameter.is_reference;
+        let is_number = |parameter: &Parameter| parameter.ty.scalar().is_some() && !parameter.is_reference;
         let is_callable = function.origin != Origin::Kaleidoscope && parameters.iter().all(is_number);
         let calls = if is_callable { llvm::Calls::AsInC } else { llvm::Calls::Refused };
         self.info.subprogram(declaration, returns, &types, is_static, calls)

@@ -31,7 +31,10 @@ impl<'m> DebugUnit<'m> {
         match ty {
             Type::List(_) | Type::Function(_) => todo!(),
             Type::Number(number) => info.basic_type(number.name(), number.size(), encoding(number)),
-            Type::Handle(_) => info.pointer_type(self.ty(plan, Type::CHAR)),
+            Type::Handle(Pointee::Void) => info.handle_type(None),
+            Type::Handle(pointee) => {
+                info.handle_type(Some(self.declaration(plan, types.pointee_name(pointee), Span::default())))
+            }
             Type::Enum(id, number) => self.enumeration(plan, &types[id], number),
             Type::Struct(id) => self.structure(plan, &types[id]),
             Type::String => {

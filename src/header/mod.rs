@@ -93,7 +93,11 @@ impl Header<'_> {
             None => self.item(program[id].span, |dialect| dialect.variable(id)),
         });
         let functions = interface.functions.iter().map(|&id| self.item(program[id].span, |it| it.function(id)));
-        let opaques = program.types.opaques.values().map(|it| self.in_both(|dialect| dialect.opaque(it)));
+        let opaques = program
+            .types
+            .opaques
+            .values()
+            .map(|it| guarded("TOY_DECLARED", &it.name, &self.in_both(|dialect| dialect.opaque(it))));
         opaques.chain(enums).chain(structs).chain(globals).chain(functions).collect()
     }
 

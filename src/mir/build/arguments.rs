@@ -58,6 +58,7 @@ impl<'a> Builder<'a> {
 
     fn evaluate(&mut self, &Argument { expr, ref passing, .. }: &Argument) -> Evaluated {
         match passing {
+            _ if matches!(self.body[expr].kind, ExprKind::Null) => Evaluated::Ready(self.build_value(expr)),
             Passing::Number(_) | Passing::Text | Passing::Function(_) => Evaluated::Ready(self.build_value(expr)),
             Passing::Reference | Passing::Array(_) if self.can_be_referred_to(expr) => {
                 let path = self.plan_path(expr);

@@ -109,6 +109,7 @@ impl Builder<'_> {
             ExprKind::Intrinsic(intrinsic, ref operands) => self.build_intrinsic(intrinsic, operands, ty, None),
             ExprKind::Print(ref print) => Operand::Number(self.build_print(print, None, span)),
             ExprKind::Assert(test, text) => self.build_assertion(test, text, span),
+            ExprKind::Null => Operand::Memory(self.mir.zero(Scalar::Address)),
             ExprKind::Site => self.site(ty, span),
             ExprKind::ProgramArguments => self.program_arguments(span),
             ExprKind::Let { local, value, body } => {

@@ -27,6 +27,7 @@ mod ownership;
 mod paths;
 mod places;
 mod print;
+mod readiness;
 mod recovery;
 mod scopes;
 mod signatures;
@@ -40,6 +41,7 @@ use aliasing::GlobalUses;
 use builder::Builder;
 pub use globals::is_sparse;
 use rayon::prelude::*;
+use readiness::EarlyUses;
 use rustc_hash::FxHashSet;
 pub use strings::STRING_HEADER;
 
@@ -67,6 +69,7 @@ pub struct Context<'a> {
     /// The names that the object gives to C.
     exported_names: FxHashSet<&'a str>,
     global_uses: OnceLock<GlobalUses>,
+    early_uses: OnceLock<EarlyUses>,
     is_single_threaded: OnceLock<bool>,
 }
 
@@ -92,6 +95,7 @@ impl<'a> Context<'a> {
             names,
             exported_names,
             global_uses: OnceLock::new(),
+            early_uses: OnceLock::new(),
             is_single_threaded: OnceLock::new(),
         }
     }
@@ -175,6 +179,10 @@ impl<'a> Context<'a> {
         builder.find_last_uses();
         debug_assert_eq!(super::verify(&body, &signature), Ok(()), "{instance:?}");
         Function { instance, signature, body: Some(body) }
+    }
+
+    fn early_uses(&self) -> &EarlyUses {
+        self.early_uses.get_or_init(|| EarlyUses::of(self.program, self.options.product))
     }
 
     fn global_uses(&self) -> &GlobalUses {

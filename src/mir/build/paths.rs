@@ -217,6 +217,7 @@ impl Builder<'_> {
 
     /// A global array of run-time size is an address and its lengths, all zero until it is declared.
     fn global_place(&mut self, global: GlobalId, span: Span) -> Operand {
+        self.check_ready(global, span);
         let (&Global { ty, ref contents, .. }, address) =
             (&self.program[global], self.mir.symbol(Symbol::Global(global)));
         if self.types.fixed_layout(ty).is_none() {

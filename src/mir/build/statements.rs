@@ -18,6 +18,7 @@ impl Builder<'_> {
                 break;
             }
             self.build_statement(statement);
+            self.note_ready(statement);
         }
     }
 

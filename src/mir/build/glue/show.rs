@@ -12,6 +12,11 @@ impl Builder<'_> {
     pub fn show(&mut self, out: Value, operand: &Operand, ty: Type, style: Glue) {
         match (operand, ty) {
             (&Operand::Number(value), Type::Enum(id, _)) => self.show_enumerator(out, value, &self.types[id]),
+            (&Operand::Number(value), Type::Handle(_)) => {
+                let is_null = self.mir.compare_to_zero(Comparison::Equal, value);
+                let say = |word| move |builder: &mut Self| builder.show_literal(out, word);
+                self.either(is_null, ["null", "handle"], say("NULL"), say("<handle>"));
+            }
             (&Operand::Number(value), _) => self.show_number(out, value, style),
             _ if self.is_text(ty) => {
                 let ([start, length], quote) = (self.text(operand, ty), self.mir.integer(b'"'.into(), Number::Char));

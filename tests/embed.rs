@@ -341,3 +341,10 @@ fn a_mostly_zero_global_has_its_initial_value() {
     let at = program.function::<i32, i32>("at").unwrap();
     assert_eq!([0, 1, 2].map(|index| at.call(index)), [Ok(3), Ok(4), Ok(0)]);
 }
+
+#[test]
+fn null_is_never_passed_to_the_host() {
+    let compiler = Compiler::new().host("size", |text: String| text.len() as i32);
+    assert_eq!(error_codes(&compiler, "int size(string text)\nint f() { size(NULL) }"), ["<input>:2:16 E0305"]);
+    assert_eq!(error_codes(&compiler, "double nan(string tag)\ndouble f() { nan(NULL) }"), ["<input>:2:18 E0305"]);
+}

@@ -278,3 +278,35 @@ fn other_languages_collections_become_toys() {
     let after = "list<string> a\nmap<int, int> m\npush(a, \"x\")\nprintf(len(a) + len(a[0]) + has(m, 1))\n";
     assert_eq!(fixed(before), (after.into(), 0));
 }
+
+#[test]
+fn a_text_parameter_that_is_only_read_becomes_const() {
+    let program = |prefix: &str| {
+        format!(
+            "int first({prefix}char s[]);\nint both({prefix}char a[], {prefix}char b[]) {{ return first(a) + b[0]; }}\n\
+             int first({prefix}char s[]) {{ return s[0]; }}\nprintf(both(\"a\", \"b\"));"
+        )
+    };
+    assert_eq!(fixed(&program("")), (program("const "), 0));
+    assert_untouched(&[
+        "void clear(char s[]) { s[0] = 0; }\nclear(\"a\");",
+        "void clear(char s[]) { s[0] = 0; }\nvoid reset(char s[]) { clear(s); }\nreset(\"a\");",
+        "void fill(char s[]) { strcpy(s, \"b\"); }\nfill(\"a\");",
+    ]);
+}
+
+#[test]
+fn a_rewritten_function_is_shown_whole() {
+    let folder = Folder::with(&[(
+        "a.toy",
+        "void exchange(int *a, int *b) {\n    int old = *a;\n    *a = *b;\n    *b = old;\n}\n",
+    )]);
+    let shown = folder.fails("toyc check a.toy", 1, "void exchange(int& a, int& b) {");
+    assert!(shown.contains("    a = b;\n"), "{shown}");
+}
+
+#[test]
+fn a_cast_before_an_operator_gets_parentheses() {
+    let program = |cast: &str| format!("typedef long Cents;\nlong f(int a, int b) {{ return (Cents){cast} * b; }}");
+    assert_eq!(fixed(&program("-a")), (program("(-a)"), 0));
+}

@@ -212,3 +212,11 @@ fn a_call_from_the_debugger_is_right_or_refused() {
     ];
     debug(&Folder::with(&[("a.toy", text)]), "-O0 a.toy", &script);
 }
+
+#[test]
+#[ignore = "needs gdb"]
+fn handles_are_pointers() {
+    let folder = Folder::with(&[("a.toy", "struct Door;\nint main() {\nDoor *door\nvoid *any = door\nprintf(any)\n}")]);
+    let script = [("break 5", "line 5"), ("run", "5\t"), ("print door", "Door *) 0x0"), ("whatis any", "= void ")];
+    debug(&folder, "-O0 a.toy", &script);
+}

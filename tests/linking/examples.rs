@@ -36,3 +36,12 @@ fn python_survives_a_failed_bounds_check() {
     let printed = folder.run("toyc build --lib shared --recover stats.toy && python3 mean.py");
     assert_eq!(printed, "stats.toy:4:44: runtime error: index 3 is out of bounds for length 3\n3.0\n");
 }
+
+#[test]
+#[ignore = "needs libsqlite3-dev"]
+fn sqlite_answers_a_query() {
+    let folder = Folder::copy_of("examples/linking/sqlite");
+    for line in ["toyc run planets.toy -l sqlite3", "toyc build planets.toy -l sqlite3 && ./planets"] {
+        assert_eq!(folder.run(line), "Mars has 2\nEarth has 1\n");
+    }
+}

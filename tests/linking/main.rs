@@ -6,6 +6,7 @@ mod command;
 mod common;
 mod debugger;
 mod examples;
+mod handles;
 mod header;
 mod objects;
 mod recover;

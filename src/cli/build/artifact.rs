@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use super::{stem, unreadable};
+use crate::cli::inputs::{stem, unreadable};
 use crate::cli::output::Mode;
 use crate::cli::{Failure, Outcome, Reporter};
 use crate::compile::Compilation;

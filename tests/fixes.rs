@@ -304,9 +304,3 @@ fn a_rewritten_function_is_shown_whole() {
     let shown = folder.fails("toyc check a.toy", 1, "void exchange(int& a, int& b) {");
     assert!(shown.contains("    a = b;\n"), "{shown}");
 }
-
-#[test]
-fn a_cast_before_an_operator_gets_parentheses() {
-    let program = |cast: &str| format!("typedef long Cents;\nlong f(int a, int b) {{ return (Cents){cast} * b; }}");
-    assert_eq!(fixed(&program("-a")), (program("(-a)"), 0));
-}

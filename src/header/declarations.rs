@@ -47,7 +47,10 @@ impl<'a> Declarations<'a> {
             program,
             names: Names::new(source, dialect),
             values,
-            structs_with_empty_parts: structs_with_empty_parts(&program.types),
+            structs_with_empty_parts: structs_with_empty_parts(
+                &program.types,
+                &super::structs::in_order(source, interface),
+            ),
         }
     }
 
@@ -72,7 +75,8 @@ impl<'a> Declarations<'a> {
         if is_cpp && lines.is_empty() {
             lines.push((*span, "char empty[0];".into()));
         }
-        self.definition(&self.element(Type::Struct(id)), name, lines, self.structs_with_empty_parts.contains(&id))
+        let name = name.is_some().then(|| self.struct_name(id).into());
+        self.definition(&self.element(Type::Struct(id)), &name, lines, self.structs_with_empty_parts.contains(&id))
     }
 
     /// As in Toy, a type can be named without its keyword unless a value has that name.
@@ -135,9 +139,7 @@ impl<'a> Declarations<'a> {
             _ if ty.is_array() || parameter.is_reference => format!("*{name}"),
             _ => return vec![self.by_value(ty, &name)],
         };
-        // An array of plain `char` is the one that takes text, on any target.
-        let element = if self.program.types.is_char_array(ty) { "char".into() } else { self.element(ty) };
-        let pointer = declare(&element, is_const, &declarator);
+        let pointer = declare(&self.pointee(ty), is_const, &declarator);
         [pointer].into_iter().chain(self.open_lengths(&written, &parameter.dimensions)).collect()
     }
 
@@ -173,7 +175,31 @@ impl<'a> Declarations<'a> {
     }
 
     fn by_value(&self, ty: Type, declarator: &str) -> String {
-        if ty == Type::String { format!("const char *{declarator}") } else { self.qualified(ty, false, declarator) }
+        match ty {
+            Type::String => format!("const char *{declarator}"),
+            Type::Function(id) => {
+                let FunctionType { parameters, result } = &self.program.types[id];
+                let parameters: Vec<_> =
+                    parameters.iter().map(|&parameter| self.callback_parameter(parameter)).collect();
+                let parameters = if parameters.is_empty() { "void".into() } else { parameters.join(", ") };
+                self.by_value(*result, &format!("(*{declarator})({parameters})"))
+            }
+            _ => self.qualified(ty, false, declarator),
+        }
+    }
+
+    /// Toy calls such a function as it calls any of C's, so an array comes with no length.
+    fn callback_parameter(&self, FunctionParameter { ty, is_reference, is_const }: FunctionParameter) -> String {
+        if is_reference || ty.is_array() {
+            declare(&self.pointee(ty), is_const, "*")
+        } else {
+            self.by_value(ty, "").trim_end().into()
+        }
+    }
+
+    /// What a reference or an array parameter points to. Plain `char` is the one that takes text, on any target.
+    fn pointee(&self, ty: Type) -> String {
+        if self.program.types.is_char_array(ty) { "char".into() } else { self.element(ty) }
     }
 
     fn in_memory(&self, ty: Type, is_const: bool, name: &str) -> String {
@@ -203,6 +229,7 @@ impl<'a> Declarations<'a> {
     }
 
     /// A struct with no name is called after its file and line, so that every header agrees on it.
+    /// `Pair<int, bool>` is `Pair_int_bool`.
     fn struct_name(&self, id: StructId) -> String {
         let Struct { name, span, .. } = &self.program.types[id];
         let made_up = || {
@@ -210,14 +237,24 @@ impl<'a> Declarations<'a> {
             let (stem, at) = (file.path.file_stem().unwrap_or_default().to_string_lossy(), file.position(span.start));
             self.names.unused(format!("{}_struct_{}_{}", super::identifier(&stem), at.line, at.column))
         };
-        name.as_deref().map_or_else(made_up, |name| self.names.spell(name))
+        match name.as_deref() {
+            Some(instance) if instance.contains('<') => {
+                let words = instance.replace('*', "handle");
+                let words: Vec<_> =
+                    words.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty()).collect();
+                self.names.unused(words.join("_"))
+            }
+            Some(name) => self.names.spell(name),
+            None => made_up(),
+        }
     }
 }
 
 /// The structs that have a part of no size, at any depth.
-fn structs_with_empty_parts(types: &Types) -> FxHashSet<StructId> {
+fn structs_with_empty_parts(types: &Types, in_order: &[StructId]) -> FxHashSet<StructId> {
     let mut found = FxHashSet::default();
-    for (id, Struct { fields, .. }) in types.structs.iter() {
+    for &id in in_order {
+        let fields = &types[id].fields;
         let has_empty_part = |ty| {
             types.layout(ty).size == 0 || matches!(types.innermost(ty), Type::Struct(inner) if found.contains(&inner))
         };

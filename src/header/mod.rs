@@ -5,6 +5,7 @@
 mod declarations;
 mod names;
 mod source;
+mod structs;
 
 use std::hash::BuildHasher;
 
@@ -16,7 +17,7 @@ pub use source::Source;
 
 use crate::llvm::Architecture;
 use crate::source::Span;
-use crate::typed::{Contents, FunctionId, Global, GlobalId, Number, Type};
+use crate::typed::{Contents, FunctionId, FunctionParameter, Global, GlobalId, Linkage, Number, Origin, Type};
 
 /// What an object exports.
 pub struct Interface {
@@ -81,13 +82,12 @@ struct Header<'a> {
 }
 
 impl Header<'_> {
-    /// The checker makes a struct after those that it holds, so each comes before its uses.
     fn items(&self, interface: &Interface) -> Vec<String> {
         let program = self.source.program;
         let enums = program.types.enums.iter().filter(|(_, it)| self.source.declarations.is_top_level(it.span));
         let enums = enums.map(|(id, it)| self.definition(it.span, |dialect| dialect.enumeration(id)));
-        let structs = program.types.structs.iter().filter(|(_, it)| self.source.declarations.is_top_level(it.span));
-        let structs = structs.map(|(id, it)| self.definition(it.span, |dialect| dialect.structure(id)));
+        let structs = structs::in_order(self.source, interface).into_iter();
+        let structs = structs.map(|id| self.definition(program.types[id].span, |dialect| dialect.structure(id)));
         let globals = interface.globals.iter().map(|&id| match int_constant(&program[id]) {
             Some(value) => self.definition(program[id].span, |dialect| dialect.enumerator(id, value)),
             None => self.item(program[id].span, |dialect| dialect.variable(id)),
@@ -98,7 +98,23 @@ impl Header<'_> {
             .opaques
             .values()
             .map(|it| guarded("TOY_DECLARED", &it.name, &self.in_both(|dialect| dialect.opaque(it))));
-        opaques.chain(enums).chain(structs).chain(globals).chain(functions).collect()
+        opaques.chain(enums).chain(structs).chain(globals).chain(functions).chain(self.left_out()).collect()
+    }
+
+    /// A comment for each public function and variable whose type keeps it from C.
+    fn left_out(&self) -> impl Iterator<Item = String> {
+        let program = self.source.program;
+        let functions = program.functions.iter().filter(|&(id, function)| {
+            function.linkage == Linkage::Public && function.origin == Origin::Toy && !program.crosses_to_c(id)
+        });
+        let globals = program.globals.values().filter(|&&Global { linkage, ty, is_const, .. }| {
+            linkage == Linkage::Public
+                && !program.types.crosses_to_c(FunctionParameter { ty, is_reference: true, is_const })
+        });
+        let names = globals.map(|global| &global.name).chain(functions.map(|(_, function)| &function.name));
+        names.map(|name| {
+            format!("/* `{name}` is not exported: C cannot have a list, a map or a string that changes. */\n")
+        })
     }
 
     fn item(&self, name: Span, declare: impl Fn(&Declarations) -> String) -> String {

@@ -89,3 +89,16 @@ fn the_header_of_a_shared_file_goes_with_those_of_its_importers() {
     folder.run(&compile("b a geo"));
     folder.fails(&compile("geo other"), 1, "redefinition");
 }
+
+#[test]
+fn instances_and_callbacks_are_declared_and_containers_are_left_out() {
+    let source = "struct Outer { Inner inner }\nstruct Inner { int x }\nstruct Pair<A, B> { A a; B b }\n\
+                  struct Bag { list<int> items }\nlist<int> all\nlong count(Bag bag) { len(bag.items) }\n\
+                  int apply(Pair<int, Outer> pair, int f(int, const Inner&)) { f(pair.a, pair.b.inner) }";
+    let main = "#include \"a.h\"\nstatic int add(int n, const Inner *inner) { return n + inner->x; }\n\
+                int main(void) { Pair_int_Outer pair = {1, {{2}}}; return apply(pair, add) - 3; }";
+    let folder = Folder::with(&[("a.toy", source), ("main.c", main)]);
+    folder.run(&format!("toyc build -c a.toy --header a.h && cc -std=c99 {STRICT} main.c a.o -lm && ./a.out"));
+    let header = folder.text("a.h");
+    assert!(header.contains("`all` is not exported") && header.contains("`count` is not exported"), "{header}");
+}

@@ -6,6 +6,7 @@ use crate::operator::Comparison;
 use crate::source::Span;
 use crate::syntax::ast::{self, Name};
 use crate::syntax::toy::pointers;
+use crate::syntax::toy::refusal::no_pointers;
 use crate::typed::*;
 
 impl BodyChecker<'_> {
@@ -17,6 +18,11 @@ impl BodyChecker<'_> {
             Type::Void => return Type::ANY_HANDLE,
             Type::Error => {}
             _ if self.cx.diagnostics.is_full() => {}
+            ty @ Type::Struct(id) if self.cx.is_being_defined(id) => {
+                let name = self.cx.type_name(ty);
+                let help = format!("a struct can hold a `list<{name}>` of its own kind, or an `int` index into a list");
+                self.cx.report(no_pointers(star).help(help));
+            }
             _ => self.cx.report(pointers::pointer_type(self.cx.sources.file_of(star), pointee.span, star)),
         }
         Type::Error

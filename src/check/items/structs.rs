@@ -91,6 +91,10 @@ impl Context<'_> {
         result
     }
 
+    pub fn is_being_defined(&self, id: StructId) -> bool {
+        matches!(self.items.structs.states.get(&id), Some(State::InProgress))
+    }
+
     /// Tells whether the struct can be used.
     fn complete_struct(&mut self, id: StructId, needed_at: Span) -> bool {
         let (item, written, own_instance) = match self.items.structs.states.get(&id) {

@@ -8,7 +8,7 @@ fn missing(span: Span, feature: &str, instead: &str) -> Diagnostic {
     Diagnostic::new(Code::MissingCFeature, span, format!("Toy has no {feature}")).help(instead)
 }
 
-pub(super) fn no_pointers(span: Span) -> Diagnostic {
+pub fn no_pointers(span: Span) -> Diagnostic {
     Diagnostic::new(Code::Pointer, span, "Toy has no pointers")
 }
 

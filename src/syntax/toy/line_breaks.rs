@@ -20,7 +20,6 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 
 use super::Token::{self, *};
-use super::refusal::own_spelling;
 use crate::source::{SourceFile, Span};
 use crate::syntax::{MAX_NESTING, Start};
 
@@ -334,9 +333,13 @@ fn type_names(file: &SourceFile) -> FxHashSet<&str> {
     };
     let mut tags = names_after(|token| matches!(token, Struct | Enum));
     tags.insert("string");
-    tags.extend(names_after(|_| true).into_iter().filter(|name| name.ends_with("_t") && own_spelling(name).is_some()));
+    tags.extend(BUILT_IN_ALIASES.split_whitespace());
     &(&tags - &names_after(Token::is_number_word)) | &aliases(file)
 }
+
+/// Those that the prelude declares.
+const BUILT_IN_ALIASES: &str = "int8_t uint8_t int16_t uint16_t int32_t uint32_t int64_t uint64_t \
+    size_t ssize_t ptrdiff_t intptr_t uintptr_t time_t clock_t";
 
 /// The names that end a `typedef`.
 fn aliases(file: &SourceFile) -> FxHashSet<&str> {

@@ -17,7 +17,7 @@ fn imported_variables_are_initialised_first_and_an_imported_main_is_not_run() {
     ]);
     assert_eq!(folder.run("toyc run plain.toy"), "base size second own ");
     assert_eq!(folder.run("toyc build with_main.toy && ./with_main"), "base size second own 23\n");
-    folder.fails("toyc build --lib static library.toy", 1, "order.toy");
+    folder.fails("toyc build --lib static library.toy", 1, "base.toy");
 }
 
 #[test]

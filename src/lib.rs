@@ -44,6 +44,7 @@ pub mod testing;
 
 mod abi;
 mod arena;
+mod cache;
 mod codegen;
 mod declarations;
 mod embed;

@@ -71,6 +71,8 @@ pub struct ParsedFile {
 pub struct Loader {
     pub sources: Sources,
     pub parser: Parser,
+    /// The path of every `import`, found or not, with its identity.
+    pub imports: Vec<(PathBuf, PathBuf)>,
     /// The positions in `library::FILES` of those that are loaded.
     library: Vec<usize>,
 }
@@ -246,7 +248,9 @@ impl Batch<'_> {
     }
 
     fn import(&mut self, path: &Path) -> io::Result<FileId> {
-        if let Some(&file) = self.known.get(&identity(path)) {
+        let identity = identity(path);
+        self.loader.imports.push((path.into(), identity.clone()));
+        if let Some(&file) = self.known.get(&identity) {
             return Ok(file);
         }
         let input = Input {

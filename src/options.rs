@@ -6,7 +6,7 @@ use crate::llvm::Architecture;
 use crate::typed::{FunctionId, GlobalId};
 
 /// How hard to optimise.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Level {
     O0,
     O1,
@@ -15,7 +15,7 @@ pub enum Level {
     O3,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum DebugInfo {
     None,
     /// Where each instruction comes from. The code is the same as with none.

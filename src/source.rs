@@ -10,7 +10,7 @@ use line_index::{LineIndex, WideEncoding};
 pub const MAX_SOURCE_BYTES: usize = 256 << 20;
 
 /// Which language a file is written in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Syntax {
     /// The C-like language.
     #[default]

@@ -1,9 +1,12 @@
-//! The time spent in each phase, for `--timings`.
+//! The time spent in each phase, and what the cache saved, for `--timings`.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 static PHASES: OnceLock<Mutex<Vec<(&str, Duration)>>> = OnceLock::new();
+static HITS: AtomicUsize = AtomicUsize::new(0);
+static MISSES: AtomicUsize = AtomicUsize::new(0);
 
 /// Starts keeping totals.
 pub fn enable() {
@@ -28,4 +31,16 @@ pub fn take() -> Vec<(&'static str, Duration)> {
     PHASES
         .get()
         .map_or_else(Vec::new, |phases| std::mem::take(&mut phases.lock().unwrap_or_else(PoisonError::into_inner)))
+}
+
+pub fn count_hit() {
+    HITS.fetch_add(1, Ordering::Relaxed);
+}
+
+pub fn count_miss() {
+    MISSES.fetch_add(1, Ordering::Relaxed);
+}
+
+pub fn take_hits_and_misses() -> [usize; 2] {
+    if PHASES.get().is_some() { [&HITS, &MISSES].map(|count| count.swap(0, Ordering::Relaxed)) } else { [0; 2] }
 }

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use super::inputs::{Language, is_standard_input};
 use super::output::{self, Mode};
 use super::report::counted;
+use super::watch::{self, Subject, Watch};
 use super::{Failure, Outcome, Reporter};
 use crate::analysis::Analysis;
 use crate::check::Purpose;
@@ -20,13 +21,18 @@ pub struct Args {
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// Apply the fixes that are certain to these files, then report what is left
-    #[arg(long)]
+    #[arg(long, conflicts_with = "watch")]
     fix: bool,
     #[command(flatten)]
     language: Language,
+    #[command(flatten)]
+    watch: Watch,
 }
 
 pub fn run(args: Args, reporter: &Reporter) -> Outcome {
+    if args.watch.is_on {
+        return watch::run(Subject::Program(&args.files, &|path| args.language.syntax_of(path)), reporter);
+    }
     if args.fix {
         fix(&args, reporter)?;
     }

@@ -63,20 +63,28 @@ impl Language {
         })
     }
 
+    pub fn read_all(&self, files: &[PathBuf]) -> Outcome<Vec<Input>> {
+        files.iter().map(|path| self.read(path)).collect()
+    }
+
     /// Loads and checks a program, whatever is wrong with it.
     pub fn analyze(&self, files: &[PathBuf], purpose: Purpose) -> Outcome<Analysis> {
-        let inputs = files.iter().map(|path| self.read(path)).collect::<Outcome<_>>()?;
-        Ok(Analysis::of(inputs, &Disk, self.options(purpose)))
+        Ok(Analysis::of(self.read_all(files)?, &Disk, self.options(purpose)))
     }
 
     /// Loads and checks a program, prints its diagnostics, and fails if it cannot be compiled.
-    ///
-    /// The process ends soon after, so the result is never freed.
     pub fn checked(&self, files: &[PathBuf], purpose: Purpose, reporter: &Reporter) -> Outcome<&'static Analysis> {
-        let analysis = Box::leak(Box::new(self.analyze(files, purpose)?));
-        reporter.report(analysis.sources(), &analysis.diagnostics)?;
-        Ok(analysis)
+        checked(self.analyze(files, purpose)?, reporter)
     }
+}
+
+/// Prints a program's diagnostics, and fails if it cannot be compiled.
+///
+/// The process ends soon after, so the result is never freed.
+pub fn checked(analysis: Analysis, reporter: &Reporter) -> Outcome<&'static Analysis> {
+    let analysis = Box::leak(Box::new(analysis));
+    reporter.report(analysis.sources(), &analysis.diagnostics)?;
+    Ok(analysis)
 }
 
 pub fn is_standard_input(path: &Path) -> bool {

@@ -2,6 +2,7 @@
 
 mod build;
 mod check;
+mod clean;
 mod emit;
 mod explain;
 mod explore;
@@ -14,6 +15,7 @@ mod repl;
 mod report;
 mod run;
 mod test;
+mod watch;
 
 use std::io::{self, Write};
 use std::num::NonZeroUsize;
@@ -38,7 +40,7 @@ struct Cli {
     /// Use this many threads [default: all cores]. The output is the same for any number
     #[arg(short = 'j', global = true, value_name = "N")]
     threads: Option<NonZeroUsize>,
-    /// Print the time spent in each phase, summed over threads
+    /// Print the time spent in each phase, summed over threads, and the cache's hits and misses
     #[arg(long, global = true)]
     timings: bool,
 }
@@ -55,6 +57,9 @@ enum Command {
     Test(test::Args),
     Lsp(lsp::Args),
     Explain(explain::Args),
+    /// Empty the cache of compiled code
+    #[command(after_help = "Example:\n  toyc clean")]
+    Clean,
     /// Print a script that completes toyc's arguments in a shell
     #[command(after_help = "Example:\n  source <(toyc completions bash)")]
     Completions {
@@ -102,7 +107,7 @@ impl Command {
             Self::Build(args) => args.outputs().any(|path| output::is_standard_output(path)),
             Self::Explore(args) => args.output.as_deref().is_some_and(output::is_standard_output),
             Self::Fmt(args) => args.files.iter().any(|path| inputs::is_standard_input(path)),
-            Self::Check(_) | Self::Test(_) | Self::Explain(_) | Self::Completions { .. } => false,
+            Self::Check(_) | Self::Test(_) | Self::Explain(_) | Self::Clean | Self::Completions { .. } => false,
         }
     }
 }
@@ -136,6 +141,7 @@ pub fn main() -> ExitCode {
         Command::Test(args) => test::run(args, &reporter),
         Command::Lsp(args) => lsp::run(args),
         Command::Explain(args) => explain::run(args),
+        Command::Clean => clean::run(),
         Command::Completions { shell } => completions(shell),
     };
     print_timings();
@@ -157,5 +163,10 @@ fn completions(shell: clap_complete::Shell) -> Outcome {
 fn print_timings() {
     for (phase, spent) in timings::take() {
         _ = writeln!(io::stderr(), "{phase:>10} {:9.2} ms", spent.as_secs_f64() * 1000.0);
+    }
+    let [hits, misses] = timings::take_hits_and_misses();
+    if hits + misses > 0 {
+        let misses = if misses == 1 { "1 miss".into() } else { format!("{misses} misses") };
+        _ = writeln!(io::stderr(), "{:>10} {}, {misses}", "cache", report::counted(hits, "hit"));
     }
 }

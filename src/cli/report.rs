@@ -1,9 +1,10 @@
 //! Printing diagnostics.
 
+use std::hash::Hash;
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
-use codespan_reporting::term::termcolor::{BufferedStandardStream, ColorChoice};
+use codespan_reporting::term::termcolor::{Buffer, BufferWriter, ColorChoice, WriteColor};
 
 use super::{Failure, Outcome, ignore_closed_pipe};
 use crate::diagnostic::{Diagnostic, MAX_ERRORS, json, render};
@@ -25,7 +26,7 @@ pub struct Reporter {
     pub(super) avoids_stdout: bool,
 }
 
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum, Hash)]
 enum Format {
     /// With the lines of source
     #[default]
@@ -49,20 +50,44 @@ impl Reporter {
 
     /// Only prints, with no closing line, for a REPL to go on afterwards.
     pub(super) fn print(&self, sources: &Sources, diagnostics: &[Diagnostic]) -> io::Result<()> {
-        if diagnostics.is_empty() {
-            return Ok(());
-        }
-        let (mut out, line): (_, fn(&Sources, &Diagnostic) -> String) = match self.format {
+        let text = self.render_each(sources, diagnostics);
+        if self.uses_stdout() { io::stdout().write_all(&text) } else { io::stderr().write_all(&text) }
+    }
+
+    /// What `report` prints for warnings that do not stop the command.
+    pub(super) fn render(&self, sources: &Sources, diagnostics: &[Diagnostic]) -> Vec<u8> {
+        [self.render_each(sources, diagnostics), self.note_of_limit(diagnostics).into()].concat()
+    }
+
+    /// All that decides what is printed for a diagnostic, and whether a warning stops the command.
+    pub(super) fn style(&self) -> impl Hash {
+        (self.format, self.buffer().supports_color(), self.deny_warnings)
+    }
+
+    fn render_each(&self, sources: &Sources, diagnostics: &[Diagnostic]) -> Vec<u8> {
+        let line: fn(&Sources, &Diagnostic) -> String = match self.format {
+            Format::Human if diagnostics.is_empty() => return Vec::new(),
             Format::Human => {
-                let mut out = BufferedStandardStream::stderr(self.color_choice());
-                return render::human(&mut out, sources, diagnostics).and_then(|()| out.flush());
+                let mut buffer = self.buffer();
+                _ = render::human(&mut buffer, sources, diagnostics);
+                return buffer.into_inner();
             }
-            Format::Short => (BufferedStandardStream::stderr(ColorChoice::Never), render::short),
-            Format::Json if self.avoids_stdout => (BufferedStandardStream::stderr(ColorChoice::Never), json::line),
-            Format::Json => (BufferedStandardStream::stdout(ColorChoice::Never), json::line),
+            Format::Short => render::short,
+            Format::Json => json::line,
         };
-        diagnostics.iter().try_for_each(|diagnostic| writeln!(out, "{}", line(sources, diagnostic)))?;
-        out.flush()
+        diagnostics.iter().map(|diagnostic| line(sources, diagnostic) + "\n").collect::<String>().into()
+    }
+
+    fn buffer(&self) -> Buffer {
+        BufferWriter::stderr(self.color_choice()).buffer()
+    }
+
+    fn note_of_limit(&self, diagnostics: &[Diagnostic]) -> String {
+        let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
+        if errors.max(diagnostics.len() - errors) < MAX_ERRORS || self.format == Format::Json {
+            return String::new();
+        }
+        format!("note: only the first {MAX_ERRORS} are shown, and there may be more\n")
     }
 
     /// Says why a command failed, and gives its exit status.
@@ -107,9 +132,7 @@ impl Reporter {
     fn sum_up(&self, diagnostics: &[Diagnostic]) -> io::Result<()> {
         let errors = diagnostics.iter().filter(|diagnostic| diagnostic.is_error()).count();
         let warnings = diagnostics.len() - errors;
-        if errors.max(warnings) >= MAX_ERRORS && self.format != Format::Json {
-            writeln!(io::stderr(), "note: only the first {MAX_ERRORS} are shown, and there may be more")?;
-        }
+        io::stderr().write_all(self.note_of_limit(diagnostics).as_bytes())?;
         let counts = [(errors, "error"), (warnings, "warning")].into_iter().filter(|(count, _)| *count > 0);
         let counts = counts.map(|(count, noun)| counted(count, noun)).collect::<Vec<_>>().join(" and ");
         match diagnostics.iter().find(|diagnostic| diagnostic.is_error()) {

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::inputs::unreadable;
 use super::output::{self, Mode};
+use super::watch::{self, Subject, Watch};
 use super::{Outcome, Reporter, ignore_closed_pipe};
 use crate::source::Syntax;
 use crate::testing::program::Program;
@@ -22,7 +23,7 @@ pub struct Args {
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Rewrite what corpora and `.out` files expect, to match what is found
-    #[arg(long)]
+    #[arg(long, conflicts_with = "watch")]
     bless: bool,
     /// Run only the tests whose path or name contains this
     #[arg(long, value_name = "NAME")]
@@ -30,12 +31,17 @@ pub struct Args {
     /// Fail a program that takes longer than this
     #[arg(long, value_name = "SECONDS", default_value_t = testing::DEFAULT_SECONDS)]
     timeout: u64,
+    #[command(flatten)]
+    watch: Watch,
 }
 
 pub fn run(args: Args, reporter: &Reporter) -> Outcome {
+    if args.watch.is_on {
+        return watch::run(Subject::Tests(&args.paths), reporter);
+    }
     let tests = select(&args)?;
     let toyc = std::env::current_exe().map_err(|error| unreadable("/proc/self/exe".as_ref(), &error))?;
-    let runner = Runner { toyc, time_limit: Duration::from_secs(args.timeout) };
+    let runner = Runner { toyc, time_limit: Duration::from_secs(args.timeout), uses_cache: true };
     let mismatches: Vec<_> = tests.par_iter().filter_map(|test| Some((test, runner.run(test).err()?))).collect();
     let (mut report, mut blessings, mut failed) = (String::new(), Vec::new(), 0);
     for (test, Mismatch { message, blessing }) in mismatches {

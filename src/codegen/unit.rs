@@ -129,7 +129,7 @@ impl<'m> Unit<'m> {
     fn is_seen_from_outside(&self, instance: Instance) -> bool {
         let product = self.plan.options.product;
         match instance {
-            Instance::Source(_) if self.plan.is_runtime(instance) => false,
+            Instance::Source(_) if self.plan.owner(instance).is_none() => false,
             Instance::Source(_) if matches!(product, Product::ReplEntry(_)) => true,
             Instance::Source(id) => Some(id) == self.plan.program.entry && !product.is_hosted(),
             Instance::Constructor | Instance::Destructor => product.is_for_jit(),

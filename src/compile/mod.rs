@@ -2,19 +2,22 @@
 //! and then merged. `run` and `build` both come this way.
 
 mod calls;
+mod image;
 mod listing;
 pub mod merge;
 mod passes;
 
+pub use image::Image;
 pub use listing::{Listing, function_ir, listing, mir_listing};
 use rayon::prelude::*;
 
 use crate::analysis::Analysis;
+use crate::cache::{self, Cache, Key};
 use crate::codegen;
 use crate::llvm::{Module, Target, ValueNames, VerifiedModule};
 use crate::options::Options;
 use crate::plan::{Division, Plan, Sites};
-use crate::timings::measure;
+use crate::timings::{self, measure};
 
 /// Some of LLVM's analyses recurse as deep as an expression is long. Only what they touch costs memory.
 const LLVM_STACK: usize = 64 << 20;
@@ -33,6 +36,7 @@ impl std::fmt::Display for Error {
 pub struct Compilation<'a> {
     pub plan: Plan<'a>,
     target: Target,
+    cache: Option<Cache>,
 }
 
 impl<'a> Compilation<'a> {
@@ -48,20 +52,23 @@ impl<'a> Compilation<'a> {
 
     /// Gives `None` if the architecture has no such processor.
     pub fn of_plan(plan: Plan<'a>, cpu: Option<&str>) -> Option<Self> {
-        let options = &plan.options;
-        let baseline = Target::new(options.architecture, passes::codegen_level(options.level));
-        let target = match cpu.or(options.product.is_for_jit().then_some("native")) {
-            Some(cpu) => baseline.with_cpu(cpu)?,
-            None => baseline,
-        };
-        Some(Self { plan, target })
+        Some(Self { target: target(plan.options, cpu)?, plan, cache: None })
+    }
+
+    pub(crate) fn with_cache(self, cache: Option<Cache>) -> Self {
+        Self { cache, ..self }
     }
 
     /// One relocatable object. Its bytes do not depend on the number of threads.
     pub fn object(&self) -> Result<Vec<u8>, Error> {
+        let shared_key = |cache| (cache, cache::unit::shared_key(cache, &self.plan, &self.target));
+        let cache = self.cache.as_ref().map(shared_key);
         let unit = |index: usize| {
             let sites = measure("sites", || self.plan.sites(&self.plan.units[index]));
-            let object = stacker::grow(LLVM_STACK, || self.unit_object(index, &sites))?;
+            let object = match cache {
+                Some((cache, shared_key)) => self.cached_unit_object(cache, shared_key, index, &sites)?,
+                None => self.unit_object(index, &sites)?,
+            };
             Ok((object, sites))
         };
         let units = match self.plan.units.len() {
@@ -71,7 +78,23 @@ impl<'a> Compilation<'a> {
         Ok(measure("merge", || merge::merge(&self.plan, &units)))
     }
 
+    fn cached_unit_object(&self, cache: &Cache, shared: Key, index: usize, sites: &Sites) -> Result<Vec<u8>, Error> {
+        let key = measure("hash", || cache::unit::key(shared, &self.plan, index, sites));
+        if let Some(object) = measure("read", || cache.read(key)) {
+            timings::count_hit();
+            return Ok(object);
+        }
+        timings::count_miss();
+        let object = self.unit_object(index, sites)?;
+        measure("write", || cache.write(key, &object));
+        Ok(object)
+    }
+
     fn unit_object(&self, index: usize, sites: &Sites) -> Result<Vec<u8>, Error> {
+        stacker::grow(LLVM_STACK, || self.run_llvm(index, sites))
+    }
+
+    fn run_llvm(&self, index: usize, sites: &Sites) -> Result<Vec<u8>, Error> {
         let level = self.plan.units[index].level;
         let target = self.target.clone().with_level(passes::codegen_level(level));
         let mut module = translate(&self.plan, index, sites, &target, ValueNames::Discard)?;
@@ -100,6 +123,15 @@ impl<'a> Compilation<'a> {
         })
         .map_err(Error)?;
         Ok(module)
+    }
+}
+
+/// Gives `None` if the architecture has no such processor.
+pub(crate) fn target(options: Options, cpu: Option<&str>) -> Option<Target> {
+    let baseline = Target::new(options.architecture, passes::codegen_level(options.level));
+    match cpu.or(options.product.is_for_jit().then_some("native")) {
+        Some(cpu) => baseline.with_cpu(cpu),
+        None => Some(baseline),
     }
 }
 

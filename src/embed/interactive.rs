@@ -51,11 +51,10 @@ impl Interactive {
         if !undefined.is_empty() {
             return Err(RunError::Undefined(undefined));
         }
-        let defined =
-            plan.units.iter().flat_map(|unit| &unit.functions).filter(|&&function| !plan.is_runtime(function));
+        let defined = plan.units.iter().flat_map(|unit| &unit.functions);
         let functions: Vec<_> =
             defined.filter_map(|it| if let &Instance::Source(id) = it { Some(id) } else { None }).collect();
-        // Each object has its own copy of what it needs from the prelude.
+        // Each object has its own copy of the prelude's variables.
         let is_own = |id: &GlobalId| {
             !matches!(program[*id].contents, Contents::External) && !sources.is_built_in(program[*id].span)
         };

@@ -11,7 +11,7 @@ mod shape;
 mod thread;
 mod values;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use errors::{CompileError, Diagnostic, Location, LookupError, RuntimeError, RuntimeErrorKind};
 pub(crate) use interactive::Interactive;
@@ -20,6 +20,7 @@ use runtime::Host;
 pub use values::{Argument, Arguments, Element, FromToy, HostFunction, HostResult, Item, Scalar};
 
 use crate::analysis::Analysis;
+use crate::cache::Cache;
 use crate::check::{self, Purpose};
 use crate::compile::Compilation;
 use crate::diagnostic::{self, Diagnostics};
@@ -46,6 +47,7 @@ pub struct Compiler {
     level: Level,
     checks: Checks,
     hosts: Vec<Host>,
+    cache: Option<Cache>,
     /// Only an `unsafe` call sets this.
     allows_c: bool,
 }
@@ -91,6 +93,11 @@ impl Compiler {
         Self { checks: Checks::Wrap, ..self }
     }
 
+    /// Keeps compiled code in a folder, and compiles only what is not there yet. By default nothing is kept.
+    pub fn cache(self, folder: impl AsRef<Path>) -> Self {
+        Self { cache: Cache::at(folder.as_ref()), ..self }
+    }
+
     /// Supplies a function, for a program to declare with no body. The two signatures must agree.
     ///
     /// An `Err` or a panic in it ends the program's call with a [`RuntimeError`].
@@ -129,7 +136,8 @@ impl Compiler {
     /// Compiles a text to an object file. What it declares with no body is left to the linker.
     pub fn object(&self, text: &str) -> Result<Object, CompileError> {
         let analysis = self.checked(text)?;
-        let compilation = Compilation::new(&analysis, Options::new(Product::Object, self.level));
+        let compilation =
+            Compilation::new(&analysis, Options::new(Product::Object, self.level)).with_cache(self.cache.clone());
         let reserved = reserved_exports(&compilation.plan);
         if !reserved.is_empty() {
             return Err(invalid(&analysis, &reserved));

@@ -54,7 +54,8 @@ impl Program {
         let callable = public.iter().filter(|(_, signature)| signature.is_some()).map(|(id, _)| *id);
         let provided = imports::provided(program, &compiler.hosts).map_err(RunError::Undefined)?;
         let host = Host { called: callable.collect(), provided };
-        let compilation = Compilation::new(analysis, Options::new(Product::Embedded(&host), compiler.level));
+        let compilation = Compilation::new(analysis, Options::new(Product::Embedded(&host), compiler.level))
+            .with_cache(compiler.cache.clone());
         let mut runtime = runtime_for(&compilation.plan, compiler)?;
         runtime.jit.add(&compilation)?;
         if compilation.plan.mir.index_of(Instance::Destructor).is_some() {

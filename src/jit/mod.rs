@@ -26,7 +26,7 @@ use llvm_sys::orc2::{
 
 use crate::llvm::Architecture;
 use crate::llvm::ffi::{c_string, take_error};
-pub use program::{RunError, end_when_output_closes, run};
+pub use program::{RunError, end_when_output_closes, for_process, run};
 use region::Region;
 
 type Reports = Mutex<Vec<String>>;

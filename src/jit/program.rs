@@ -4,10 +4,8 @@ use std::ffi::{CString, c_char, c_int, c_void};
 use std::ptr::{self, NonNull};
 
 use super::Jit;
-use crate::compile::Compilation;
+use crate::compile::{Compilation, Image};
 use crate::diagnostic::{Code, Diagnostic};
-use crate::llvm::Architecture;
-use crate::mir::Instance;
 use crate::plan::Plan;
 use crate::timings::measure;
 
@@ -25,19 +23,22 @@ impl From<String> for RunError {
     }
 }
 
-/// Compiles a program and runs it, and gives its exit status. `before_main` is called when it is linked.
+/// A JIT for a whole program. It is never freed, since C may hold on to the program's data, as `setvbuf` does.
+pub fn for_process() -> Result<&'static Jit, String> {
+    Ok(Box::leak(Box::new(measure("link", Jit::new)?)))
+}
+
+/// Runs a program, and gives its exit status. `before_main` is called when it is linked.
 ///
 /// The program takes the process over, as a built one would: it may exit, and it sets signal handlers.
 /// What the C functions that it declares do is outside Toy's guarantees, and so this is not for hosts.
-pub fn run(compilation: &Compilation, arguments: Vec<CString>, before_main: impl FnOnce()) -> Result<i32, RunError> {
-    let plan = &compilation.plan;
-    // It is never freed, since C may hold on to the program's data, as `setvbuf` does.
-    let jit = &*Box::leak(Box::new(measure("link", Jit::new)?));
-    let undefined = jit.undefined(plan);
-    if !undefined.is_empty() {
-        return Err(RunError::Undefined(undefined));
-    }
-    jit.add(compilation)?;
+pub fn run(
+    jit: &'static Jit,
+    image: &Image,
+    arguments: Vec<CString>,
+    before_main: impl FnOnce(),
+) -> Result<i32, String> {
+    jit.load(image)?;
     let main = measure("link", || jit.lookup("main"))?;
     let argc = arguments.len() as c_int;
     let mut argv: Vec<_> = arguments.into_iter().map(CString::into_raw).chain([ptr::null_mut()]).collect();
@@ -69,17 +70,17 @@ impl Jit {
 
     /// Compiles a program for this machine, and adds its object, with its globals ready for use.
     pub fn add(&self, compilation: &Compilation) -> Result<(), String> {
-        let plan = &compilation.plan;
-        assert!(plan.options.product.is_for_jit() && plan.options.architecture == Architecture::HOST);
-        let object = compilation.object().map_err(|error| error.to_string())?;
-        for &global in plan.globals.iter().filter(|&&global| plan.is_mapped(global)) {
-            let size = plan.program.types.layout(plan.program[global].ty).size;
-            self.define_zeroed(&plan.global_symbol(global), size as usize)?;
+        self.load(&compilation.image().map_err(|error| error.to_string())?)
+    }
+
+    fn load(&self, image: &Image) -> Result<(), String> {
+        for (symbol, size) in &image.mapped_globals {
+            self.define_zeroed(symbol, *size as usize)?;
         }
-        // SAFETY: The object is LLVM's own, for this machine, and code for the JIT has no thread-local variables.
-        measure("link", || unsafe { self.add_object(&object) })?;
-        if plan.mir.index_of(Instance::Constructor).is_some() {
-            let constructor = self.lookup(&plan.symbol(Instance::Constructor))?;
+        // SAFETY: An image's object is LLVM's own, for this machine, and has no thread-local variables.
+        measure("link", || unsafe { self.add_object(image.object()) })?;
+        if let Some(symbol) = image.constructor() {
+            let constructor = self.lookup(symbol)?;
             // SAFETY: It takes nothing, and only writes the object's globals, which no code has used yet.
             unsafe { std::mem::transmute::<NonNull<c_void>, unsafe extern "C" fn()>(constructor)() };
         }

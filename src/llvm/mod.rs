@@ -74,7 +74,7 @@ pub use inspect::{BlockListing, FunctionListing, InstructionListing};
 pub use memory::Access;
 pub use metadata::{AliasClass, LoopHint};
 pub use module::{Module, ValueNames};
-pub use target::{Architecture, CodegenLevel, Target};
+pub use target::{Architecture, CodegenLevel, Target, shared_libraries};
 pub use types::Type;
 pub use value::Value;
 pub use verified::{PassOptions, VerifiedModule};

@@ -1,6 +1,8 @@
 //! The machines that code is made for, and LLVM's process-wide set-up.
 
-use std::ffi::CStr;
+use std::ffi::{CStr, OsStr, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
 use std::ptr;
 use std::sync::Mutex;
 
@@ -92,8 +94,23 @@ impl Architecture {
     }
 }
 
+/// The shared libraries that LLVM and this crate are in, where they are not in the executable.
+pub fn shared_libraries() -> impl Iterator<Item = PathBuf> {
+    let file_of = |address: *const c_void| {
+        // SAFETY: Zero is valid for every field. The name is null, or lasts as long as the code is loaded.
+        unsafe {
+            let mut found: libc::Dl_info = std::mem::zeroed();
+            libc::dladdr(address, &mut found);
+            (!found.dli_fname.is_null()).then(|| OsStr::from_bytes(CStr::from_ptr(found.dli_fname).to_bytes()))
+        }
+    };
+    let addresses = [LLVMContextCreate as *const c_void, Machine::new as *const c_void];
+    let is_library = |path: &PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().contains(".so"));
+    addresses.into_iter().filter_map(file_of).map(PathBuf::from).filter(is_library)
+}
+
 /// How hard instruction selection and register allocation try.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CodegenLevel {
     None,
     Less,
@@ -102,7 +119,7 @@ pub enum CodegenLevel {
 }
 
 /// What to make code for. The code is always position-independent, in the small code model.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Hash)]
 pub struct Target {
     architecture: Architecture,
     cpu: String,

@@ -26,7 +26,7 @@ const MOST_CALLS_INLINED: usize = 8;
 /// Code that survives errors tests the stack for frames of an ordinary size, which inlining must not outgrow.
 const MOST_SLOT_BYTES_INLINED: u64 = 2 << 10;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Effort {
     Full,
     NotInlined,

@@ -36,7 +36,7 @@ pub struct Plan<'a> {
     /// The first also has the globals.
     pub units: Vec<Unit>,
     division: Division,
-    /// The unit of each function that has one. Each unit has its own copy of the run-time support.
+    /// The unit of each function that has one. Each unit has its own copy of the others.
     owners: FxHashMap<Instance, usize>,
     /// The functions that something outside their own unit refers to.
     shared: FxHashSet<Instance>,

@@ -1,6 +1,8 @@
-//! Sharing the functions out among units, which compile in parallel.
+//! Sharing the functions out among units, which compile in parallel and are cached one by one.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Plan;
 use super::effort::{self, Effort};
@@ -37,7 +39,8 @@ impl Unit {
     }
 }
 
-/// The instructions in a unit. Optimising is so slow that more and smaller units balance better.
+/// The most instructions in a program of one unit, and about the most in any unit. Optimising is so slow that more
+/// and smaller units pay.
 fn unit_size(level: Level) -> usize {
     if level == Level::O0 { 12_000 } else { 3_000 }
 }
@@ -56,15 +59,17 @@ impl Plan<'_> {
                 vec![Unit::new(own, self.options.level)]
             }
         };
+        // Other units, and the REPL's later entries, share the run-time support that gains nothing by inlining.
+        if self.is_split() || matches!(self.options.product, Product::ReplEntry(_)) {
+            let runs_once = |id| self.program.as_runtime(id).is_some_and(Runtime::runs_once);
+            let support = self.mir.functions.iter().filter(|it| it.body.is_some()).map(|it| it.instance);
+            let support = support.filter(|it| references.contains_key(it) && it.source().is_some_and(runs_once));
+            let support: Vec<_> = support.collect();
+            self.shared.extend(&support);
+            self.units[0].functions.extend(support);
+        }
         for (index, unit) in self.units.iter().enumerate() {
             self.owners.extend(unit.functions.iter().map(|&function| (function, index)));
-        }
-        // There is one of this in all the units, so that a debugger has one place to break on.
-        let stop = Instance::runtime(self.program, Runtime::Stop);
-        if self.is_split() && references.contains_key(&stop) {
-            self.units[0].functions.push(stop);
-            self.owners.insert(stop, 0);
-            self.shared.insert(stop);
         }
         for (caller, callees) in &references {
             self.shared.extend(callees.iter().filter(|callee| self.owners.get(callee) != self.owners.get(caller)));
@@ -118,35 +123,51 @@ impl Plan<'_> {
         (references, bottom_up)
     }
 
-    /// Cuts the functions, in order, into runs of about equal size. Neighbours tend to call each other.
+    /// Where there are several units, the first has only the globals and run-time support.
     fn split(&self, functions: Vec<Instance>) -> Vec<Unit> {
         let (huge, usual): (Vec<_>, Vec<_>) = functions.into_iter().partition(|&it| self.effort(it).level().is_some());
-        let size = |function: Instance| self.mir[function].body.as_ref().map_or(0, |body| body.size() + 10);
-        let total: usize = usual.iter().copied().map(size).sum();
-        // An even count keeps two cores busy to the end.
-        let count = (total / unit_size(self.options.level)).next_multiple_of(2).max(1);
-        let (mut runs, mut placed, mut previous) = (vec![Vec::new(); count], 0, None);
-        for function in usual {
-            // A stub stays with the function that it calls.
-            let own_run = (placed + size(function) / 2) * count / total;
-            let run = previous.filter(|&(source, _)| source == function.source()).map_or(own_run, |(_, run)| run);
-            runs[run].push(function);
-            (placed, previous) = (placed + size(function), Some((function.source(), run)));
+        let level = if self.runs_once_without_loops(&usual) { Level::O0 } else { self.options.level };
+        let is_small = usual.iter().map(|&it| self.size(it)).sum::<usize>() <= unit_size(self.options.level);
+        if is_small && huge.is_empty() {
+            return vec![Unit::new(usual, level)];
         }
-        runs.retain(|run| !run.is_empty());
-        runs.resize(runs.len().max(1), Vec::new());
-        let level = if self.runs_once_without_loops(&runs) { Level::O0 } else { self.options.level };
-        let mut units: Vec<_> = runs.into_iter().map(|functions| Unit::new(functions, level)).collect();
+        let mut units = vec![Unit::new(Vec::new(), Level::O0)];
+        let runs = if is_small { vec![usual] } else { self.cut(usual) };
+        units.extend(runs.into_iter().filter(|run| !run.is_empty()).map(|run| Unit::new(run, level)));
         units.extend(huge.into_iter().filter_map(|it| Some(Unit::new(vec![it], self.effort(it).level()?))));
         units
     }
 
+    /// Cuts the functions into runs, in order, since neighbours tend to call each other. Whether a run ends at a
+    /// function depends on that function's name and size, so an edit moves at most the cuts near it.
+    fn cut(&self, functions: Vec<Instance>) -> Vec<Vec<Instance>> {
+        let most = unit_size(self.options.level);
+        let (least, mut runs, mut run, mut placed) = (most / 3, Vec::new(), Vec::new(), 0);
+        // A stub stays with the function that it calls.
+        for group in functions.chunk_by(|first, second| first.source() == second.source()) {
+            let size: usize = group.iter().map(|&it| self.size(it)).sum();
+            run.extend(group);
+            placed += size;
+            let is_chosen = FxBuildHasher.hash_one(self.symbol(group[0])) as usize % least < size;
+            if (is_chosen && placed >= least) || placed >= 2 * most {
+                runs.push(std::mem::take(&mut run));
+                placed = 0;
+            }
+        }
+        runs.push(run);
+        runs
+    }
+
+    fn size(&self, function: Instance) -> usize {
+        self.mir[function].body.as_ref().map_or(0, |body| body.size() + 10)
+    }
+
     /// Such an entry of the REPL is not worth optimising.
-    fn runs_once_without_loops(&self, runs: &[Vec<Instance>]) -> bool {
+    fn runs_once_without_loops(&self, functions: &[Instance]) -> bool {
         let is_straight = |&function: &Instance| {
             function.source() == self.program.entry && self.mir[function].body.iter().all(|it| it.loop_depth() == 0)
         };
-        matches!(self.options.product, Product::ReplEntry(_)) && runs.iter().flatten().all(is_straight)
+        matches!(self.options.product, Product::ReplEntry(_)) && functions.iter().all(is_straight)
     }
 
     /// Whether a function is part of the run-time support, or is made from a type.

@@ -52,6 +52,8 @@ pub struct Runner {
     /// The executable that checks, runs and builds programs.
     pub toyc: PathBuf,
     pub time_limit: Duration,
+    /// Whether that executable may use the user's cache.
+    pub uses_cache: bool,
 }
 
 impl Runner {

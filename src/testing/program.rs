@@ -140,6 +140,9 @@ impl Program {
 
     fn execute(&self, runner: &Runner, mode: RunMode) -> Result<Finished, String> {
         let mut toyc = Command::new(&runner.toyc);
+        if !runner.uses_cache {
+            toyc.env(crate::cache::VARIABLE, "off");
+        }
         if let RunMode::Run(level) = mode {
             return self.start(toyc.args(["run", level]).args(&self.flags).arg(&self.path).arg("--"), runner);
         }

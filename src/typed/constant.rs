@@ -6,7 +6,7 @@ use super::{Number, TextId, UnaryOp};
 use crate::operator::{Arithmetic, Comparison};
 
 /// Which faults stop a program.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Checks {
     /// Every fault.
     #[default]

@@ -97,7 +97,7 @@ pub enum Linkage {
 }
 
 /// Where a function was written.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
     Toy,
     /// Its calls in tail position use no stack.

@@ -18,7 +18,7 @@ pub fn repository(path: &str) -> PathBuf {
 /// The toyc under test, with arguments that are split as a shell would.
 pub fn toyc(arguments: &str) -> Command {
     let mut command = Command::new(TOYC);
-    command.args(shlex::split(arguments).unwrap()).env_remove("CC");
+    command.args(shlex::split(arguments).unwrap()).env_remove("CC").env("TOYC_CACHE", "off");
     command
 }
 
@@ -82,7 +82,7 @@ impl Folder {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let path = format!("{}:{}", Path::new(TOYC).parent().unwrap().display(), std::env::var("PATH").unwrap());
         let mut command = Command::new(program);
-        command.current_dir(&self.0).env("PATH", path).env_remove("CC");
+        command.current_dir(&self.0).env("PATH", path).env_remove("CC").env("TOYC_CACHE", "off");
         command
     }
 

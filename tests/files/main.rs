@@ -32,5 +32,7 @@ fn tests_in(folder: &str) -> Vec<Test> {
 
 fn run(test: &Test) -> Result<(), Failed> {
     let time_limit = Duration::from_secs(testing::DEFAULT_SECONDS);
-    Runner { toyc: common::TOYC.into(), time_limit }.run(test).map_err(|mismatch| mismatch.message.into())
+    Runner { toyc: common::TOYC.into(), time_limit, uses_cache: false }
+        .run(test)
+        .map_err(|mismatch| mismatch.message.into())
 }

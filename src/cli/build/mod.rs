@@ -15,6 +15,7 @@ use super::options::{Machine, Optimization};
 use super::output::{self, Mode, Staged};
 use super::{Failure, Outcome, Reporter};
 use crate::analysis::Analysis;
+use crate::cache::Cache;
 use crate::check::Purpose;
 use crate::compile::Compilation;
 use crate::declarations::DeclarationSpans;
@@ -78,6 +79,7 @@ pub fn run(args: Args, reporter: &Reporter) -> Outcome {
     let library = identifier(&sources[0]);
     let options = args.optimization.options(args.product(&library, is_called_from_c), Level::O2, &args.machine);
     let compilation = args.machine.compilation(Compilation::plan(analysis, options, Division::Parallel))?;
+    let compilation = compilation.with_cache(Cache::of_user());
     // Nothing is staged during the slow part, where Ctrl-C would leave it behind.
     let product = artifact.make(&compilation, &linked, &path, reporter)?;
     let mut staged = Vec::new();

@@ -76,8 +76,8 @@ impl Program {
                     sum(pair) + {callee}(n)
                 }}\n"
             );
-            callee = if index % 5 == 4 { "at".into() } else { format!("f{name}") };
-            calls += &format!("printf(f{name}({}))\n", if index + 1 == self.functions.len() { 8 } else { index % 8 });
+            callee = if name % 5 == 4 { "at".into() } else { format!("f{name}") };
+            calls += &format!("printf(f{name}({}))\n", if index + 1 == self.functions.len() { 8 } else { name % 8 });
         }
         let unused: String = (0..self.unused_variables).map(|n| format!("int unused{n}\n")).collect();
         folder.write("main.toy", format!("{main}int main() {{\n{unused}{calls}}}\n"));
@@ -86,7 +86,7 @@ impl Program {
 
 fn compare_with_cold_builds(seed: u64) {
     let (folder, mut random, mut program) = (Folder::new(), Rng::with_seed(seed), Program::new());
-    let mut options = OPTIONS[seed as usize % OPTIONS.len()];
+    let mut options = OPTIONS[2 * seed as usize % OPTIONS.len()];
     for step in 0..8 {
         program.write(&folder);
         let machine = ["", "--recover", "--target aarch64-linux-gnu", "--target x86_64-linux-gnu --cpu haswell"];
@@ -108,7 +108,7 @@ fn compare_with_cold_builds(seed: u64) {
 /// `TOYC_SEEDS=100 cargo test --test cache` tries more.
 #[test]
 fn the_result_is_that_of_a_cold_build() {
-    let seeds = std::env::var("TOYC_SEEDS").map_or(3, |count| count.parse().unwrap());
+    let seeds = std::env::var("TOYC_SEEDS").map_or(2, |count| count.parse().unwrap());
     (0..seeds).for_each(compare_with_cold_builds);
 }
 

@@ -152,7 +152,9 @@ impl UnitWriter<'_> {
         match symbol {
             &Symbol::Global(global) => self.add_global(global),
             &Symbol::Function(function) => self.add_function(function),
-            Symbol::Text(_) | Symbol::Image(_) | Symbol::StandardError | Symbol::Thread => self.add(symbol),
+            Symbol::Text(_) | Symbol::Image(_) | Symbol::StandardError | Symbol::Thread | Symbol::Scratch => {
+                self.add(symbol)
+            }
         }
     }
 

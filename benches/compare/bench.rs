@@ -21,16 +21,22 @@ pub struct Job {
     line: String,
     status: i32,
     weighed: bool,
+    cached: bool,
 }
 
 pub fn job(line: impl Into<String>) -> Job {
-    Job { line: line.into(), status: 0, weighed: false }
+    Job { line: line.into(), status: 0, weighed: false, cached: false }
 }
 
 impl Job {
     /// Also measures peak memory, which adds the start of GNU time to the wall time.
     pub fn weighed(self) -> Self {
         Self { weighed: true, ..self }
+    }
+
+    /// Gives toyc a cache in the scratch folder. Other jobs have none.
+    pub fn cached(self) -> Self {
+        Self { cached: true, ..self }
     }
 
     pub fn exiting_with(self, status: i32) -> Self {
@@ -100,7 +106,7 @@ impl Bench {
     pub fn once(&self, job: &Job) -> Sample {
         let weighed = job.weighed && self.is_installed(GNU_TIME);
         let start = Instant::now();
-        let steps: Option<Vec<_>> = job.line.split(" && ").map(|step| self.step(step, job.status, weighed)).collect();
+        let steps: Option<Vec<_>> = job.line.split(" && ").map(|step| self.step(step, job, weighed)).collect();
         let seconds = start.elapsed().as_secs_f64();
         let Some(Output { stdout, stderr, .. }) = steps.and_then(|mut steps| steps.pop()) else {
             return Sample::missing(&job.line);
@@ -110,12 +116,15 @@ impl Bench {
         Sample { seconds, mebibytes, printed, line: job.line.clone() }
     }
 
-    fn step(&self, line: &str, status: i32, weighed: bool) -> Option<Output> {
+    fn step(&self, line: &str, job: &Job, weighed: bool) -> Option<Output> {
         let (words, input) = line.split_once(" < ").map_or((line, None), |(words, input)| (words, Some(input)));
         let mut command = self.command(words, weighed)?;
+        if job.cached {
+            command.env("TOYC_CACHE", self.path("cache"));
+        }
         command.stdin(input.map_or(Stdio::null(), |name| File::open(self.path(name)).expect("an input").into()));
         match command.output() {
-            Ok(output) if output.status.code() == Some(status) => return Some(output),
+            Ok(output) if output.status.code() == Some(job.status) => return Some(output),
             Ok(output) => {
                 let errors = String::from_utf8_lossy(&output.stderr);
                 self.fail(format!("`{line}` ended with {}: {}", output.status, errors.lines().next().unwrap_or("")));
@@ -133,7 +142,7 @@ impl Bench {
         if weighed {
             command.args(["--quiet", "--format=%M", "--output=peak"]).arg(program);
         }
-        command.args(words).current_dir(&self.folder);
+        command.args(words).current_dir(&self.folder).env("TOYC_CACHE", "off");
         Some(command)
     }
 

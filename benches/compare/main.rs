@@ -8,6 +8,7 @@ mod commands;
 mod compiling;
 mod editor;
 mod inputs;
+mod rebuilding;
 mod running;
 mod table;
 mod values;
@@ -17,9 +18,10 @@ use std::process::ExitCode;
 
 type Group = (&'static str, fn(&Bench));
 
-const GROUPS: [Group; 8] = [
+const GROUPS: [Group; 9] = [
     ("compile", compiling::large_programs),
     ("start", compiling::small_programs),
+    ("rebuild", rebuilding::after_an_edit),
     ("run", running::toy),
     ("values", values::against_cpp),
     ("scale", compiling::scaling),

@@ -15,6 +15,7 @@ use crate::mir::build::is_sparse;
 use crate::mir::{Access, Block, Body, Call, Data, Element, Instance, Op, Parameter, Signature, Symbol, Value};
 use crate::options::{DebugInfo, Options};
 use crate::plan::{Plan, Sites};
+use crate::source::Span;
 use crate::stack::with_room;
 use crate::typed::{Contents, Global, GlobalId, Type};
 
@@ -43,6 +44,7 @@ pub fn key(shared: Key, plan: &Plan, index: usize, sites: &Sites) -> Key {
         writer.add_body(function, body);
     }
     if index == 0 {
+        writer.add(plan.thread_variables());
         for &global in &plan.globals {
             writer.add_global(global);
             if let Contents::Initial(data) | Contents::Constant(data) = &plan.program[global].contents {
@@ -88,7 +90,7 @@ impl UnitWriter<'_> {
             self.add((phis, code, exit, heat));
             for &value in phis.iter().chain(code) {
                 self.add_instruction(body, value);
-                self.add(self.sites.of(function, value));
+                self.add((self.sites.of(function, value), body[value].site.span == Span::default()));
             }
         }
         for (value, _) in body.instructions.iter().filter(|(_, instruction)| instruction.op.is_floating()) {
@@ -152,9 +154,14 @@ impl UnitWriter<'_> {
         match symbol {
             &Symbol::Global(global) => self.add_global(global),
             &Symbol::Function(function) => self.add_function(function),
-            Symbol::Text(_) | Symbol::Image(_) | Symbol::StandardError | Symbol::Thread | Symbol::Scratch => {
-                self.add(symbol)
-            }
+            Symbol::Text(_)
+            | Symbol::String(_)
+            | Symbol::StandardOutput
+            | Symbol::KeptResult
+            | Symbol::Image(_)
+            | Symbol::StandardError
+            | Symbol::Thread
+            | Symbol::Scratch => self.add(symbol),
         }
     }
 
@@ -167,6 +174,8 @@ impl UnitWriter<'_> {
             }
             Access::Untyped
             | Access::Volatile
+            | Access::Unaligned
+            | Access::Count
             | Access::Reference
             | Access::Variable
             | Access::Element
@@ -186,8 +195,8 @@ impl UnitWriter<'_> {
             let (source, has_stub) = (&plan.program[id], plan.mir.index_of(Instance::Export(id)).is_some());
             (&source.name, source.origin, source.body.is_some(), plan.exports(id), has_stub)
         }));
-        let Signature { parameters, result, is_variadic, convention } = &plan.mir[function].signature;
-        self.add((is_variadic, convention));
+        let Signature { parameters, result, is_variadic, convention, takes_site } = &plan.mir[function].signature;
+        self.add((is_variadic, convention, takes_site));
         self.add_parameters(parameters);
         self.add_parameters(result.as_slice());
     }
@@ -220,7 +229,7 @@ impl UnitWriter<'_> {
         let types = &self.plan.program.types;
         self.add(discriminant(&ty));
         with_room(|| match ty {
-            Type::Error | Type::Void | Type::String | Type::Function(_) => {}
+            Type::Error | Type::Void | Type::String | Type::Function(_) | Type::Handle(_) => {}
             Type::Number(number) | Type::Enum(_, number) => self.add(number),
             Type::Struct(id) => {
                 self.add((types[id].layout.size, types[id].layout.align, types[id].fields.len()));

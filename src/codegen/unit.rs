@@ -42,10 +42,8 @@ pub fn translate(plan: &Plan, index: usize, sites: &Sites, module: &Module) {
         for &global in &plan.globals {
             unit.global(global);
         }
-        for symbol in plan.mir.functions.iter().flat_map(|function| &function.body).flat_map(Body::symbols) {
-            if let mir::Symbol::Thread | mir::Symbol::KeptResult = symbol {
-                unit.symbol(symbol);
-            }
+        for symbol in plan.thread_variables() {
+            unit.symbol(&symbol);
         }
     }
     while let Some(function) = unit.waiting.pop_front() {

@@ -14,7 +14,7 @@ pub use symbols::{THREAD_VARIABLE, host_entry_symbol, reserved_exports};
 pub use units::{Division, Unit};
 
 use crate::mir::build::{Context, Names};
-use crate::mir::{self, Instance};
+use crate::mir::{self, Body, Instance, Symbol};
 use crate::options::{Options, Product};
 use crate::source::{Sources, Span};
 use crate::timings::measure;
@@ -123,6 +123,13 @@ impl<'a> Plan<'a> {
     /// The name and the declaration of each of those functions and variables.
     pub fn externals(&self) -> impl Iterator<Item = (&'a str, Span)> {
         self.c_functions().map(|it| (&*it.name, it.span)).chain(self.c_variables().map(|it| (&*it.name, it.span)))
+    }
+
+    /// The variables in use of which each thread has its own. The first unit defines them.
+    pub fn thread_variables(&self) -> Vec<Symbol> {
+        let used = self.mir.functions.iter().flat_map(|function| &function.body).flat_map(Body::symbols);
+        let used: FxHashSet<_> = used.filter(|it| matches!(it, Symbol::Thread | Symbol::KeptResult)).collect();
+        [Symbol::Thread, Symbol::KeptResult].into_iter().filter(|symbol| used.contains(symbol)).collect()
     }
 
     /// Whether the JIT, and not the object, provides a global's memory.

@@ -42,10 +42,8 @@ pub fn translate(plan: &Plan, index: usize, sites: &Sites, module: &Module) {
         for &global in &plan.globals {
             unit.global(global);
         }
-        for symbol in plan.mir.functions.iter().flat_map(|function| &function.body).flat_map(Body::symbols) {
-            if let mir::Symbol::Thread | mir::Symbol::KeptResult = symbol {
-                unit.symbol(symbol);
-            }
+        for symbol in plan.thread_variables() {
+            unit.symbol(&symbol);
         }
     }
     while let Some(function) = unit.waiting.pop_front() {
@@ -129,7 +127,7 @@ impl<'m> Unit<'m> {
     fn is_seen_from_outside(&self, instance: Instance) -> bool {
         let product = self.plan.options.product;
         match instance {
-            Instance::Source(_) if self.plan.is_runtime(instance) => false,
+            Instance::Source(_) if self.plan.owner(instance).is_none() => false,
             Instance::Source(_) if matches!(product, Product::ReplEntry(_)) => true,
             Instance::Source(id) => Some(id) == self.plan.program.entry && !product.is_hosted(),
             Instance::Constructor | Instance::Destructor => product.is_for_jit(),

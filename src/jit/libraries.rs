@@ -6,7 +6,6 @@ use std::ptr::NonNull;
 
 use super::Jit;
 use crate::llvm::ffi::c_string;
-use crate::plan::Plan;
 
 /// Libraries that are loaded for the rest of the process, in the order in which they are searched.
 #[derive(Default)]
@@ -23,8 +22,9 @@ impl Libraries {
     }
 
     /// Makes a program's C names mean the libraries', where this process has the same names itself.
-    pub fn bind(&self, jit: &Jit, plan: &Plan) {
-        for (name, _) in plan.externals() {
+    pub fn bind(&self, jit: &Jit, names: impl IntoIterator<Item = impl AsRef<str>>) {
+        for name in names {
+            let name = name.as_ref();
             let Ok(symbol) = c_string(name) else { continue };
             // SAFETY: The name is live, and the handle is the default one or that of a loaded library.
             let find = |handle| unsafe { libc::dlsym(handle, symbol.as_ptr()) };

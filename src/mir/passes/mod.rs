@@ -5,6 +5,7 @@
 mod copy;
 mod effects;
 mod inline;
+mod lengths;
 mod promote;
 mod pure_calls;
 mod ranges;
@@ -16,6 +17,8 @@ mod versioning;
 mod zeroing;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use summaries::Summary;
 
 use super::{Body, External, Function, Instance, Op, Program, Scalar, Signature, verify};
 use crate::options::{Level, Options, Product};
@@ -33,6 +36,7 @@ struct Knowledge<'a> {
     effects: effects::Effects<'a>,
     /// Whether no other thread can run the program's code or see its memory.
     has_one_thread: bool,
+    with_long_loops: FxHashSet<Instance>,
 }
 
 /// `roots` are the functions that something outside may call.
@@ -47,17 +51,34 @@ pub fn optimize(program: &mut Program, source: &typed::Program, options: Options
         }
     });
     inline::run(program, source);
+    if options.level < Level::O2 {
+        return for_each_function(program, |function| _ = function.remove_checks());
+    }
+    let effects = effects::Effects::of(program, source);
+    let first_round = map_functions(program, |function| {
+        // The lengths in a list of lists are seen to be the same once the rows are.
+        for _ in 0..2 {
+            if !function.run("lengths", |body, _| lengths::run(body, &effects)) {
+                break;
+            }
+            function.run("simplify", |body, _| simplify::run(body));
+        }
+        Summary::after_removing_checks(function)
+    });
+    let with_long_loops = program.functions.iter().zip(&first_round);
+    let with_long_loops = with_long_loops.filter(|(_, it)| it.as_ref().is_some_and(|it| it.has_long_loop));
+    let with_long_loops = with_long_loops.map(|(it, _)| it.instance).filter(|&it| !is_prelude(it, source)).collect();
+    let knowledge = Knowledge {
+        source,
+        effects,
+        has_one_thread: has_one_thread(program, source, options.product),
+        with_long_loops,
+    };
     // A host can call any function and write any global.
-    if options.level < Level::O2 || options.product.is_hosted() {
-        for_each_function(program, |function| _ = function.remove_checks());
-    } else {
-        summaries::remove_checks(program, source, options.product, roots);
+    if !options.product.is_hosted() && !knowledge.with_long_loops.is_empty() {
+        summaries::run(program, first_round, &knowledge, options.product, roots);
     }
-    if options.level >= Level::O2 {
-        let has_one_thread = has_one_thread(program, source, options.product);
-        let knowledge = Knowledge { source, effects: effects::Effects::of(program, source), has_one_thread };
-        for_each_function(program, |function| function.optimize_loops(&knowledge));
-    }
+    for_each_function(program, |function| function.optimize_loops(&knowledge));
 }
 
 fn is_prelude(function: Instance, source: &typed::Program) -> bool {
@@ -101,10 +122,10 @@ impl Subject<'_> {
         self.run("simplify", |body, _| simplify::run(body));
     }
 
-    fn remove_checks(&mut self) -> ranges::Given {
-        let given = self.run("ranges", ranges::run);
+    fn remove_checks(&mut self) -> ranges::Findings {
+        let findings = self.run("ranges", ranges::run);
         self.run("simplify", |body, _| simplify::run(body));
-        given
+        findings
     }
 
     fn optimize_loops(&mut self, knowledge: &Knowledge) {
@@ -115,7 +136,10 @@ impl Subject<'_> {
         if self.run("pure calls", |body, _| pure_calls::run(body, &knowledge.effects)) {
             self.tidy();
         }
-        let announced = self.run("versioning", |body, signature| versioning::run(body, signature, knowledge));
+        let mut announced = None;
+        if knowledge.with_long_loops.contains(&self.instance) {
+            announced = self.run("versioning", |body, signature| versioning::run(body, signature, knowledge));
+        }
         let is_versioned = announced.is_some();
         let runs_once =
             self.instance.source().is_some_and(|id| Some(id) == source.entry || &*source[id].name == "main");

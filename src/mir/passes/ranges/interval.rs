@@ -33,6 +33,11 @@ impl Range {
         low <= self.low && self.high <= high
     }
 
+    /// A loop whose counter has no more room than this saves little more than a guard would cost.
+    pub fn is_short(self) -> bool {
+        self.high - self.low <= 10
+    }
+
     pub fn fits(self, number: Number) -> bool {
         let all = Self::of_type(number);
         self.is_within(all.low, all.high)

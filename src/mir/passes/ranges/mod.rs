@@ -33,12 +33,19 @@ pub struct Analysis {
     /// The branches that always go the same way.
     decided: Vec<(BlockId, bool)>,
     given: Given,
+    has_long_loop: bool,
 }
 
 /// What each integer can be where it is stored, passed or returned.
 pub type Given = FxHashMap<Value, Range>;
 
-pub fn run(body: &mut Body, signature: &Signature) -> Given {
+pub struct Findings {
+    pub given: Given,
+    /// Without one, the checks that are left cost too little to be worth more work.
+    pub has_long_loop: bool,
+}
+
+pub fn run(body: &mut Body, signature: &Signature) -> Findings {
     let analysis = analyze(body, signature);
     analysis.remove_checks(body);
     for (value, range) in analysis.ranges.iter() {
@@ -52,7 +59,7 @@ pub fn run(body: &mut Body, signature: &Signature) -> Given {
             *test = outcome;
         }
     }
-    analysis.given
+    Findings { given: analysis.given, has_long_loop: analysis.has_long_loop }
 }
 
 pub fn analyze(body: &Body, signature: &Signature) -> Analysis {
@@ -132,6 +139,7 @@ fn walk(
             give(body, &facts, result, &mut analysis.given);
         }
         let test = if let Exit::Branch(test, _) = body[block].exit { Some(test) } else { None };
+        analysis.has_long_loop |= cfg.is_header(block) && !is_short_loop(body, &facts, block);
         analysis.decided.extend(test.and_then(|test| facts.decide(test)).map(|outcome| (block, outcome)));
         for (index, edge) in body[block].exit.edges().iter().enumerate() {
             let phis = if cfg.is_back_edge(block, edge.to) { &mut brought_back } else { &mut incoming };
@@ -144,6 +152,13 @@ fn walk(
     }
     analysis.ranges = facts.ranges;
     (analysis, brought_back)
+}
+
+/// Whether a header tests a counter that has room for only a few passes.
+fn is_short_loop(body: &Body, facts: &Facts, header: BlockId) -> bool {
+    let Exit::Branch(test, _) = body[header].exit else { return false };
+    let Op::Compare(_, counter, _) = body[test].op else { return false };
+    body[header].phis.contains(&counter) && body.integer_type(counter).is_some() && facts.range(counter).is_short()
 }
 
 fn give(body: &Body, facts: &Facts, value: Value, given: &mut Given) {

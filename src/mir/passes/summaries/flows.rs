@@ -30,7 +30,6 @@ pub struct Flows {
     pub inputs: Vec<(Value, Cell)>,
     pub joined: Vec<(Object, Object)>,
     pub callees: Vec<Instance>,
-    pub has_loop: bool,
 }
 
 impl Flows {
@@ -45,7 +44,6 @@ impl Flows {
             }
         }
         let Some(body) = body else { return flows };
-        flows.has_loop = body.loop_depth() > 0;
         for &block in &body.order {
             body[block].code.iter().for_each(|&value| flows.add(function, body, value));
             body[block].exit.for_each_operand(|operand| flows.join(function, body, operand, Object::Unknown));

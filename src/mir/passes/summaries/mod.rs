@@ -17,16 +17,38 @@ use objects::{Object, Objects};
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::ranges::{Given, Range};
-use super::{WORTH_THREADS, is_prelude, map_functions};
+use super::ranges::{Findings, Given, Range};
+use super::{Knowledge, Subject, WORTH_THREADS, is_prelude, map_functions};
 use crate::mir::{Body, Function, Instance, Program, Symbol};
 use crate::options::Product;
 use crate::typed::{self, Constant, Contents, Linkage};
 
-const ROUNDS: usize = 3;
+/// How many rounds follow the first.
+const MORE_ROUNDS: usize = 2;
 
-pub fn remove_checks(program: &mut Program, source: &typed::Program, product: Product, roots: &[Instance]) {
-    let open = open_functions(program, source, roots);
+/// What a round has found in one function.
+pub struct Summary {
+    /// What it stores, passes and returns.
+    given: Vec<(Cell, Range)>,
+    pub has_long_loop: bool,
+}
+
+impl Summary {
+    pub fn after_removing_checks(function: &mut Subject) -> Self {
+        let outputs = flows::outputs(function.instance, function.body);
+        let Findings { given, has_long_loop } = function.remove_checks();
+        Self { given: with_ranges(&outputs, &given), has_long_loop }
+    }
+}
+
+pub fn run(
+    program: &mut Program,
+    mut summaries: Vec<Option<Summary>>,
+    knowledge: &Knowledge,
+    product: Product,
+    roots: &[Instance],
+) {
+    let open = open_functions(program, knowledge.source, roots);
     let flows_of = |function| Flows::of(function, &open);
     let flows: Vec<_> = if program.functions.len() < WORTH_THREADS {
         program.functions.iter().map(flows_of).collect()
@@ -34,46 +56,71 @@ pub fn remove_checks(program: &mut Program, source: &typed::Program, product: Pr
         program.functions.par_iter().map(flows_of).collect()
     };
     let (flows, mut objects) = (only_reached(program, flows, &open), Objects::default());
-    let initial = initial_values(source, product, &mut objects);
+    let mut fixed = initial_values(knowledge.source, product, &mut objects);
     for &(first, second) in flows.iter().flatten().flat_map(|flows| &flows.joined) {
         objects.join(first, second);
     }
-
-    let (mut given, mut changed) = (vec![Vec::new(); flows.len()], None::<FxHashSet<Instance>>);
-    for round in 1.. {
-        let is_due = |function| changed.as_ref().is_none_or(|changed| changed.contains(&function));
-        // Each round changes the code, so it looks anew for the values that are given.
-        let found = map_functions(program, |function| {
-            is_due(function.instance).then(|| {
-                let outputs = (round < ROUNDS).then(|| flows::outputs(function.instance, function.body));
-                with_ranges(outputs.unwrap_or_default(), &function.remove_checks())
-            })
-        });
-        if round == ROUNDS {
-            break;
-        }
-        for ((given, found), function) in given.iter_mut().zip(found).zip(&program.functions) {
-            match (found, &function.body) {
-                (Some(Some(found)), _) => *given = found,
-                (None, Some(body)) => *given = with_ranges(flows::outputs(function.instance, body), &Given::default()),
-                (Some(None), _) | (None, None) => {}
+    // A function that the passes leave alone may give anything.
+    for (function, _) in program.functions.iter().zip(&summaries).filter(|(_, summary)| summary.is_none()) {
+        let outputs = function.body.iter().flat_map(|body| flows::outputs(function.instance, body));
+        fixed.extend(outputs.map(|output| (output.cell, Range::of_type(output.number))));
+    }
+    for _ in 0..MORE_ROUNDS {
+        let reached = summaries.iter().zip(&flows).filter_map(|(summary, flows)| flows.as_ref().and(summary.as_ref()));
+        let cells = Cells::gather(&objects, fixed.iter().chain(reached.flat_map(|summary| &summary.given)));
+        let mut changed = FxHashSet::default();
+        for (Function { instance, body, .. }, flows) in program.functions.iter_mut().zip(&flows) {
+            if let (Some(body), Some(flows)) = (body, flows)
+                && knowledge.with_long_loops.contains(instance)
+                && cells.set_limits(body, flows)
+            {
+                changed.insert(*instance);
             }
         }
-        let mut cells = FxHashMap::<Cell, Range>::default();
-        let reached = given.iter().zip(&flows).filter(|(_, flows)| flows.is_some()).flat_map(|(given, _)| given);
-        for &(cell, range) in initial.iter().chain(reached) {
-            cells.entry(objects.resolve(cell)).and_modify(|all| *all = all.union(range)).or_insert(range);
+        let again =
+            map_functions(program, |it| changed.contains(&it.instance).then(|| Summary::after_removing_checks(it)));
+        for (summary, again) in summaries.iter_mut().zip(again) {
+            *summary = again.flatten().or(summary.take());
         }
-        let range_of = |cell| match objects.resolve(cell) {
+    }
+}
+
+/// All that is given to each cell.
+struct Cells<'a> {
+    objects: &'a Objects,
+    ranges: FxHashMap<Cell, Range>,
+}
+
+impl<'a> Cells<'a> {
+    fn gather(objects: &'a Objects, given: impl Iterator<Item = &'a (Cell, Range)>) -> Self {
+        let mut ranges = FxHashMap::<Cell, Range>::default();
+        for &(cell, range) in given {
+            ranges.entry(objects.resolve(cell)).and_modify(|all| *all = all.union(range)).or_insert(range);
+        }
+        Self { objects, ranges }
+    }
+
+    fn range(&self, cell: Cell) -> Option<Range> {
+        let (cell, zero) = (self.objects.resolve(cell), Range::exactly(0));
+        let given = self.ranges.get(&cell).copied();
+        match cell {
             Cell::Memory(Object::Unknown, _) => None,
             // Memory starts as zero.
-            cell @ Cell::Memory(..) => {
-                Some(cells.get(&cell).map_or(Range::exactly(0), |it| it.union(Range::exactly(0))))
+            Cell::Memory(..) => Some(given.map_or(zero, |given| given.union(zero))),
+            Cell::Parameter(..) | Cell::Result(_) => given,
+        }
+    }
+
+    /// Tells whether the function has learnt something.
+    fn set_limits(&self, body: &mut Body, flows: &Flows) -> bool {
+        let mut has_learnt = false;
+        for &(value, cell) in &flows.inputs {
+            let all = Range::of_type(body.number_of(value));
+            if let Some(Range { low, high }) = self.range(cell).filter(|&range| range != all) {
+                has_learnt |= body.limits.insert(value, low..=high) != Some(low..=high);
             }
-            cell @ (Cell::Parameter(..) | Cell::Result(_)) => cells.get(&cell).copied(),
-        };
-        let functions = program.functions.iter_mut().zip(&flows);
-        changed = Some(functions.filter_map(|(it, flows)| set_limits(it, flows.as_ref()?, range_of)).collect());
+        }
+        has_learnt
     }
 }
 
@@ -131,19 +178,7 @@ fn initial_values(source: &typed::Program, product: Product, objects: &mut Objec
     values
 }
 
-fn with_ranges(outputs: Vec<Output>, given: &Given) -> Vec<(Cell, Range)> {
+fn with_ranges(outputs: &[Output], given: &Given) -> Vec<(Cell, Range)> {
     let range = |output: &Output| given.get(&output.value).copied().unwrap_or(Range::of_type(output.number));
     outputs.iter().map(|output| (output.cell, range(output))).collect()
-}
-
-/// Gives the function if it has a loop and has learnt something. In any other, the checks cost too little.
-fn set_limits(function: &mut Function, flows: &Flows, range_of: impl Fn(Cell) -> Option<Range>) -> Option<Instance> {
-    let (body, mut has_learnt) = (function.body.as_mut().filter(|_| flows.has_loop)?, false);
-    for &(value, cell) in &flows.inputs {
-        let all = Range::of_type(body.number_of(value));
-        if let Some(Range { low, high }) = range_of(cell).filter(|&range| range != all) {
-            has_learnt |= body.limits.insert(value, low..=high) != Some(low..=high);
-        }
-    }
-    has_learnt.then_some(function.instance)
 }

@@ -9,9 +9,6 @@ use super::shape::{Condition, Shape};
 use crate::mir::{Heat, Op, Value};
 use crate::operator::{Arithmetic, Comparison};
 
-/// A loop with no more passes than this saves little more than its guard costs.
-const FEW_PASSES: i128 = 10;
-
 struct Counter {
     /// Its bounds anywhere in the loop, and where it has passed its test.
     anywhere: Bounds,
@@ -27,7 +24,7 @@ impl Shape<'_> {
         let moves = |phi| self.arguments(phi)[1..].iter().all(|&next| next != phi && self.is_shifted(next, phi));
         let phis = self.body[self.natural.header].phis.iter();
         let mut counters = phis.filter(|&&phi| self.body.integer_type(phi).is_some() && moves(phi));
-        counters.any(|&counter| self.range(counter).high - self.range(counter).low <= FEW_PASSES)
+        counters.any(|&counter| self.range(counter).is_short())
     }
 
     /// A test of a phi, or of the phi plus an invariant, that must hold for the loop to go round again.

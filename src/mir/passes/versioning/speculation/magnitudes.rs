@@ -21,6 +21,8 @@ use crate::typed::{Constant, Number, Type, UnaryOp};
 const DOUBLE: Scalar = Scalar::Number(Number::Double);
 /// A value that is known to be within this needs no watching, nor does a product with such a constant need care.
 const SMALL: i128 = 1 << 10;
+/// Nor does a factor within this, unless products are summed.
+const SMALL_FACTOR: i128 = 1 << 14;
 
 /// How a value is folded into a word, with `|`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -170,8 +172,12 @@ impl<'g, 'a> Magnitudes<'g, 'a> {
             return None;
         }
         let (range, number) = (self.shape.range(value), unsigned(self.shape.body.number_of(value)));
-        let watch = if self.factors.contains(&value) { Watch::Closely } else { Watch::Loosely };
-        if watch == Watch::Loosely && range.is_within(-bias(number), bias(number)) {
+        let (watch, harmless) = match self.factors.contains(&value) {
+            true if self.pattern.carried.is_empty() => (Watch::Closely, SMALL_FACTOR),
+            true => (Watch::Closely, SMALL),
+            false => (Watch::Loosely, bias(number)),
+        };
+        if range.is_within(-harmless, harmless) {
             return Some(self.constant(range.high.max(-range.low)));
         }
         let word = self.watch(value, watch, number);

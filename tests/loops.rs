@@ -2,7 +2,12 @@
 
 mod common;
 
-use common::{Folder, Run, toyc};
+use common::{Folder, Run, repository, toyc};
+use toyc::analysis::Analysis;
+use toyc::check;
+use toyc::compile::mir_listing;
+use toyc::load::{Disk, Input};
+use toyc::options::{Level, Options, Product};
 
 /// Loops over `a`, `b` and `list.items`, with the parameters `n` and `k`.
 const LOOPS: &[&str] = &[
@@ -129,5 +134,84 @@ fn a_loop_that_moves_its_own_limit_still_stops_at_the_end_of_the_array() {
         );
         let errors = toyc("run -O2 -").input(source).finish().stderr;
         assert!(errors.contains("index 40 is out of bounds for length 40"), "{limit}, {change}: {errors}");
+    }
+}
+
+/// A benchmark, a hot loop of its own, and other ways to write that loop.
+const SPELLINGS: &[(&str, &str, &[&str])] = &[
+    (
+        "weather_totals",
+        "for (int i = 0; i < n; i++) total += a[i] * b[i];",
+        &[
+            "for (int i = 0; n > i; i += 1) total = a[i] * b[i] + total;",
+            "for (long i = 0; i != n; ++i) { int product = b[i] * a[i]; total += product; }",
+            "int i = 0; while (i <= n - 1) { total += a[i] * b[i]; i++; }",
+            "int i = 0; while (true) { if (i >= n) break; total -= -a[i] * b[i]; i++; }",
+            "for (int i = n - 1; i >= 0; i--) total += at(a, i) * at(b, i);",
+        ],
+    ),
+    (
+        "mixing_desk",
+        "for (int i = 0; i != n; ++i) out[i] -= noise[i];",
+        &[
+            "for (int i = 0; i < n; i++) out[i] = out[i] - noise[i];",
+            "for (int i = 1; i <= n; i++) { int k = i - 1; out[k] += -noise[k]; }",
+            "int i = 0; if (n > 0) do { out[i] -= at(noise, i); } while (++i < n);",
+            "for (int from = 0, to = 0; to < n; from++, to++) out[to] -= noise[from];",
+        ],
+    ),
+    (
+        "matmul_int",
+        "for (int j = 0; j < n; j++) c[i][j] += factor * b[k][j];",
+        &[
+            "for (int j = 0; n > j; j++) c[i][j] = c[i][j] + b[k][j] * factor;",
+            "for (int j = 0; j < n; j++) c[i][j] += a[i][k] * at(b[k], j);",
+            "for (int j = n; j > 0; j--) c[i][j - 1] += factor * b[k][j - 1];",
+        ],
+    ),
+    (
+        "trader",
+        "for (int day = 0; day < days; day++) {\n        int price = prices[day];",
+        &[
+            "int day = 0; while (day != days) { int price = prices[day++];",
+            "for (long day = 1; day - 1 < days; day += 1) { int price = at(prices, day - 1);",
+        ],
+    ),
+];
+
+/// How many checks each innermost loop has in an executable, apart from slow paths and `main`.
+fn checks_in_hot_loops(source: String) -> Vec<usize> {
+    let folder = Folder::with(&[("a.toy", &source)]);
+    let analysis = Analysis::of(vec![Input::read(&folder.path("a.toy")).unwrap()], &Disk, check::Options::default());
+    assert!(!analysis.has_errors(), "{source}");
+    let mir = mir_listing(&analysis, Options::new(Product::Executable, Level::O2));
+    let mut counts = Vec::new();
+    for function in mir.split("\n}\n").filter(|function| !function.contains(" main(")) {
+        let lines: Vec<_> = function.lines().collect();
+        let loop_from = |header: usize| {
+            let (label, _) = lines[header].split_once('(').filter(|(label, _)| !label.contains(' '))?;
+            Some(header..lines.iter().rposition(|line| line.contains(&format!(" {label}(")))?)
+        };
+        let loops: Vec<_> = (0..lines.len()).filter_map(loop_from).filter(|lines| !lines.is_empty()).collect();
+        for this in loops.iter().filter(|this| !loops.iter().any(|it| it != *this && this.contains(&it.start))) {
+            if !lines[this.start].ends_with("slow path") && !lines[this.start].ends_with("what is left") {
+                counts.push(lines[this.clone()].iter().filter(|line| line.contains("check")).count());
+            }
+        }
+    }
+    counts
+}
+
+#[test]
+fn a_benchmark_has_no_check_in_its_hot_loops_however_they_are_spelt() {
+    for (name, original, others) in SPELLINGS {
+        let source = std::fs::read_to_string(repository(&format!("benches/programs/{name}.toy"))).unwrap();
+        assert!(source.contains(original), "{name} has changed");
+        let expected = checks_in_hot_loops(source.clone());
+        assert!(!expected.is_empty() && expected.iter().all(|&checks| checks == 0), "{name}: {expected:?}");
+        for other in *others {
+            let respelt = source.replace(original, other) + "int at(const int a[], long i) { return a[i]; }";
+            assert_eq!(checks_in_hot_loops(respelt), expected, "{name}: {other}");
+        }
     }
 }

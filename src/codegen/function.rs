@@ -132,7 +132,7 @@ impl<'m> Translator<'m, '_> {
                 Heat::Unknown => &[],
                 Heat::Hot => &[ALIGNED],
                 Heat::HotWithUnknownStride => &[ALIGNED, LoopHint::NoVectorize, LoopHint::NoUnroll],
-                Heat::Cold => &[LoopHint::NoVectorize, LoopHint::NoUnroll],
+                Heat::Remainder | Heat::Cold => &[LoopHint::NoVectorize, LoopHint::NoUnroll],
             });
         }
     }

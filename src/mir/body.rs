@@ -60,7 +60,9 @@ pub enum Heat {
     Hot,
     /// The same, where vectors would have to be gathered, which is slower than none.
     HotWithUnknownStride,
-    /// The slow path.
+    /// What is left of a loop after its chunks. It is seldom long, but control always comes here.
+    Remainder,
+    /// The slow path, or any other block that seldom runs.
     Cold,
 }
 

@@ -98,6 +98,7 @@ impl<'a> Printer<'a> {
             Heat::Unknown => "",
             Heat::Hot => "    fast path",
             Heat::HotWithUnknownStride => "    fast path, with an unknown stride",
+            Heat::Remainder => "    what is left",
             Heat::Cold => "    slow path",
         };
         format!("{}{phis}:{heat}", self.blocks[&block])

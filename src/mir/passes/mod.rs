@@ -5,7 +5,7 @@
 mod copy;
 mod effects;
 mod inline;
-mod lengths;
+mod loads;
 mod promote;
 mod pure_calls;
 mod ranges;
@@ -29,6 +29,7 @@ const WORTH_THREADS: usize = 32;
 
 /// The passes for loops leave a deeper nest alone.
 const DEEPEST_NEST: usize = 32;
+const MOST_LOAD_ROUNDS: usize = 3;
 
 /// What the passes for loops know of the whole program.
 struct Knowledge<'a> {
@@ -56,14 +57,10 @@ pub fn optimize(program: &mut Program, source: &typed::Program, options: Options
     }
     let effects = effects::Effects::of(program, source);
     let first_round = map_functions(program, |function| {
-        // The lengths in a list of lists are seen to be the same once the rows are.
-        for _ in 0..2 {
-            if !function.run("lengths", |body, _| lengths::run(body, &effects)) {
-                break;
-            }
-            function.run("simplify", |body, _| simplify::run(body));
-        }
-        Summary::after_removing_checks(function)
+        let summary = Summary::after_removing_checks(function);
+        let has_merged =
+            summary.has_long_loop && !is_prelude(function.instance, source) && function.merge_loads(&effects);
+        if has_merged { Summary::after_removing_checks(function) } else { summary }
     });
     let with_long_loops = program.functions.iter().zip(&first_round);
     let with_long_loops = with_long_loops.filter(|(_, it)| it.as_ref().is_some_and(|it| it.has_long_loop));
@@ -126,6 +123,16 @@ impl Subject<'_> {
         let findings = self.run("ranges", ranges::run);
         self.run("simplify", |body, _| simplify::run(body));
         findings
+    }
+
+    /// Tells whether there were any to merge. In a list of lists, each round gets one level further in.
+    fn merge_loads(&mut self, effects: &effects::Effects) -> bool {
+        let mut rounds = 0;
+        while rounds < MOST_LOAD_ROUNDS && self.run("loads", |body, _| loads::run(body, effects)) {
+            self.run("simplify", |body, _| simplify::run(body));
+            rounds += 1;
+        }
+        rounds > 0
     }
 
     fn optimize_loops(&mut self, knowledge: &Knowledge) {

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape::Shape;
+use crate::mir::passes::ranges::Range;
 use crate::mir::passes::zeroing;
 use crate::mir::{BlockId, Body, Edge, Element, End, Heat, Op, Overflow, Purity, Scalar, Value, Writer};
 use crate::operator::{Arithmetic, Comparison};
@@ -132,7 +133,7 @@ impl<'a> Guard<'a> {
             ) => {
                 let number = guard.shape.body.number_of(value);
                 match overflow {
-                    Overflow::Checked => guard.tolerance = if number == Number::Long { 1 << 32 } else { 1 << 10 },
+                    Overflow::Checked => guard.tolerance = tolerance(guard.shape, op, number),
                     Overflow::Wraps if number.is_signed_integer() && counting.contains(&value) => {}
                     Overflow::Wraps | Overflow::Impossible => return None,
                 }
@@ -224,6 +225,12 @@ impl<'a> Guard<'a> {
         self.hoisted.insert(value, hoisted);
         hoisted
     }
+}
+
+/// For the operands of checked arithmetic. A sum has room for larger terms if there are few of them.
+fn tolerance(shape: &Shape, op: Arithmetic, number: Number) -> i128 {
+    let usual = if number == Number::Long { 1 << 32 } else { 1 << 10 };
+    if op == Arithmetic::Multiply { usual } else { usual.max(Range::of_type(number).high / 4 / shape.most_passes()) }
 }
 
 /// The steps of counters, and what indices are made from. Other arithmetic that may wrap is probably meant to.

@@ -6,6 +6,7 @@
 use super::bounds::Bounds;
 use super::guard::Guard;
 use super::shape::{Condition, Shape};
+use crate::mir::passes::ranges::Range;
 use crate::mir::{Heat, Op, Value};
 use crate::operator::{Arithmetic, Comparison};
 
@@ -19,12 +20,21 @@ struct Counter {
 }
 
 impl Shape<'_> {
-    /// Whether a counter has room for only a few passes.
-    pub fn is_short(&self) -> bool {
+    /// The range of the counter that has the least room.
+    fn narrowest_counter(&self) -> Option<Range> {
         let moves = |phi| self.arguments(phi)[1..].iter().all(|&next| next != phi && self.is_shifted(next, phi));
         let phis = self.body[self.natural.header].phis.iter();
-        let mut counters = phis.filter(|&&phi| self.body.integer_type(phi).is_some() && moves(phi));
-        counters.any(|&counter| self.range(counter).is_short())
+        let counters = phis.filter(|&&phi| self.body.integer_type(phi).is_some() && moves(phi));
+        counters.map(|&counter| self.range(counter)).min_by_key(|range| range.high - range.low)
+    }
+
+    pub fn is_short(&self) -> bool {
+        self.narrowest_counter().is_some_and(Range::is_short)
+    }
+
+    /// An estimate, which decides only what is tried.
+    pub fn most_passes(&self) -> i128 {
+        self.narrowest_counter().map_or(i128::MAX, |range| (range.high - range.low).max(1))
     }
 
     /// A test of a phi, or of the phi plus an invariant, that must hold for the loop to go round again.

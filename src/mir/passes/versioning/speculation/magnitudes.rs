@@ -21,8 +21,6 @@ use crate::typed::{Constant, Number, Type, UnaryOp};
 const DOUBLE: Scalar = Scalar::Number(Number::Double);
 /// A value that is known to be within this needs no watching, nor does a product with such a constant need care.
 const SMALL: i128 = 1 << 10;
-/// Nor does a factor within this, unless products are summed.
-const SMALL_FACTOR: i128 = 1 << 14;
 
 /// How a value is folded into a word, with `|`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -173,8 +171,7 @@ impl<'g, 'a> Magnitudes<'g, 'a> {
         }
         let (range, number) = (self.shape.range(value), unsigned(self.shape.body.number_of(value)));
         let (watch, harmless) = match self.factors.contains(&value) {
-            true if self.pattern.carried.is_empty() => (Watch::Closely, SMALL_FACTOR),
-            true => (Watch::Closely, SMALL),
+            true => (Watch::Closely, self.harmless_factor()),
             false => (Watch::Loosely, bias(number)),
         };
         if range.is_within(-harmless, harmless) {
@@ -184,6 +181,12 @@ impl<'g, 'a> Magnitudes<'g, 'a> {
         let (word, least) =
             (self.absolute(word), self.constant(if watch == Watch::Closely { 1 } else { bias(number) }));
         Some(self.compute(Arithmetic::Add, word, least))
+    }
+
+    /// Products of factors within this fit an `int`, and so does their sum if the loop has one.
+    fn harmless_factor(&self) -> i128 {
+        let terms = if self.pattern.carried.is_empty() { 1 } else { self.shape.most_passes() };
+        SMALL.max(((1 << 28) / terms).isqrt())
     }
 
     /// Gives the word as it is after the chunk.

@@ -48,7 +48,8 @@ pub fn write(body: &mut Body, shape: &Shape, knowledge: &Knowledge) -> Option<()
     let slow_path = Edge { to: natural.header, arguments: before.clone() };
 
     let mut guard = Guard::new(body, &wary, chunk, slow_path.clone());
-    let passes = count_passes(&mut guard, &pattern)?;
+    let most_passes = checkpoint::most_passes(&pattern).min(MOST_PASSES);
+    let passes = count_passes(&mut guard, most_passes)?;
     let proved = prove_safe(&mut guard, &pattern)?;
     let checkpoint = Checkpoint::plan(&mut guard, &pattern)?;
     let start = guard.mir.new_block("save");
@@ -67,7 +68,8 @@ pub fn write(body: &mut Body, shape: &Shape, knowledge: &Knowledge) -> Option<()
     guard.mir.start(verify);
     guard.slow_path = undo.into();
     let observations = Magnitudes::require_no_fault(&mut guard, shape, &pattern, &proved, passes)?;
-    guard.finish(Edge { to: chunk, arguments: after });
+    let may_need_more = shape.most_passes() > most_passes.into();
+    guard.finish(Edge { to: if may_need_more { chunk } else { natural.header }, arguments: after });
     guard.mir.start(undo);
     checkpoint.restore(&mut guard.mir);
     guard.mir.end(Exit::Jump(slow_path));
@@ -81,15 +83,14 @@ pub fn write(body: &mut Body, shape: &Shape, knowledge: &Knowledge) -> Option<()
     }
     observations.write(&mut guard.mir, shape, &copies, start);
     body.order.splice(place_of_copy..place_of_copy, blocks);
-    (body[fast].heat, body[undo].heat, body[natural.header].heat) = (Heat::Hot, Heat::Cold, Heat::Cold);
+    (body[fast].heat, body[undo].heat, body[natural.header].heat) = (Heat::Hot, Heat::Cold, Heat::Remainder);
     Some(())
 }
 
 /// How many passes the chunk has. The loop's own test holds in each of them.
-fn count_passes(guard: &mut Guard, pattern: &Pattern) -> Option<Value> {
+fn count_passes(guard: &mut Guard, most: i64) -> Option<Value> {
     let left = guard.most_jumps_back()?;
-    let [fewest, most, mask] = [FEWEST_PASSES, checkpoint::most_passes(pattern).min(MOST_PASSES), -FEWEST_PASSES]
-        .map(|constant| guard.mir.long(constant));
+    let [fewest, most, mask] = [FEWEST_PASSES, most, -FEWEST_PASSES].map(|constant| guard.mir.long(constant));
     guard.branch_on(Op::Compare(Comparison::GreaterOrEqual, left, fewest));
     let passes = guard.min(left, most);
     guard.passes = Some(guard.wrapping(Arithmetic::BitAnd, passes, mask));

@@ -1,4 +1,4 @@
-//! Loads a list's length and address only once, for as long as nothing may write them.
+//! Makes a load only once, for as long as nothing may write there.
 //!
 //! ```text
 //! loop(%i):   %0 = load %v as length              loop(%i):   %0 = load %v as length
@@ -7,16 +7,16 @@
 //!             check 0 <= %i < %1
 //! ```
 //!
-//! `ranges` then sees that the two are the same, as it does for an array.
+//! `ranges` then sees that the two are the same, and checks on the two become one.
 
 use la_arena::ArenaMap;
 
 use super::DEEPEST_NEST;
 use super::effects::{Effects, Region};
 use super::scoped::ScopedMap;
-use crate::mir::{Access, BlockId, Body, Cfg, Op, Value};
+use crate::mir::{Access, BlockId, Body, Cfg, Op, Scalar, Value};
 
-/// With more writes than this between two loads, one of them is taken to reach the list.
+/// With more writes than this between two loads, one of them is taken to reach what they read.
 const MOST_WRITES: usize = 100;
 
 /// Every write, in the body's order.
@@ -40,8 +40,8 @@ pub fn run(body: &mut Body, effects: &Effects) -> bool {
     for &block in &cfg.preorder {
         latest.enter(&cfg, block);
         for &value in &body[block].code {
-            let Some(key @ (address, access)) = as_load(body, value) else { continue };
-            let read = effects.region(body, address, access, body.type_of(value));
+            let Some(key @ (address, access, ty)) = as_load(body, value) else { continue };
+            let read = effects.region(body, address, access, ty);
             let is_intact = |earlier: &_| {
                 let between = writes.between(&cfg, *earlier, (value, block));
                 between.len() <= MOST_WRITES && !between.iter().any(|written| written.may_overlap(read))
@@ -58,9 +58,9 @@ pub fn run(body: &mut Body, effects: &Effects) -> bool {
     !repeated.is_empty()
 }
 
-fn as_load(body: &Body, value: Value) -> Option<(Value, Access)> {
-    let Op::Load(address, access @ (Access::Start | Access::Length)) = body[value].op else { return None };
-    Some((address, access))
+fn as_load(body: &Body, value: Value) -> Option<(Value, Access, Scalar)> {
+    let Op::Load(address, access) = body[value].op else { return None };
+    (!matches!(access, Access::Untyped | Access::Volatile)).then_some((address, access, body.type_of(value)))
 }
 
 impl Writes {

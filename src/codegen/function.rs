@@ -10,10 +10,14 @@ use super::prototype::Prototype;
 use super::unit::Unit;
 use crate::llvm::{Block, Builder, DebugInfo, LoopHint, Phi, Scope, Value};
 use crate::mir::{self, BlockId, Body, Exit, Heat, Instance, Op, Scalar};
+use crate::source::Span;
 use crate::typed::Type;
 
 /// A short loop that straddles two cache lines can take twice as long.
 const ALIGNED: LoopHint = LoopHint::Align(32);
+
+/// At `-O0`, LLVM's register allocator takes quadratic time in the length of a block.
+const LONGEST_BLOCK: usize = 1_000;
 
 pub struct Translator<'m, 'u> {
     pub unit: &'u mut Unit<'m>,
@@ -23,6 +27,8 @@ pub struct Translator<'m, 'u> {
     pub prototype: &'u Prototype<'m>,
     /// The indices of the current instruction's sites.
     pub sites: Option<Range<u32>>,
+    /// The parameter that stands for them, in code that has no place in the source.
+    pub passed_site: Option<mir::Value>,
     pub site_scope: Option<(DebugInfo<'m>, Scope<'m>)>,
     /// The blocks that report faults. They go last, out of the reader's and the processor's way.
     pub cold: Vec<Block<'m>>,
@@ -46,6 +52,7 @@ pub fn define(unit: &mut Unit, instance: Instance) {
     let mut translator = Translator {
         builder: Builder::new(blocks[body.order[0]]),
         sites: None,
+        passed_site: None,
         site_scope: unit.site_scope(callee.function),
         unit,
         function,
@@ -84,9 +91,16 @@ impl<'m> Translator<'m, '_> {
             self.phis.insert(value, phi);
             self.define(value, phi.value());
         }
-        for &value in &block.code {
+        for (position, &value) in block.code.iter().enumerate() {
+            if position > 0 && position % LONGEST_BLOCK == 0 {
+                let rest = self.builder.function().append_block("rest");
+                self.builder.br(rest);
+                self.builder.position_at_end(rest);
+            }
             self.at(body[value].site);
             self.sites = self.unit.sites.of(self.function.instance, value);
+            let is_unplaced = self.function.signature.takes_site && body[value].site.span == Span::default();
+            self.passed_site = body.parameters.last().copied().filter(|_| is_unplaced);
             let is_returned = block.code.last() == Some(&value) && block.exit == Exit::Return(Some(value));
             let result = match &body[value].op {
                 Op::Call(call) if is_returned => Some(self.call(call, CallPosition::Tail)),

@@ -13,7 +13,7 @@ pub type OpaqueId = Idx<Opaque>;
 pub type ListId = Idx<List>;
 pub type FunctionTypeId = Idx<FunctionType>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Type {
     /// The type of something whose error is already reported. It suits every use.
     Error,
@@ -33,7 +33,7 @@ pub enum Type {
 }
 
 /// What a handle points to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Pointee {
     Void,
     File,

@@ -8,6 +8,7 @@ use toyc::check;
 use toyc::compile::mir_listing;
 use toyc::load::{Disk, Input};
 use toyc::options::{Level, Options, Product};
+use toyc::source::Syntax;
 
 /// Loops over `a`, `b` and `list.items`, with the parameters `n` and `k`.
 const LOOPS: &[&str] = &[
@@ -181,8 +182,8 @@ const SPELLINGS: &[(&str, &str, &[&str])] = &[
 
 /// How many checks each innermost loop has in an executable, apart from slow paths and `main`.
 fn checks_in_hot_loops(source: String) -> Vec<usize> {
-    let folder = Folder::with(&[("a.toy", &source)]);
-    let analysis = Analysis::of(vec![Input::read(&folder.path("a.toy")).unwrap()], &Disk, check::Options::default());
+    let input = Input { path: "a.toy".into(), syntax: Syntax::Toy, bytes: source.clone().into() };
+    let analysis = Analysis::of(vec![input], &Disk, check::Options::default());
     assert!(!analysis.has_errors(), "{source}");
     let mir = mir_listing(&analysis, Options::new(Product::Executable, Level::O2));
     let mut counts = Vec::new();
@@ -213,5 +214,43 @@ fn a_benchmark_has_no_check_in_its_hot_loops_however_they_are_spelt() {
             let respelt = source.replace(original, other) + "int at(const int a[], long i) { return a[i]; }";
             assert_eq!(checks_in_hot_loops(respelt), expected, "{name}: {other}");
         }
+    }
+}
+
+fn over_lists(written: &str) -> String {
+    format!(
+        "int work(list<int>& a, list<int>& b, list<list<int>>& rows, int k) {{ int sum = 0; {written}; sum }}
+        int main() {{
+            list<int> a = filled(40, 1), b = filled(40, 2)
+            list<list<int>> rows = filled(3, a)
+            printf(work(a, b, rows, read_int()))
+        }}"
+    )
+}
+
+#[test]
+fn a_loop_over_lists_has_no_check_either() {
+    for written in [
+        "for (int i = 0; i < len(a); i++) sum += a[i] * b[i]",
+        "for (long i = 0; i < len(a); i++) a[i] += k * b[i]",
+        "for (int item : a) sum += item",
+        "for (int& item : a) item -= k",
+        "for (int i = 0; i < len(rows[k]); i++) rows[0][i] = rows[0][i] + rows[k][i]",
+    ] {
+        let counts = checks_in_hot_loops(over_lists(written));
+        assert!(!counts.is_empty() && counts.iter().all(|&checks| checks == 0), "{written}: {counts:?}");
+    }
+}
+
+#[test]
+fn a_list_that_shrinks_is_measured_again() {
+    for written in [
+        "for (int i = 0; i < len(a); i++) { if (i == 20) resize(a, 5); sum += a[i] }",
+        "for (int i = 0; i < len(rows[k]); i++) { if (i == 20) resize(rows[1], 5); sum += rows[k][i] }",
+        "if (len(a) > 20) for (int i = 0; i < 99; i++) { sum += a[20]; if (i == 50) resize(a, 5) }",
+    ] {
+        let folder = Folder::with(&[("a.toy", &over_lists(written))]);
+        let errors = folder.toyc("run -O2 a.toy").input("1").exits_with(101).stderr;
+        assert!(errors.contains("index 20 is out of bounds for length 5"), "{written}: {errors}");
     }
 }

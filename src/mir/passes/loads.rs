@@ -60,7 +60,11 @@ pub fn run(body: &mut Body, effects: &Effects) -> bool {
 
 fn as_load(body: &Body, value: Value) -> Option<(Value, Access, Scalar)> {
     let Op::Load(address, access) = body[value].op else { return None };
-    (!matches!(access, Access::Untyped | Access::Volatile)).then_some((address, access, body.type_of(value)))
+    (!matches!(access, Access::Untyped | Access::Volatile | Access::Unaligned)).then_some((
+        address,
+        access,
+        body.type_of(value),
+    ))
 }
 
 impl Writes {

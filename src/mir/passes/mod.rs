@@ -3,6 +3,7 @@
 //! None changes which fault comes first, where it is, or the output and the memory before it.
 
 mod copy;
+mod early_loads;
 mod effects;
 mod inline;
 mod loads;
@@ -56,15 +57,13 @@ pub fn optimize(program: &mut Program, source: &typed::Program, options: Options
         return for_each_function(program, |function| _ = function.remove_checks());
     }
     let effects = effects::Effects::of(program, source);
-    let first_round = map_functions(program, |function| {
-        let summary = Summary::after_removing_checks(function);
-        let has_merged =
-            summary.has_long_loop && !is_prelude(function.instance, source) && function.merge_loads(&effects);
-        if has_merged { Summary::after_removing_checks(function) } else { summary }
-    });
-    let with_long_loops = program.functions.iter().zip(&first_round);
-    let with_long_loops = with_long_loops.filter(|(_, it)| it.as_ref().is_some_and(|it| it.has_long_loop));
-    let with_long_loops = with_long_loops.map(|(it, _)| it.instance).filter(|&it| !is_prelude(it, source)).collect();
+    let first_round = map_functions(program, |function| function.summarize(&effects, source));
+    let mut with_long_loops = FxHashSet::default();
+    for (function, summary) in program.functions.iter().zip(&first_round) {
+        if summary.as_ref().is_some_and(|it| it.has_long_loop) && !is_prelude(function.instance, source) {
+            with_long_loops.insert(function.instance);
+        }
+    }
     let knowledge = Knowledge {
         source,
         effects,
@@ -125,14 +124,18 @@ impl Subject<'_> {
         findings
     }
 
-    /// Tells whether there were any to merge. In a list of lists, each round gets one level further in.
-    fn merge_loads(&mut self, effects: &effects::Effects) -> bool {
+    fn summarize(&mut self, effects: &effects::Effects, source: &typed::Program) -> Summary {
+        let summary = Summary::after_removing_checks(self);
+        if !summary.has_long_loop || is_prelude(self.instance, source) {
+            return summary;
+        }
+        // In a list of lists, each round gets one level further in.
         let mut rounds = 0;
         while rounds < MOST_LOAD_ROUNDS && self.run("loads", |body, _| loads::run(body, effects)) {
             self.run("simplify", |body, _| simplify::run(body));
             rounds += 1;
         }
-        rounds > 0
+        if rounds == 0 { summary } else { Summary::after_removing_checks(self) }
     }
 
     fn optimize_loops(&mut self, knowledge: &Knowledge) {
@@ -143,8 +146,8 @@ impl Subject<'_> {
         if self.run("pure calls", |body, _| pure_calls::run(body, &knowledge.effects)) {
             self.tidy();
         }
-        let mut announced = None;
-        if knowledge.with_long_loops.contains(&self.instance) {
+        let (mut announced, has_long_loop) = (None, knowledge.with_long_loops.contains(&self.instance));
+        if has_long_loop {
             announced = self.run("versioning", |body, signature| versioning::run(body, signature, knowledge));
         }
         let is_versioned = announced.is_some();
@@ -155,6 +158,9 @@ impl Subject<'_> {
         if is_versioned || is_lazy {
             self.tidy();
             self.remove_checks();
+        }
+        if has_long_loop {
+            self.run("early loads", |body, _| early_loads::run(body));
         }
     }
 }

@@ -11,7 +11,7 @@ use super::objects::Object;
 use crate::mir::{Access, Body, Exit, External, Function, Instance, Op, Scalar, Value};
 use crate::typed::Number;
 
-/// Where an integer waits between one instruction and another. Memory is only ever seen as one type.
+/// Where an integer waits between one instruction and another. The program sees memory as only one type.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Cell {
     Memory(Object, Number),
@@ -54,7 +54,12 @@ impl Flows {
     fn add(&mut self, function: Instance, body: &Body, value: Value) {
         let object = |address| Object::at(function, body, address);
         match body[value].op {
-            Op::Load(_, Access::Volatile | Access::Length) => {}
+            // The run-time support may read an address as a number, and write bytes a word at a time.
+            Op::Load(_, Access::Untyped | Access::Volatile | Access::Unaligned | Access::Length) => {}
+            Op::Store { address, value, access: Access::Unaligned } => {
+                self.joined.push((object(address), Object::Unknown));
+                self.join(function, body, value, Object::Unknown);
+            }
             Op::Load(address, _) => self.take(body, value, |number| Cell::Memory(object(address), number)),
             Op::Store { value, .. } => self.join(function, body, value, Object::Unknown),
             Op::Copy { to, from, .. } => self.joined.push((object(to), object(from))),

@@ -128,7 +128,10 @@ impl<'a> Cells<'a> {
 fn open_functions(program: &Program, source: &typed::Program, roots: &[Instance]) -> FxHashSet<Instance> {
     let mut open = FxHashSet::from_iter(roots.iter().copied());
     for Function { instance, body, .. } in &program.functions {
-        if body.is_none() || !matches!(instance, Instance::Source(_)) || is_prelude(*instance, source) {
+        if body.is_none()
+            || !matches!(instance, Instance::Source(_) | Instance::Specialized(..))
+            || is_prelude(*instance, source)
+        {
             open.insert(*instance);
         }
         for symbol in body.iter().flat_map(Body::symbols) {

@@ -99,6 +99,28 @@ fn a_guard_reads_no_element_that_the_loop_would_not() {
 }
 
 #[test]
+fn a_loop_with_checks_on_data_stops_at_its_first_fault() {
+    for (body, message) in [
+        ("a[i] += 1; sum += a[i] / 2", "overflow"),
+        ("sum += a[i] / 2; a[i] += 1", "overflow"),
+        ("a[i] = (int)(a[i] * 1.5)", "does not fit"),
+        ("double huge = 1e20; if (i == 3000) huge = 1e20; sum += a[i] / 2 + (int)huge", "does not fit"),
+    ] {
+        let source = format!(
+            "int work(int a[]) {{ int sum; for (int i = 0; i < 5000; i++) {{{body}}}; sum }}
+            int a[5000]
+            a[1500] = INT_MAX / 4
+            a[3333] = INT_MAX
+            printf(work(a))"
+        );
+        let [plain, fast] =
+            ["run -O0 --format short -", "run -O2 --format short -"].map(|it| toyc(it).input(&source).finish());
+        assert!(plain.stderr.contains(message), "{body}: {plain:?}");
+        assert_eq!(plain, fast, "{body}");
+    }
+}
+
+#[test]
 fn a_loop_that_moves_its_own_limit_still_stops_at_the_end_of_the_array() {
     for (limit, change) in [
         ("own", "own = 99"),
@@ -180,14 +202,14 @@ const SPELLINGS: &[(&str, &str, &[&str])] = &[
     ),
 ];
 
-/// How many checks each innermost loop has in an executable, apart from slow paths and `main`.
-fn checks_in_hot_loops(source: String) -> Vec<usize> {
+/// How many checks each innermost loop has in some functions of an executable, apart from slow paths.
+fn checks_in_hot_loops(source: String, is_wanted: fn(&str) -> bool) -> Vec<usize> {
     let input = Input { path: "a.toy".into(), syntax: Syntax::Toy, bytes: source.clone().into() };
     let analysis = Analysis::of(vec![input], &Disk, check::Options::default());
     assert!(!analysis.has_errors(), "{source}");
     let mir = mir_listing(&analysis, Options::new(Product::Executable, Level::O2));
     let mut counts = Vec::new();
-    for function in mir.split("\n}\n").filter(|function| !function.contains(" main(")) {
+    for function in mir.split("\n}\n").filter(|function| is_wanted(function)) {
         let lines: Vec<_> = function.lines().collect();
         let loop_from = |header: usize| {
             let (label, _) = lines[header].split_once('(').filter(|(label, _)| !label.contains(' '))?;
@@ -205,14 +227,15 @@ fn checks_in_hot_loops(source: String) -> Vec<usize> {
 
 #[test]
 fn a_benchmark_has_no_check_in_its_hot_loops_however_they_are_spelt() {
+    let is_wanted = |function: &str| !function.contains(" main(");
     for (name, original, others) in SPELLINGS {
         let source = std::fs::read_to_string(repository(&format!("benches/programs/{name}.toy"))).unwrap();
         assert!(source.contains(original), "{name} has changed");
-        let expected = checks_in_hot_loops(source.clone());
+        let expected = checks_in_hot_loops(source.clone(), is_wanted);
         assert!(!expected.is_empty() && expected.iter().all(|&checks| checks == 0), "{name}: {expected:?}");
         for other in *others {
             let respelt = source.replace(original, other) + "int at(const int a[], long i) { return a[i]; }";
-            assert_eq!(checks_in_hot_loops(respelt), expected, "{name}: {other}");
+            assert_eq!(checks_in_hot_loops(respelt, is_wanted), expected, "{name}: {other}");
         }
     }
 }
@@ -237,7 +260,7 @@ fn a_loop_over_lists_has_no_check_either() {
         "for (int& item : a) item -= k",
         "for (int i = 0; i < len(rows[k]); i++) rows[0][i] = rows[0][i] + rows[k][i]",
     ] {
-        let counts = checks_in_hot_loops(over_lists(written));
+        let counts = checks_in_hot_loops(over_lists(written), |function| function.contains(" work(address"));
         assert!(!counts.is_empty() && counts.iter().all(|&checks| checks == 0), "{written}: {counts:?}");
     }
 }

@@ -92,7 +92,9 @@ impl Pattern {
             Op::Convert(_) if truncates(body, value) => {
                 matches!(&body[previous?].op, Op::Check(check) if check.failure == Runtime::FailConversion)
             }
-            Op::Unary(..) | Op::Compare(..) | Op::InBounds(..) | Op::Convert(_) | Op::Math(..) | Op::Check(_) => true,
+            Op::Unary(..) | Op::Compare(..) | Op::InBounds(..) | Op::Convert(_) | Op::Math(..) => true,
+            // A conversion of a constant is still checked only if it fails.
+            Op::Check(ref check) => check.failure != Runtime::FailConversion || shape.homes.contains_key(&check.holds),
             Op::Select(..) => body.type_of(value) != Scalar::Address,
             Op::Offset(..) | Op::Element(_) => self.strides.contains_key(&value),
             Op::Load(address, access) => {
@@ -163,7 +165,7 @@ impl Pattern {
 /// Whether it converts a floating value to an integer.
 pub fn truncates(body: &Body, value: Value) -> bool {
     let Op::Convert(from) = body[value].op else { return false };
-    matches!(body.type_of(from), Scalar::Number(number) if number.truncates_to(body.number_of(value)))
+    matches!([from, value].map(|it| body.type_of(it)), [Scalar::Number(from), Scalar::Number(to)] if from.truncates_to(to))
 }
 
 /// The innermost element that an address is in.

@@ -111,11 +111,40 @@ fn each_broken_promise_fails() {
         ("// exit: 0\n// stderr: oh\n0", "standard error lacks `oh`"),
         ("int zero //~ runtime error\nprintf(1 / zero)", "no run-time error on line 1"),
         ("int a //~ error\nb = 1", "errors on lines [2], expected [1]"),
+        ("int a = \"a\" //~ error E0999", "no error E0999 on line 1"),
+        ("int a = b //~ error[E0201]: \"`c`\"", "no error E0201 on line 1 that says \"`c`\""),
+        ("void f() { int a } //~ warning W0002", "no warning W0002 on line 1"),
+        ("int zero\nprintf(1 / zero) //~ runtime error \"overflow\"", "on line 2 that says \"overflow\""),
         ("int a //~ warning", "warnings on lines [], expected [1]"),
     ] {
         let report = Folder::with(&[("a.toy", source)]).test(&["."], 1, "0 passed, 1 failed");
         assert!(report.contains(problem), "{report}");
     }
+}
+
+#[test]
+fn a_mark_may_have_a_code_a_text_or_a_remark() {
+    let errors = "int a = b //~ error E0201 \"`b`\"\nint c = d //~ error: it is not declared\n\
+        int e = f //~ error E0201, as above";
+    let stops = "int zero\nprintf(1 / zero) //~ runtime error \"by zero\"";
+    Folder::with(&[("a.toy", errors), ("b.toy", stops)]).test(&["."], 0, "2 passed, 0 failed");
+}
+
+#[test]
+fn programs_that_expect_nothing_are_counted() {
+    let folder = Folder::with(&[("a.toy", "assert(false)"), ("b.toy", "// exit: 0\nassert(true)"), ("notes.txt", "")]);
+    let report = folder.test(&["."], 0, "1 passed, 0 failed");
+    assert!(report.starts_with("1 skipped") && report.contains("./a.toy\n"), "{report}");
+}
+
+#[test]
+fn a_corpus_pins_warnings_only_if_it_asks() {
+    let case = |attributes: &str| format!("===\nunused\n{attributes}\n===\nvoid f() {{ int a }}\n---");
+    let folder = Folder::with(&[("a.corpus", &case(":check\n:warnings")), ("b.corpus", &case(":check"))]);
+    let report = folder.test(&["--bless", "."], 0, "2 passed, 0 failed");
+    assert!(report.contains("+warning W0001 on line 1"), "{report}");
+    assert!(folder.text("a.corpus").contains("---\nwarning W0001 on line 1\n(function"));
+    assert!(folder.text("b.corpus").contains("---\n(function"));
 }
 
 #[test]
@@ -133,6 +162,7 @@ fn blessing_records_output_but_no_other_failure() {
         ("broken.toy", "printf(3); exit(1)"),
         ("broken.out", "0\n"),
     ]);
-    folder.test(&["--bless", ".", "new.toy"], 1, "2 passed, 1 failed");
+    let report = folder.test(&["--bless", ".", "new.toy"], 1, "2 passed, 1 failed");
+    assert!(report.contains("    -0\n    +1\n") && !report.contains("skipped"), "{report}");
     assert_eq!(["old.out", "new.out", "broken.out"].map(|name| folder.text(name)), ["1\n", "2\n", "0\n"]);
 }

@@ -33,6 +33,7 @@ pub struct Case {
     pub name: String,
     pub start: Start,
     mode: Mode,
+    pins_warnings: bool,
     file: Arc<CorpusFile>,
     /// The line of the name.
     line: usize,
@@ -112,16 +113,32 @@ fn case(file: &Arc<CorpusFile>, header: &[Line], body: &[Line]) -> Result<Case, 
     let Some(name) = header.get(1).filter(|name| !name.text.is_empty() && !name.text.starts_with(':')) else {
         return Err(header[0].problem("this case has no name"));
     };
-    let (start, mode) = attributes(&header[2..])?;
+    let Attributes { start, mode, pins_warnings } = attributes(&header[2..])?;
     let divider = body.iter().rfind(|line| line.is_rule('-'));
     let divider = divider.ok_or_else(|| name.problem("this case has no line of `---` after its snippet"))?;
     let last = body.iter().rfind(|line| !line.text.is_empty()).unwrap_or(divider);
     let (source, expected) = (body[1].start..divider.start, divider.end()..last.end());
-    Ok(Case { name: name.text.into(), start, mode, file: file.clone(), line: name.number, source, expected })
+    Ok(Case {
+        name: name.text.into(),
+        start,
+        mode,
+        pins_warnings,
+        file: file.clone(),
+        line: name.number,
+        source,
+        expected,
+    })
 }
 
-fn attributes(lines: &[Line]) -> Result<(Start, Mode), String> {
-    let (mut start, mut mode) = (Start::Program, Mode::Parse);
+struct Attributes {
+    start: Start,
+    mode: Mode,
+    pins_warnings: bool,
+}
+
+fn attributes(lines: &[Line]) -> Result<Attributes, String> {
+    const EXPECTED: &str = "expected `:program`, `:statement`, `:expression`, `:recover`, `:check` or `:warnings`";
+    let (mut start, mut mode, mut pins_warnings) = (Start::Program, Mode::Parse, false);
     for line in lines {
         match line.text {
             ":program" => start = Start::Program,
@@ -129,18 +146,19 @@ fn attributes(lines: &[Line]) -> Result<(Start, Mode), String> {
             ":expression" => start = Start::Expression,
             ":recover" => mode = Mode::Recover,
             ":check" => mode = Mode::Check,
-            _ => return Err(line.problem("expected `:program`, `:statement`, `:expression`, `:recover` or `:check`")),
+            ":warnings" => pins_warnings = true,
+            _ => return Err(line.problem(EXPECTED)),
         }
         if mode == Mode::Check && start != Start::Program {
             return Err(line.problem("`:check` needs a whole program"));
         }
     }
-    Ok((start, mode))
+    Ok(Attributes { start, mode, pins_warnings })
 }
 
 impl Case {
     /// `loops.ks.corpus` is in Kaleidoscope; `loops.toy.corpus` and `loops.corpus` are in Toy.
-    fn input(&self) -> Input {
+    pub fn input(&self) -> Input {
         let syntax = Syntax::of_path(&self.file.path.with_extension("")).unwrap_or_default();
         let source = self.file.text[self.source.clone()].trim_matches(['\r', '\n']);
         Input { path: self.file.path.with_file_name("snippet"), syntax, bytes: source.into() }
@@ -166,7 +184,7 @@ impl Case {
         }
         let as_lines = |text: &str| text.trim().lines().flat_map(|line| [line, "\n"]).collect::<String>();
         let mut message = format!("line {}:\n{}", self.line, super::diff(&as_lines(expected), &as_lines(&found)));
-        message.extend(parsed.errors().map(|error| format!("\n{}", render::short(&parsed.loader.sources, error))));
+        message.extend(parsed.pinned(self).map(|it| format!("\n{}", render::short(&parsed.loader.sources, it))));
         let replacement = format!("\n{found}").trim_end().into();
         let blessing = Blessing::Expectation(self.file.clone(), self.expected.clone(), replacement);
         Err(Mismatch { message, blessing: Some(blessing) })
@@ -174,13 +192,14 @@ impl Case {
 }
 
 impl Parsed {
-    fn errors(&self) -> impl Iterator<Item = &Diagnostic> {
-        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error())
+    /// The diagnostics that the case must list.
+    fn pinned(&self, case: &Case) -> impl Iterator<Item = &Diagnostic> {
+        self.diagnostics.iter().filter(|diagnostic| diagnostic.is_error() || case.pins_warnings)
     }
 
     fn result(&self, case: &Case) -> String {
-        let mut parts: Vec<_> = self.errors().map(|error| summary(&self.loader.sources, error)).collect();
-        if parts.is_empty() || case.mode == Mode::Recover {
+        let mut parts: Vec<_> = self.pinned(case).map(|it| summary(&self.loader.sources, it)).collect();
+        if !self.diagnostics.iter().any(Diagnostic::is_error) || case.mode == Mode::Recover {
             parts.push(self.tree(case.start));
         }
         parts.join("\n")
@@ -196,9 +215,9 @@ impl Parsed {
 }
 
 /// Only the code and the line are expected, so that a message can be reworded.
-fn summary(sources: &Sources, error: &Diagnostic) -> String {
-    let line = sources.file_of(error.span()).position(error.span().start).line;
-    format!("error {} on line {line}", error.code.text())
+fn summary(sources: &Sources, diagnostic: &Diagnostic) -> String {
+    let line = sources.file_of(diagnostic.span()).position(diagnostic.span().start).line;
+    format!("{} {} on line {line}", diagnostic.code.severity().name(), diagnostic.code.text())
 }
 
 /// An expectation may be wrapped and indented in any way.

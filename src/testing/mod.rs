@@ -4,6 +4,7 @@
 
 mod bless;
 pub mod corpus;
+mod marks;
 pub(crate) mod process;
 pub mod program;
 
@@ -66,16 +67,35 @@ impl Runner {
     }
 }
 
-/// The tests in a file, or in all the files under a folder, in the order of their names.
-pub fn discover(root: &Path) -> io::Result<Vec<Test>> {
-    let mut tests = Vec::new();
-    for file in WalkDir::new(root).sort_by_file_name() {
-        let file = file?;
-        if file.path().is_file() {
-            tests.extend(tests_in(file.path()));
+/// What a file or a folder holds, in the order of the names.
+#[derive(Default)]
+pub struct Suite {
+    pub tests: Vec<Test>,
+    /// The programs that expect nothing.
+    pub skipped: Vec<PathBuf>,
+}
+
+impl Suite {
+    pub fn find(root: &Path) -> io::Result<Self> {
+        let mut suite = Self::default();
+        for file in WalkDir::new(root).sort_by_file_name() {
+            let path = file?.into_path();
+            if !path.is_file() {
+                continue;
+            }
+            let tests = tests_in(&path);
+            if tests.is_empty() && Syntax::of_path(&path).is_some() {
+                suite.skipped.push(path);
+            }
+            suite.tests.extend(tests);
         }
+        Ok(suite)
     }
-    Ok(tests)
+}
+
+/// The tests in a file, or in all the files under a folder.
+pub fn discover(root: &Path) -> io::Result<Vec<Test>> {
+    Ok(Suite::find(root)?.tests)
 }
 
 fn tests_in(path: &Path) -> Vec<Test> {

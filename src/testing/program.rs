@@ -1,10 +1,10 @@
 //! Programs as tests. Comments in the source, and files beside it, say what each must do.
 
-use std::collections::BTreeSet;
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use super::marks::{self, Mark, Message, marks};
 use super::process::{self, Finished};
 use super::{Blessing, Mismatch, Runner, Subject, Test};
 use crate::load::describe;
@@ -12,14 +12,12 @@ use crate::temporary;
 
 const RUNTIME_ERROR_STATUS: i32 = 101;
 
-type Lines = BTreeSet<usize>;
-
 pub struct Program {
     path: PathBuf,
     /// The lines that must have errors, if `toyc check` is to be run.
-    errors: Option<Lines>,
+    errors: Option<Vec<Mark>>,
     /// The lines that must have warnings, if warnings matter.
-    warnings: Option<Lines>,
+    warnings: Option<Vec<Mark>>,
     runs: bool,
     flags: Vec<String>,
     args: Vec<String>,
@@ -28,8 +26,8 @@ pub struct Program {
     /// Text that standard error must contain.
     stderr: String,
     status: i32,
-    /// The line of the run-time error that must stop the program.
-    stops_on: Option<usize>,
+    /// The run-time error that must stop the program.
+    stops_on: Option<Mark>,
 }
 
 /// A program must do the same in each of these.
@@ -59,8 +57,8 @@ impl From<Program> for Test {
 impl Program {
     pub fn read(path: &Path) -> Result<Self, String> {
         let text = super::decode(&super::read(path)?);
-        let (errors, warnings) = (marked(&text, "error"), marked(&text, "warning"));
-        let stops_on = marked(&text, "runtime error").first().copied();
+        let (errors, warnings) = (marks(&text, "error"), marks(&text, "warning"));
+        let stops_on = marks(&text, "runtime error").into_iter().next();
         let exit = setting(&text, "exit").map(|status| status.trim().parse());
         let exit = exit.transpose().map_err(|_| "`exit:` needs a number")?;
         let stdout = beside(path, "out").map(|out| super::read(&out)).transpose()?;
@@ -92,7 +90,7 @@ impl Program {
     pub fn always_check(self) -> Self {
         match self.errors {
             Some(_) => self,
-            None => Self { errors: Some(Lines::new()), warnings: Some(Lines::new()), ..self },
+            None => Self { errors: Some(Vec::new()), warnings: Some(Vec::new()), ..self },
         }
     }
 
@@ -117,14 +115,12 @@ impl Program {
         self.expect_output(first, stdout)
     }
 
-    fn check(&self, runner: &Runner, errors: &Lines) -> Result<(), String> {
+    fn check(&self, runner: &Runner, errors: &[Mark]) -> Result<(), String> {
         let mut check = Command::new(&runner.toyc);
         let done = finish(check.args(["check", "--format", "short"]).arg(&self.path).stdin(Stdio::null()), runner)?;
-        for (severity, marked) in [("error", Some(errors)), ("warning", self.warnings.as_ref())] {
-            let found = self.lines_with(severity, &done.stderr);
-            if let Some(marked) = marked.filter(|&marked| *marked != found) {
-                let (found, marked) = (Vec::from_iter(found), Vec::from_iter(marked));
-                return Err(done.problem(&format!("{severity}s on lines {found:?}, expected {marked:?}")));
+        for (kind, marks) in [("error", Some(errors)), ("warning", self.warnings.as_deref())] {
+            if let Some(marks) = marks {
+                marks::compare(kind, marks, &self.messages(kind, &done)).map_err(|problem| done.problem(&problem))?;
             }
         }
         done.expect_status(if errors.is_empty() { 0 } else { 1 })
@@ -161,9 +157,9 @@ impl Program {
 
     fn expect_ending(&self, done: &Finished) -> Result<(), String> {
         done.expect_status(self.status)?;
-        if let Some(line) = self.stops_on.filter(|line| !self.lines_with("runtime error", &done.stderr).contains(line))
-        {
-            return Err(done.problem(&format!("no run-time error on line {line}")));
+        if let Some(mark) = &self.stops_on {
+            let messages = self.messages("runtime error", done);
+            mark.expect_among("run-time error", &messages).map_err(|problem| done.problem(&problem))?;
         }
         if !done.stderr.contains(&self.stderr) {
             return Err(done.problem(&format!("standard error lacks `{}`", self.stderr)));
@@ -188,15 +184,8 @@ impl Program {
         format!("{}: wrong output\n{}", mode.name(), super::diff(&escaped(expected), &escaped(stdout)))
     }
 
-    /// The line numbers of the messages such as `FILE:LINE:COLUMN: error` that are about this file.
-    fn lines_with(&self, severity: &str, stderr: &str) -> Lines {
-        let file = format!("{}:", self.path.file_name().unwrap_or_default().display());
-        let line_of = |(at, _): (usize, &str)| {
-            let mut parts = stderr[at + file.len()..].splitn(3, ':');
-            let (line, _column) = (parts.next()?.parse().ok()?, parts.next()?);
-            parts.next()?.strip_prefix(' ')?.starts_with(severity).then_some(line)
-        };
-        stderr.match_indices(&file).filter_map(line_of).collect()
+    fn messages<'a>(&self, kind: &str, done: &'a Finished) -> Vec<Message<'a>> {
+        marks::messages(&done.stderr, &self.path.file_name().unwrap_or_default().to_string_lossy(), kind)
     }
 }
 
@@ -240,12 +229,4 @@ fn setting<'a>(text: &'a str, name: &str) -> Option<&'a str> {
 
 fn words(text: &str, name: &str) -> Result<Vec<String>, String> {
     shlex::split(setting(text, name).unwrap_or_default()).ok_or_else(|| format!("`{name}:` has an unclosed quote"))
-}
-
-/// The lines that have `//~ kind` or `#~ kind`.
-fn marked(text: &str, kind: &str) -> Lines {
-    let marks = [format!("//~ {kind}"), format!("#~ {kind}")];
-    let ends_word = |rest: &str| !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_');
-    let has_mark = |line: &str| marks.iter().any(|mark| line.split(mark).skip(1).any(ends_word));
-    (1..).zip(text.lines()).filter(|(_, line)| has_mark(line)).map(|(number, _)| number).collect()
 }

@@ -157,14 +157,25 @@ fn commands_show_the_stages_and_change_nothing() {
         assert!(shown(language, ":ir").contains("fmul double %x, %x"));
         assert!(shown(language, ":asm").contains("mul"));
         assert!(shown(language, ":ir sq(2)").contains("@toy.sq(double 2"));
+        assert!(shown(language, ":mir").contains("double %x * %x"));
+        assert!(shown(language, ":mir sq(2)").contains("call sq("));
+        assert!(shown(language, ":ir -O2 sq(2)").contains("double 4.0"));
         assert!(shown(language, ":ast a + 1").contains("a"));
         assert_eq!(shown(language, ":type sq(1)"), "double\n");
-        for stage in [":ast", ":ir", ":asm"] {
+        for stage in [":ast", ":mir", ":ir", ":ir -O2", ":asm"] {
             assert_eq!(shown(language, stage), shown(language, &format!("{stage} sq")));
         }
     }
+    let stores = |level| shown("toy", &format!(":mir {level} int f(int n) {{ n ^= 1; n }}")).contains("store");
+    assert!(stores("") && !stores("-O2"));
     assert!(shown("toy", ":type len").contains("len("));
     assert!(shown("toy", ":help").contains(":load FILE"));
+}
+
+#[test]
+fn help_and_quit_point_to_their_commands() {
+    check("toy", "help\nquit()\nint help = 3\nhelp", "3\n", &["the command is `:help`", "the command is `:quit`"], 1);
+    check("ks", "quit;", "", &["the command is `:quit`"], 1);
 }
 
 #[test]
@@ -246,6 +257,8 @@ fn a_terminal_has_editing_history_and_completion() {
     terminal.press(&["trip", "Tab"], "toy> triple");
     terminal.press(&["(4)", "Left", "1", "Enter"], "triple(41)\n123\ntoy>");
     terminal.press(&["Up"], "123\ntoy> triple(41)");
+    terminal.press(&["C-c"], "toy>");
+    terminal.press(&["heap_pu", "Tab"], "toy> heap_push");
     terminal.press(&["C-c"], "toy>");
     terminal.press(&["puts(\"go\"); for (;;) {}", "Enter"], "\ngo");
     terminal.press(&["C-c"], "interrupted\ntoy>");

@@ -9,6 +9,7 @@ use crate::typed::FunctionId;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Listing {
+    Mir,
     Ir,
     Assembly,
 }
@@ -17,8 +18,12 @@ pub enum Listing {
 pub fn mir_listing(analysis: &Analysis, options: Options) -> String {
     let division = if options.level == Level::O0 { Division::AsBuilt } else { Division::Listing };
     let plan = Compilation::plan(analysis, options, division);
-    let print = |&function: &Instance| mir::print::function(&plan.mir[function], plan.program, plan.sources);
-    plan.units[0].functions.iter().map(print).collect::<Vec<_>>().join("\n")
+    print_mir(&plan, plan.units[0].functions.iter().copied())
+}
+
+fn print_mir(plan: &Plan, functions: impl Iterator<Item = Instance>) -> String {
+    let print = |function| mir::print::function(&plan.mir[function], plan.program, plan.sources);
+    functions.map(print).collect::<Vec<_>>().join("\n")
 }
 
 /// The IR of one function as the compiler wrote it.
@@ -33,17 +38,21 @@ pub fn listing(analysis: &Analysis, functions: &[FunctionId], listing: Listing, 
         return Err(Error(format!("`{}` is a C function, so it has no code here", program[external].name)));
     }
     let options = Options::new(Product::Executable, level);
-    let plan = Plan::from_roots(program, analysis.sources(), options, Division::ListingOfRoots, functions);
-    let symbols: Vec<_> = functions.iter().map(|&function| plan.symbol(Instance::Source(function))).collect();
+    let is_as_built = listing == Listing::Mir && level == Level::O0;
+    let division = if is_as_built { Division::AsBuilt } else { Division::ListingOfRoots };
+    let plan = Plan::from_roots(program, analysis.sources(), options, division, functions);
+    let instances = functions.iter().map(|&function| Instance::Source(function));
+    let symbols: Vec<_> = instances.clone().map(|function| plan.symbol(function)).collect();
     let compilation = Compilation::of_plan(plan, Some("native")).expect("this processor is a known one");
-    let module = compilation.readable(None)?;
     let texts: Vec<String> = match listing {
+        Listing::Mir => return Ok(print_mir(&compilation.plan, instances)),
         Listing::Ir => {
+            let module = compilation.readable(None)?;
             let find = |symbol: &String| module.functions().find(|defined| defined.name() == *symbol);
             symbols.iter().filter_map(find).map(|defined| defined.to_string()).collect()
         }
         Listing::Assembly => {
-            let assembly = module.emit_assembly().map_err(Error)?;
+            let assembly = compilation.readable(None)?.emit_assembly().map_err(Error)?;
             symbols.iter().map(|symbol| instructions_of(symbol, &assembly)).collect()
         }
     };

@@ -1,11 +1,15 @@
 //! The lines that start with `:`.
 
+use crate::compile::Listing;
+
 pub const HELP: &str = "\
 Enter definitions, statements or expressions. An unfinished entry goes on in the next line.
 
 :type EXPRESSION   its type, or a function's signature, without running anything
 :ast [CODE]        the syntax tree of some code, or of the latest entry
-:ir [CODE]         the same as LLVM's IR, before it is optimised; CODE may be a function's name
+:mir [CODE]        the same as toyc's MIR, with every check; CODE may be a function's name
+:ir [CODE]         the same as LLVM's IR, before it is optimised
+:ir -O2 [CODE]     the IR once it is optimised; `:mir` and `:asm` take a level too
 :asm [CODE]        the same as optimised assembly
 :load FILE         run a file's top-level code, and keep its definitions
 :help              this text
@@ -25,17 +29,17 @@ pub enum Command {
 pub enum Stage {
     Type,
     Ast,
-    Ir,
-    Asm,
+    Code(Listing),
 }
 
 impl Command {
-    pub const ALL: [(&str, Self); 7] = [
-        (":asm", Self::Show(Stage::Asm)),
+    pub const ALL: [(&str, Self); 8] = [
+        (":asm", Self::Show(Stage::Code(Listing::Assembly))),
         (":ast", Self::Show(Stage::Ast)),
         (":help", Self::Help),
-        (":ir", Self::Show(Stage::Ir)),
+        (":ir", Self::Show(Stage::Code(Listing::Ir))),
         (":load", Self::Load),
+        (":mir", Self::Show(Stage::Code(Listing::Mir))),
         (":quit", Self::Quit),
         (":type", Self::Show(Stage::Type)),
     ];

@@ -1,4 +1,4 @@
-//! `:type`, `:ast`, `:ir` and `:asm`. None of them runs or keeps anything.
+//! `:type`, `:ast`, `:mir`, `:ir` and `:asm`. None of them runs or keeps anything.
 
 use super::{Problem, Repl, Report, Stage};
 use crate::check::{Builtin, Echo};
@@ -15,28 +15,41 @@ const NAME: &str = "<command>";
 impl Repl {
     /// One stage of some code, of a function that it names, or if it is empty of the latest entry.
     pub fn show(&mut self, stage: Stage, code: &str, report: Report) -> Result<String, Problem> {
+        let (level, code) = self.split_level(stage, code);
         if code.is_empty() {
-            return self.show_latest(stage);
+            return self.show_latest(stage, level);
         }
-        if let Some(shown) = self.show_function(stage, code) {
+        if let Some(shown) = self.show_function(stage, level, code) {
             return shown;
         }
         let operators = self.operators().clone();
-        let shown = if stage == Stage::Ast { self.parsed(code, report) } else { self.compiled(stage, code, report) };
+        let shown =
+            if stage == Stage::Ast { self.parsed(code, report) } else { self.compiled(stage, level, code, report) };
         self.forget(operators);
         shown
     }
 
-    fn show_latest(&self, stage: Stage) -> Result<String, Problem> {
+    /// The level that a listing is asked for, as in `:ir -O2 f`, and the rest.
+    fn split_level<'a>(&self, stage: Stage, text: &'a str) -> (Level, &'a str) {
+        let (word, rest) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+        let asked = [Level::O0, Level::O1, Level::O2, Level::O3].into_iter().find(|it| word == format!("-{it:?}"));
+        match (stage, asked) {
+            (Stage::Code(_), Some(level)) => (level, rest.trim_start()),
+            (Stage::Code(Listing::Assembly), None) => (self.level, text),
+            _ => (Level::O0, text),
+        }
+    }
+
+    fn show_latest(&self, stage: Stage, level: Level) -> Result<String, Problem> {
         match (stage, &self.latest) {
             (Stage::Type, _) => Err(Problem::Failed("`:type` needs an expression".into())),
             (_, None) => Err(Problem::Failed("there is no entry to show yet".into())),
             (Stage::Ast, Some(latest)) => Ok(self.tree(latest.file, &latest.statements)),
-            (_, Some(latest)) => self.listing(stage, &latest.functions),
+            (Stage::Code(listing), Some(latest)) => self.listing(listing, level, &latest.functions),
         }
     }
 
-    fn show_function(&self, stage: Stage, name: &str) -> Option<Result<String, Problem>> {
+    fn show_function(&self, stage: Stage, level: Level, name: &str) -> Option<Result<String, Problem>> {
         let builtin = Builtin::ALL.iter().find(|builtin| builtin.name() == name && stage == Stage::Type);
         let name = self.analysis.ast().symbols.get(name)?;
         let Some(function) = self.analysis.checker.kept_function(name) else {
@@ -45,7 +58,7 @@ impl Repl {
         match stage {
             Stage::Type => Some(Ok(self.signature(function))),
             Stage::Ast => self.definitions.get(&name).map(|&(file, statement)| Ok(self.tree(file, &[statement]))),
-            Stage::Ir | Stage::Asm => Some(self.listing(stage, &[function])),
+            Stage::Code(listing) => Some(self.listing(listing, level, &[function])),
         }
     }
 
@@ -61,10 +74,10 @@ impl Repl {
         if is_valid { Ok(self.tree(file, &statements)) } else { Err(Problem::Invalid) }
     }
 
-    fn compiled(&mut self, stage: Stage, code: &str, report: Report) -> Result<String, Problem> {
+    fn compiled(&mut self, stage: Stage, level: Level, code: &str, report: Report) -> Result<String, Problem> {
         let checked = self.check(self.input(NAME.into(), code), Echo::Values, report)?;
-        if stage != Stage::Type {
-            return self.listing(stage, &checked.functions);
+        if let Stage::Code(listing) = stage {
+            return self.listing(listing, level, &checked.functions);
         }
         let program = self.analysis.program();
         match self.analysis.checker.shown_type() {
@@ -74,12 +87,10 @@ impl Repl {
         }
     }
 
-    fn listing(&self, stage: Stage, functions: &[FunctionId]) -> Result<String, Problem> {
+    fn listing(&self, listing: Listing, level: Level, functions: &[FunctionId]) -> Result<String, Problem> {
         if functions.is_empty() {
             return Err(Problem::Failed("that has no code".into()));
         }
-        let (listing, level) =
-            if stage == Stage::Ir { (Listing::Ir, Level::O0) } else { (Listing::Assembly, self.level) };
         compile::listing(&self.analysis, functions, listing, level).map_err(|error| Problem::Failed(error.to_string()))
     }
 

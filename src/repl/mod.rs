@@ -13,6 +13,7 @@ use crate::check::{self, Echo};
 use crate::diagnostic::Diagnostic;
 use crate::embed::{Interactive, RuntimeError};
 use crate::jit::RunError;
+use crate::library;
 use crate::load::{Disk, Input};
 use crate::options::Level;
 use crate::source::{FileId, Sources, Syntax};
@@ -59,8 +60,17 @@ impl Repl {
 
     /// Runs an entry, and prints the value of each of its expressions.
     pub fn enter(&mut self, text: &str, report: Report) -> Result<(), Problem> {
+        if let Some(word) = self.command_without_colon(text) {
+            return Err(Problem::Failed(format!("`{word}` is not defined; the command is `:{word}`")));
+        }
         self.entries += 1;
         self.evaluate(self.input(format!("<entry {}>", self.entries).into(), text), Echo::Values, report)
+    }
+
+    fn command_without_colon<'a>(&self, text: &'a str) -> Option<&'a str> {
+        let word = text.trim().trim_end_matches(';').trim_end_matches("()");
+        let is_defined = self.analysis.ast().symbols.get(word).is_some_and(|name| self.analysis.checker.keeps(name));
+        (matches!(word, "help" | "quit") && !is_defined).then_some(word)
     }
 
     /// Runs a file's top-level code, and keeps what it defines.
@@ -80,7 +90,8 @@ impl Repl {
         };
         let names = checker.kept_names().filter(is_usable).map(|name| ast.text(name));
         let output = ["putchard", "printd"].into_iter().filter(|_| self.syntax == Syntax::Kaleidoscope);
-        let all = names.chain(vocabulary::keywords(self.syntax)).chain(output);
+        let library = library::names().filter(|name| name.is_public && self.syntax == Syntax::Toy);
+        let all = names.chain(vocabulary::keywords(self.syntax)).chain(output).chain(library.map(|name| name.text));
         let mut found: Vec<_> = all.filter(|name| name.starts_with(prefix)).map(String::from).collect();
         found.sort();
         found.dedup();

@@ -5,12 +5,14 @@ mod common;
 use std::fs;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use common::{Folder, Run, toyc};
 use toyc::diagnostic::Diagnostics;
 use toyc::format::{Refusal, format};
 use toyc::load::{Input, Loader};
 use toyc::source::Syntax::{self, Kaleidoscope, Toy};
+use toyc::syntax::unfinished::{Draft, Progress};
 use toyc::syntax::{self, Start, outline};
 use toyc::testing::{self, Subject};
 
@@ -209,56 +211,97 @@ struct Sample {
     name: String,
     syntax: Syntax,
     text: String,
+    parsed: Parsed,
+    formatted: String,
+}
+
+impl Sample {
+    /// `None` if the text has a syntax error.
+    fn new(name: String, syntax: Syntax, text: String) -> Option<Self> {
+        // A draft stops at its first error, where the formatter would spend far longer on repairing them all.
+        let mut draft = Draft::new(syntax);
+        draft.push(text.trim_start_matches('\u{feff}'));
+        if draft.progress(&Default::default()) != Progress::Complete {
+            return None;
+        }
+        let formatted = match format(&text, syntax) {
+            Ok(formatted) => formatted,
+            Err(Refusal::SyntaxErrors(..)) => return None,
+            Err(refusal) => panic!("{name}: {refusal}\n{text}"),
+        };
+        Some(Self { name, syntax, parsed: parse(&text, syntax), text, formatted })
+    }
+
+    /// Asserts what must hold of any formatting. A text that is known to be formatted is not parsed again.
+    fn assert_faithful(&self, known: Option<&Self>) {
+        let Self { name, syntax, text, parsed, formatted } = self;
+        let lines = |text: &str| text.lines().map(|line| line.split_whitespace().collect()).collect::<Vec<String>>();
+        assert_eq!(lines(formatted), lines(text), "{name}: more than spacing changed");
+        if let Some(known) = known.into_iter().chain([self]).find(|it| it.text == *formatted && it.formatted == it.text)
+        {
+            return assert_eq!(known.parsed.tree, parsed.tree, "{name}: the tree changed");
+        }
+        assert_eq!(parse(formatted, *syntax).tree, parsed.tree, "{name}: the tree changed");
+        assert_eq!(format(formatted, *syntax).unwrap(), *formatted, "{name}: formatting again changed it");
+    }
+
+    /// Puts one of `gaps` in place of the spaces before each token.
+    fn scrambled(&self, gaps: &[&str], random: &mut fastrand::Rng) -> Option<Self> {
+        let (text, mut copied) = (self.text.trim_start_matches('\u{feff}'), 0);
+        let mut scrambled = String::new();
+        for &start in &self.parsed.token_starts {
+            scrambled += text[copied..start].trim_end_matches(' ');
+            scrambled += random.choice(gaps).unwrap();
+            copied = start;
+        }
+        Self::new(self.name.clone(), self.syntax, scrambled + &text[copied..])
+    }
 }
 
 /// Every program of the project, and every snippet of the corpora, that has no syntax error.
-fn samples() -> Vec<Sample> {
+static SAMPLES: LazyLock<Vec<Sample>> = LazyLock::new(find_samples);
+
+fn find_samples() -> Vec<Sample> {
     let files = ["tests/cases", "benches/programs", "examples"].into_iter().flat_map(walkdir::WalkDir::new);
     let program = |path: PathBuf| {
         let syntax = Syntax::of_path(&path)?;
-        Some(Sample { name: path.display().to_string(), syntax, text: fs::read_to_string(path).ok()? })
+        Sample::new(path.display().to_string(), syntax, fs::read_to_string(path).ok()?)
     };
     let snippet = |test: testing::Test| {
         let Subject::Grammar(case) = test.subject else { return None };
-        let parsed = case.parse();
-        let file = &parsed.loader.sources[parsed.file];
-        Some(Sample { name: test.name, syntax: file.syntax, text: file.text.clone() })
+        let Input { syntax, bytes, .. } = case.input();
+        Sample::new(test.name, syntax, String::from_utf8(bytes).unwrap())
     };
     let snippets = testing::discover(Path::new("tests/corpus")).unwrap().into_iter().filter_map(snippet);
-    let mut samples: Vec<_> = files.filter_map(|entry| program(entry.unwrap().into_path())).chain(snippets).collect();
-    samples.retain(|sample| !matches!(format(&sample.text, sample.syntax), Err(Refusal::SyntaxErrors(..))));
+    let samples: Vec<_> = files.filter_map(|entry| program(entry.unwrap().into_path())).chain(snippets).collect();
     assert!(samples.len() > 300);
     samples
 }
 
-/// The tree, or `None` if there are errors; and where each token starts.
-fn parse(text: &str, syntax: Syntax) -> (Option<String>, Vec<usize>) {
+struct Parsed {
+    /// `None` if there are errors.
+    tree: Option<String>,
+    token_starts: Vec<usize>,
+}
+
+fn parse(text: &str, syntax: Syntax) -> Parsed {
     let (mut loader, mut diagnostics) = (Loader::default(), Diagnostics::default());
     let input = Input { path: "sample".into(), syntax, bytes: text.into() };
     let (file, statements) = loader.parse(input, Start::Program, &mut diagnostics);
     let file = &loader.sources[file];
     let tree = outline::s_expression(&outline::events(&loader.parser.ast, file, &statements));
     let tokens = syntax::tokens(file).into_iter().filter(|(_, span)| span.start < span.end);
-    ((diagnostics.error_count() == 0).then_some(tree), tokens.map(|(_, span)| span.start as usize).collect())
-}
-
-/// Asserts what must hold of any formatting, and gives the result.
-fn format_faithfully(sample: &Sample, text: &str) -> String {
-    let Sample { name, syntax, .. } = sample;
-    let formatted = format(text, *syntax).unwrap_or_else(|refusal| panic!("{name}: {refusal}\n{text}"));
-    let lines = |text: &str| text.lines().map(|line| line.split_whitespace().collect()).collect::<Vec<String>>();
-    assert_eq!(lines(&formatted), lines(text), "{name}: more than spacing changed");
-    assert_eq!(parse(&formatted, *syntax).0, parse(text, *syntax).0, "{name}: the tree changed");
-    assert_eq!(format(&formatted, *syntax).unwrap(), formatted, "{name}: formatting again changed it");
-    formatted
+    let token_starts = tokens.map(|(_, span)| span.start as usize).collect();
+    Parsed { tree: (diagnostics.error_count() == 0).then_some(tree), token_starts }
 }
 
 #[test]
 fn every_sample_keeps_its_tree_and_nearly_all_its_lines() {
     let (mut changed, mut total) = (0, 0);
-    for sample in samples() {
-        let formatted = format_faithfully(&sample, &sample.text);
-        assert!(!sample.name.starts_with("examples") || formatted == sample.text, "{} is not formatted", sample.name);
+    for sample in SAMPLES.iter() {
+        sample.assert_faithful(None);
+        let formatted = &sample.formatted;
+        assert!(!sample.name.starts_with("examples") || *formatted == sample.text, "{} is not formatted", sample.name);
         if !sample.name.starts_with("tests/corpus") {
             changed += formatted.lines().zip(sample.text.lines()).filter(|(new, old)| new != old).count();
             total += formatted.lines().count();
@@ -267,34 +310,22 @@ fn every_sample_keeps_its_tree_and_nearly_all_its_lines() {
     assert!(changed * 50 < total, "{changed} of {total} lines changed");
 }
 
-/// Puts one of `gaps` in place of the spaces before each token.
-fn scramble(sample: &Sample, gaps: &[&str], random: &mut fastrand::Rng) -> String {
-    let (text, mut copied) = (sample.text.trim_start_matches('\u{feff}'), 0);
-    let mut scrambled = String::new();
-    for start in parse(text, sample.syntax).1 {
-        scrambled += text[copied..start].trim_end_matches(' ');
-        scrambled += random.choice(gaps).unwrap();
-        copied = start;
-    }
-    scrambled + &text[copied..]
-}
-
 #[test]
 fn scrambled_spacing_is_put_right() {
     let (mut random, mut tried) = (fastrand::Rng::with_seed(1), 0);
     // Next to these, whether there is a space is left to the author.
     let is_exempt =
         |sample: &Sample| ["/*", "return\n", "binary", "unary"].iter().any(|text| sample.text.contains(text));
-    for sample in samples().iter().filter(|sample| !is_exempt(sample)) {
-        let scrambled = scramble(sample, &[" ", "   ", "\t"], &mut random);
+    for sample in SAMPLES.iter().filter(|sample| !is_exempt(sample)) {
+        let scrambled = sample.scrambled(&[" ", "   ", "\t"], &mut random);
         // A space after a leading sign makes another program.
-        if parse(&scrambled, sample.syntax).0 == parse(&sample.text, sample.syntax).0 {
-            let code = |text: String| {
+        if let Some(scrambled) = scrambled.filter(|it| it.parsed.tree == sample.parsed.tree) {
+            let code = |text: &str| {
                 let lines = text.trim_start_matches('\u{feff}').lines();
                 lines.filter(|line| !line.trim_start().starts_with("//")).collect::<Vec<_>>().join("\n")
             };
-            let expected = code(format(&sample.text, sample.syntax).unwrap());
-            assert_eq!(code(format_faithfully(sample, &scrambled)), expected, "{}", sample.name);
+            scrambled.assert_faithful(Some(sample));
+            assert_eq!(code(&scrambled.formatted), code(&sample.formatted), "{}", sample.name);
             tried += 1;
         }
     }
@@ -304,13 +335,12 @@ fn scrambled_spacing_is_put_right() {
 #[test]
 fn any_spacing_that_parses_is_formatted_faithfully() {
     let (mut random, mut tried) = (fastrand::Rng::with_seed(2), 0);
-    for sample in samples() {
+    for sample in SAMPLES.iter() {
         let comments = if sample.syntax == Toy { [" // c\n", "/* c */", "/* c\n*/"] } else { ["#c\n"; 3] };
         let wild = [&["", "\n", "\n  "], &comments[..], &[" "; 6]].concat();
         for gaps in [&[" ", "\t", "  "][..], &wild, &wild, &wild] {
-            let scrambled = scramble(&sample, gaps, &mut random);
-            if !matches!(format(&scrambled, sample.syntax), Err(Refusal::SyntaxErrors(..))) {
-                format_faithfully(&sample, &scrambled);
+            if let Some(scrambled) = sample.scrambled(gaps, &mut random) {
+                scrambled.assert_faithful(Some(sample));
                 tried += 1;
             }
         }

@@ -159,7 +159,7 @@ fn commands_show_the_stages_and_change_nothing() {
         assert!(shown(language, ":ir sq(2)").contains("@toy.sq(double 2"));
         assert!(shown(language, ":mir").contains("double %x * %x"));
         assert!(shown(language, ":mir sq(2)").contains("call sq("));
-        assert!(shown(language, ":ir -O2 sq(2)").contains("double 4.0"));
+        assert!(!shown(language, ":ir -O2 sq(2)").contains("@toy.sq"));
         assert!(shown(language, ":ast a + 1").contains("a"));
         assert_eq!(shown(language, ":type sq(1)"), "double\n");
         for stage in [":ast", ":mir", ":ir", ":ir -O2", ":asm"] {

@@ -7,7 +7,7 @@ pub mod kaleidoscope;
 pub mod outline;
 pub(crate) mod repair;
 pub mod toy;
-pub(crate) mod unfinished;
+pub mod unfinished;
 pub mod vocabulary;
 
 use ast::{Ast, StmtId};

@@ -2,32 +2,57 @@
 
 use rustc_hash::FxHashMap;
 
+use super::code::{Kind, Row};
+use super::data::Datum;
 use super::lines::{Line, Lines, Shown};
 
-pub struct AssemblyLine {
-    pub text: String,
-    pub line: Option<Line>,
-}
+/// The directives that stand for bytes, on either target.
+const DATA: &[&str] =
+    &[".ascii", ".asciz", ".byte", ".short", ".long", ".quad", ".hword", ".word", ".xword", ".zero", ".space", ".fill"];
 
-/// Each function's labels and instructions, in the order of the module.
-pub fn functions(assembly: &str, lines: &Lines) -> Vec<Vec<AssemblyLine>> {
+/// Each function's labels and instructions, in the order of the module. `first_lines` has where each starts.
+pub fn functions(assembly: &str, first_lines: impl Iterator<Item = Option<Line>>, lines: &Lines) -> Vec<Vec<Row>> {
     let declared = assembly.lines().filter_map(|text| text.strip_prefix("\t.file\t")?.split_once(' '));
     let files = declared.filter_map(|(number, path)| Some((number, file_at(path, lines)?))).collect();
     let texts: Vec<_> = assembly.lines().collect();
-    let bodies = texts.split(|text| text.starts_with("\t.type\t") && text.ends_with(",@function")).skip(1);
-    bodies.map(|body| function(body, &files)).collect()
+    let bodies = texts.split(|text| text.starts_with("\t.type\t") && text.ends_with(",@function"));
+    // An alias is declared as a function too, but has no code.
+    let bodies = bodies.skip(1).filter(|body| body.iter().any(|text| text.starts_with(".Lfunc_end")));
+    bodies.zip(first_lines).map(|(body, line)| function(body, line, &files)).collect()
 }
 
-fn function(body: &[&str], files: &FxHashMap<&str, &Shown>) -> Vec<AssemblyLine> {
-    let (mut kept, mut line) = (Vec::new(), None);
-    for text in body.iter().take_while(|text| !text.starts_with(".Lfunc_end")) {
+fn function(body: &[&str], mut line: Option<Line>, files: &FxHashMap<&str, &Shown>) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for &text in body.iter().take_while(|text| !text.starts_with(".Lfunc_end")) {
         if let Some(place) = text.strip_prefix("\t.loc\t") {
             line = located(place, files);
-        } else if text.starts_with(".LBB") || !(text.is_empty() || text.trim_start().starts_with('.')) {
-            kept.push(AssemblyLine { text: (*text).to_owned(), line: line.filter(|_| text.starts_with('\t')) });
+        } else if text.starts_with(".LBB") {
+            rows.push(Row::new(Kind::Label, text, None));
+        } else if !text.is_empty() && !text.trim_start().starts_with('.') {
+            rows.push(Row::new(if rows.is_empty() { Kind::Heading } else { Kind::Plain }, aligned(text), line));
         }
     }
-    kept
+    rows
+}
+
+/// Each label that has bytes after it, and each `.comm`, which reserves zeroed memory.
+pub fn data(assembly: &str) -> Vec<Datum> {
+    let (texts, mut data): (Vec<_>, _) = (assembly.lines().collect(), Vec::new());
+    let is_data = |text: &str| text.split('\t').nth(1).is_some_and(|directive| DATA.contains(&directive));
+    for group in texts.chunk_by(|_, next| is_data(next)) {
+        let label = group[0].strip_suffix(':').filter(|_| group.len() > 1);
+        if let Some(symbol) = label.or_else(|| group[0].strip_prefix("\t.comm\t")?.split(',').next()) {
+            let rows = group.iter().map(|text| aligned(text)).collect();
+            data.push(Datum { symbol: symbol.trim_matches('"').into(), rows });
+        }
+    }
+    data
+}
+
+fn aligned(text: &str) -> String {
+    let Some(instruction) = text.strip_prefix('\t') else { return text.into() };
+    let (mnemonic, operands) = instruction.split_once('\t').unwrap_or((instruction, ""));
+    format!("  {mnemonic:9} {operands}").trim_end().into()
 }
 
 /// `place` is a file's number, a line and more.

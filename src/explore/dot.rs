@@ -18,7 +18,7 @@ pub fn graphviz(module: &VerifiedModule) -> String {
 }
 
 fn cluster(number: usize, function: &FunctionListing) -> String {
-    let mut text = format!("  subgraph cluster_{number} {{\n    label={};\n", quoted(source_name(function)));
+    let mut text = format!("  subgraph cluster_{number} {{\n    label={};\n", quoted(source_name(&function.name)));
     for (index, block) in function.blocks.iter().enumerate() {
         let lines = block.instructions.iter().flat_map(|instruction| instruction.text.lines());
         let body: String = lines.map(|line| format!("  {line}\n")).collect();

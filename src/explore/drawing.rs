@@ -13,33 +13,38 @@ use layout::topo::layout::VisualGraph;
 use layout::topo::placer::Placer;
 use maud::{Markup, html};
 
+use super::code::{self, Row};
 use super::flow::{self, Edge};
 use super::lines::Lines;
-use super::rows::{line_of, phi_class};
+use super::rows;
 use super::stages::source_name;
-use crate::llvm::{BlockListing, FunctionListing, InstructionListing};
+use crate::llvm::FunctionListing;
 
 /// Laying out takes more than linear time, and nobody can follow a bigger drawing.
 const MOST_EDGES: usize = 120;
 
 // These sizes agree with the style sheet's.
-const LETTER_WIDTH: f64 = 6.65;
-const ROW_HEIGHT: f64 = 15.0;
+const LETTER_WIDTH: f64 = 7.25;
+const ROW_HEIGHT: f64 = 16.0;
 const PADDING: f64 = 7.0;
-/// The style sheet cuts a longer instruction short.
-const MOST_LETTERS: usize = 38;
+/// A longer instruction is wrapped, so that a block fits on a phone.
+const MOST_LETTERS: usize = 46;
 
 const MARGIN: Point = Point { x: 24.0, y: 30.0 };
 const LOOP_WIDTH: f64 = 30.0;
 
 pub fn figure(function: &FunctionListing, lines: &Lines) -> Markup {
-    let edges = flow::edges(function);
+    let (edges, name) = (flow::edges(function), source_name(&function.name));
+    let mut blocks = code::instructions(function, lines);
+    for row in blocks.iter_mut().flatten() {
+        row.text = wrapped(&row.text);
+    }
     html! {
-        p.heading data-line=[lines.of_function(function)] { (source_name(function)) }
+        p.heading data-line=[lines.of_function(function)] data-function=(name) { (name) }
         @if edges.len() > MOST_EDGES {
             p.note { "Its " (edges.len()) " edges are too many to draw here. " code { "toyc emit cfg" } " has them." }
         } @else {
-            figure { (svg(function, &lay_out(function, edges), lines)) }
+            figure tabindex="-1" data-function=(name) { (svg(function, &blocks, &lay_out(function, &blocks, edges))) }
         }
     }
 }
@@ -60,9 +65,10 @@ struct Curve {
     is_backward: bool,
 }
 
-fn lay_out(function: &FunctionListing, edges: Vec<Edge>) -> Layout {
+fn lay_out(function: &FunctionListing, rows: &[Vec<Row>], edges: Vec<Edge>) -> Layout {
     let mut graph = VisualGraph::new(Orientation::TopToBottom);
-    let nodes: Vec<NodeHandle> = function.blocks.iter().map(|block| graph.add_node(element(block))).collect();
+    let nodes: Vec<NodeHandle> =
+        iter::zip(&function.blocks, rows).map(|(block, rows)| graph.add_node(element(&block.label, rows))).collect();
     // The library draws an edge from a block to itself as a knot, so it only leaves room for those.
     let (loops, mut edges): (Vec<_>, Vec<_>) = edges.into_iter().partition(|edge| edge.from == edge.to);
     for edge in &loops {
@@ -117,10 +123,9 @@ fn with_margin(size: Point, margin: Point) -> Position {
     Position::new(Point::zero(), size, Point::zero(), margin)
 }
 
-fn element(block: &BlockListing) -> Element {
-    let widths = block.instructions.iter().map(|instruction| brief(instruction).len());
-    let letters = widths.chain([block.label.len()]).max().unwrap_or(0).min(MOST_LETTERS);
-    let rows = block.instructions.len() + 1;
+fn element(label: &str, instructions: &[Row]) -> Element {
+    let texts = instructions.iter().flat_map(|row| row.text.lines()).chain([label]);
+    let (letters, rows) = (texts.clone().map(str::len).max().unwrap_or(0), texts.count());
     let size = Point::new(letters as f64 * LETTER_WIDTH + 2.0 * PADDING + 4.0, rows as f64 * ROW_HEIGHT + PADDING);
     // Across the page, this puts a label beside its edge and not on it.
     let mut element = Element::create(ShapeKind::new_box(""), StyleAttr::simple(), Orientation::LeftToRight, size);
@@ -135,9 +140,21 @@ fn arrow(index: usize, label: &[String]) -> Arrow {
     Arrow::simple(&format!("{index:width$}{}", "\n ".repeat(label.len().saturating_sub(1))))
 }
 
-/// An instruction on one line, without its alignment, or the targets that the edges show.
-fn brief(instruction: &InstructionListing) -> &str {
-    ["\n", ", align ", ", label "].iter().fold(&instruction.text, |text, mark| text.split(mark).next().unwrap_or(text))
+/// Breaks lines at spaces, but keeps each `[ value, %block ]` of a phi together.
+fn wrapped(instruction: &str) -> String {
+    let mut lines = Vec::new();
+    for line in instruction.lines() {
+        let (mut current, is_phi) = (String::new(), line.contains(" = phi "));
+        for piece in line.split_inclusive(if is_phi { "], " } else { " " }) {
+            if !current.trim().is_empty() && current.len() + piece.trim_end().len() > MOST_LETTERS {
+                lines.push(current.trim_end().to_owned());
+                current = "    ".into();
+            }
+            current += piece;
+        }
+        lines.push(current);
+    }
+    lines.join("\n")
 }
 
 impl Layout {
@@ -183,17 +200,15 @@ fn label_size(lines: &[String]) -> Point {
     Point::new(letters as f64 * LETTER_WIDTH, lines.len() as f64 * ROW_HEIGHT)
 }
 
-fn svg(function: &FunctionListing, layout: &Layout, lines: &Lines) -> Markup {
+fn svg(function: &FunctionListing, rows: &[Vec<Row>], layout: &Layout) -> Markup {
     let (corner, size) = layout.bounds();
     html! {
         svg viewBox={ (pair(corner)) " " (pair(size)) } style={ "--width:" (size.x.round()) "px" } {
-            @for (index, (block, (corner, size))) in function.blocks.iter().zip(&layout.blocks).enumerate() {
+            @for ((block, rows), (corner, size)) in function.blocks.iter().zip(rows).zip(&layout.blocks) {
                 foreignObject x=(corner.x.round()) y=(corner.y.round()) width=(size.x.round()) height=(size.y.round()) {
                     div.block.dead-end[block.instructions.last().is_some_and(|last| last.text == "unreachable")] {
                         p.label { (block.label) }
-                        @for it in &block.instructions {
-                            p class=[phi_class(it)] data-line=[line_of(it, index, function, lines)] { (brief(it)) }
-                        }
+                        @for row in rows { (rows::row(row)) }
                     }
                 }
             }

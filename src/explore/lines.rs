@@ -3,6 +3,7 @@
 use crate::analysis::Analysis;
 use crate::llvm::FunctionListing;
 use crate::load::ParsedFile;
+use crate::mir::{Body, Scope, Site};
 use crate::source::{SourceFile, Span};
 
 /// Every line becomes dozens of rows, and a browser is slow with more than these make.
@@ -49,6 +50,18 @@ impl<'a> Lines<'a> {
     /// Where a span starts.
     pub fn at(&self, span: Span) -> Option<Line> {
         self.files.iter().find_map(|shown| shown.at(span))
+    }
+
+    /// The place of some MIR on the page. What was inlined from the library goes with the call.
+    pub fn shown_span(&self, body: &Body, mut site: Site) -> Option<Span> {
+        loop {
+            site = match body[site.scope] {
+                Scope::Hidden => return None,
+                _ if site.span != Span::default() && self.at(site.span).is_some() => return Some(site.span),
+                Scope::Function { call, .. } => call?,
+                Scope::Block(outer) => outer,
+            };
+        }
     }
 
     /// A place as debug information names it.

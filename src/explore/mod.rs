@@ -4,10 +4,14 @@
 //! The page's script knows nothing else.
 
 mod assembly;
+mod code;
+mod data;
 mod dot;
 mod drawing;
 mod flow;
+mod inlining;
 mod lines;
+mod marks;
 mod page;
 mod rows;
 mod stages;

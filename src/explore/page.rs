@@ -2,12 +2,17 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
+use super::inlining::Owners;
 use super::lines::{Lines, MOST_BYTES, MOST_LINES};
+use super::marks::{self, Mark};
+use super::rows::left_out;
 use super::{Stages, drawing, rows};
 use crate::analysis::Analysis;
 use crate::diagnostic::render::printable;
 use crate::llvm::FunctionListing;
+use crate::options::Level;
 
 /// One line of source can make any amount of code.
 const MOST_ROWS: usize = 30_000;
@@ -17,6 +22,8 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; script-src 
 
 struct Pane {
     id: &'static str,
+    /// The key that shows or hides it.
+    key: char,
     title: &'static str,
     /// What a newcomer should know about it.
     about: String,
@@ -24,73 +31,101 @@ struct Pane {
     is_open: bool,
 }
 
-fn pane(id: &'static str, title: &'static str, about: &str, rows: Vec<Markup>) -> Pane {
-    Pane { id, title, about: about.into(), rows, is_open: true }
+fn pane(id: &'static str, key: char, title: &'static str, about: &str, rows: Vec<Markup>) -> Pane {
+    Pane { id, key, title, about: about.into(), rows, is_open: true }
 }
 
 /// `stages` is `None` for a program with errors.
 pub fn page(analysis: &Analysis, stages: Option<&Stages>) -> String {
     let lines = Lines::of(analysis);
-    let mut columns = vec![syntax_panes(analysis, &lines), Vec::new()];
-    if !analysis.diagnostics.is_empty() {
-        let about = if stages.is_some() { "" } else { "errors stop the compiler before it writes any IR" };
-        columns[1].push(pane("diagnostics", "Diagnostics", about, rows::diagnostics(analysis, &lines)));
-    }
-    if let Some(stages) = stages {
-        columns[1].extend(code_panes(stages, &lines));
-        columns.push(graph_panes(stages, &lines).into());
+    let owners = stages.map(|stages| Owners::new(&stages.built_mir)).unwrap_or_default();
+    let mut columns = vec![syntax_panes(analysis, stages, &lines, &owners)];
+    let about = if stages.is_some() { "" } else { "errors stop the compiler before it writes any code" };
+    let diagnostics = pane("diagnostics", 'd', "Diagnostics", about, rows::diagnostics(analysis, &lines));
+    match stages {
+        Some(stages) => {
+            if !diagnostics.rows.is_empty() {
+                columns[0].insert(1, diagnostics);
+            }
+            columns.extend(code_columns(stages, &lines, &owners));
+        }
+        None => columns.push(vec![diagnostics]),
     }
     document(&printable(&lines.files[0].file.name()), &columns, lines.is_whole()).into_string()
 }
 
-fn syntax_panes(analysis: &Analysis, lines: &Lines) -> Vec<Pane> {
+fn syntax_panes(analysis: &Analysis, stages: Option<&Stages>, lines: &Lines, owners: &Owners) -> Vec<Pane> {
+    let diagnostics: Vec<_> = analysis.diagnostics.iter().map(marks::of_diagnostic).collect();
+    let mut marks = FxHashMap::<_, Vec<&Mark>>::default();
+    for mark in diagnostics.iter().chain(stages.iter().flat_map(|stages| &stages.checks)) {
+        marks.entry(lines.at(mark.span)).or_default().push(mark);
+    }
     let (mut source, mut tokens, mut tree) = (Vec::new(), Vec::new(), Vec::new());
     for shown in &lines.files {
         if lines.files.len() > 1 {
             let heading = html! { p.heading { (printable(&shown.file.name())) } };
             [&mut source, &mut tokens, &mut tree].into_iter().for_each(|rows| rows.push(heading.clone()));
         }
-        let source_lines = rows::source_lines(shown);
-        source.extend(source_lines.iter().map(rows::source));
-        tokens.extend(source_lines.iter().filter_map(rows::tokens));
+        for line in rows::source_lines(shown) {
+            source.push(rows::source(&line, &marks.remove(&line.line).unwrap_or_default(), owners));
+            tokens.extend(rows::tokens(&line));
+        }
         tree.extend(rows::tree(analysis, shown));
     }
+    let about = stages.map(|stages| format!("with the checks that toyc's passes leave at -{:?}", stages.level));
     vec![
-        pane("source", "Source", "", source),
-        pane("tokens", "Tokens", "the words that the lexer found", tokens),
-        pane("tree", "Tree", "how the parser grouped them", tree),
+        pane("source", '1', "Source", &about.unwrap_or_default(), source),
+        pane("tokens", '2', "Tokens", "the words that the lexer found", tokens),
+        pane("tree", '3', "Tree", "how the parser grouped them", tree),
     ]
 }
 
-fn code_panes(stages: &Stages, lines: &Lines) -> [Pane; 3] {
-    let ir = |functions: &[FunctionListing]| functions.iter().flat_map(|function| rows::ir(function, lines)).collect();
-    let assembly = stages.assembly.iter().flat_map(|function| rows::assembly(function)).collect();
-    [
-        pane("ir", "IR", "as toyc wrote it", ir(&stages.written)),
-        pane("optimised", "Optimised IR", &format!("after LLVM's {}", stages.option), ir(&stages.optimised)),
-        pane("assembly", "Assembly", "made from the optimised IR", assembly),
-    ]
-}
-
-fn graph_panes(stages: &Stages, lines: &Lines) -> [Pane; 2] {
-    let figures = |functions: &[FunctionListing]| {
-        let mut rows = 0;
-        let fits = |function: &&FunctionListing| {
-            rows += function.blocks.iter().map(|block| block.instructions.len()).sum::<usize>();
-            rows <= MOST_ROWS
-        };
-        let count = functions.iter().take_while(fits).count();
-        let mut figures: Vec<_> = functions[..count].par_iter().map(|it| drawing::figure(it, lines)).collect();
-        figures.extend((count < functions.len()).then(left_out));
-        figures
+fn code_columns(stages: &Stages, lines: &Lines, owners: &Owners) -> [Vec<Pane>; 2] {
+    let notes = |code| -> Vec<_> { owners.vanished(&stages.built_mir, code).iter().map(rows::vanished).collect() };
+    let listing = |code| [notes(code), rows::code(code, MOST_ROWS)].concat();
+    let toyc_passes = match stages.level {
+        Level::O0 => "at -O0 toyc only removes checks that cannot fail".into(),
+        Level::O1 => "toyc's -O1: inlined, with fewer checks".into(),
+        level => format!("toyc's -{level:?}: inlined, fewer checks, fast and slow loops"),
     };
-    let about = "a box is a basic block; an edge says what each phi becomes";
-    let optimised = pane("optimised-graph", "Optimised graph", about, figures(&stages.optimised));
-    [pane("graph", "Graph", about, figures(&stages.written)), Pane { is_open: false, ..optimised }]
+    let llvm_passes = match stages.level {
+        _ if stages.has_own_passes => "the optimised MIR, then the LLVM passes that you named".into(),
+        Level::O0 => "the optimised MIR; at -O0 LLVM runs no pass".into(),
+        level => format!("the optimised MIR, then LLVM's -{level:?}"),
+    };
+    let optimised_graphs = [notes(&stages.optimised.code), figures(&stages.optimised.graphs, lines)].concat();
+    let optimised_graph =
+        pane("optimised-graph", '0', "Optimised graph", "the optimised IR's blocks", optimised_graphs);
+    let first = vec![
+        pane("mir", '4', "MIR", "toyc's own form, as built, with every check", listing(&stages.built_mir)),
+        pane("optimised-mir", '5', "Optimised MIR", &toyc_passes, listing(&stages.optimised_mir)),
+        pane("ir", '6', "IR", "what toyc gives LLVM at -O0", listing(&stages.written.code)),
+    ];
+    let second = vec![
+        pane("optimised", '7', "Optimised IR", &llvm_passes, listing(&stages.optimised.code)),
+        pane("assembly", '8', "Assembly", "made from the optimised IR", listing(&stages.assembly)),
+        pane(
+            "graph",
+            '9',
+            "Graph",
+            "the IR's blocks; edges say what each phi becomes",
+            figures(&stages.written.graphs, lines),
+        ),
+        Pane { is_open: false, ..optimised_graph },
+    ];
+    [first, second]
 }
 
-fn left_out() -> Markup {
-    html! { p.note { "The rest is too long for this page. " code { "toyc emit" } " prints all of it." } }
+fn figures(functions: &[FunctionListing], lines: &Lines) -> Vec<Markup> {
+    let mut rows = 0;
+    let fits = |function: &&FunctionListing| {
+        rows += function.blocks.iter().map(|block| block.instructions.len()).sum::<usize>();
+        rows <= MOST_ROWS
+    };
+    let count = functions.iter().take_while(fits).count();
+    let mut figures: Vec<_> = functions[..count].par_iter().map(|it| drawing::figure(it, lines)).collect();
+    figures.extend((count < functions.len()).then(left_out));
+    figures
 }
 
 fn document(name: &str, columns: &[Vec<Pane>], is_whole: bool) -> Markup {
@@ -125,11 +160,14 @@ fn header(name: &str, columns: &[Vec<Pane>]) -> Markup {
         header {
             h1 { (name) }
             nav aria-label="Panes" {
-                @for (index, pane) in columns.iter().flatten().enumerate() {
-                    button aria-controls=(pane.id) aria-pressed=(pane.is_open) { kbd { (index + 1) } " " (pane.title) }
+                // Each button has a key, so that `Tab` can go from pane to pane.
+                @for pane in columns.iter().flatten() {
+                    button tabindex="-1" aria-controls=(pane.id) aria-pressed=(pane.is_open) aria-keyshortcuts=(pane.key) {
+                        kbd { (pane.key) } " " (pane.title)
+                    }
                 }
             }
-            button #theme { "Light / dark" }
+            button #theme tabindex="-1" aria-keyshortcuts="t" { kbd { "t" } " Light / dark" }
         }
     }
 }
@@ -137,7 +175,15 @@ fn header(name: &str, columns: &[Vec<Pane>]) -> Markup {
 fn section(pane: &Pane) -> Markup {
     html! {
         section id=(pane.id) hidden[!pane.is_open] {
-            h2 { (pane.title) " " small { (pane.about) } span.count {} }
+            h2 {
+                (pane.title) " " span.count {}
+                @if pane.id.ends_with("graph") {
+                    button tabindex="-1" data-zoom="0.8" title="Zoom out (-)" { "−" }
+                    button tabindex="-1" data-zoom="1.25" title="Zoom in (+)" { "+" }
+                }
+                @if pane.id != "source" { button.enlarge tabindex="-1" title="Enlarge, or go back (f)" { "⤢" } }
+            }
+            small { (pane.about) }
             div.rows tabindex="0" role="group" aria-label=(pane.title) {
                 @for row in pane.rows.iter().take(MOST_ROWS) { (row) }
                 @if pane.rows.len() > MOST_ROWS { (left_out()) }
@@ -152,7 +198,8 @@ fn footer(is_whole: bool) -> Markup {
         footer {
             span {
                 "Point at any row to see all that came from its line, and click to hold it. "
-                kbd { "Tab" } " picks a pane, " kbd { "↑" } kbd { "↓" } " a row, and " kbd { "Esc" } " lets go."
+                kbd { "Tab" } " picks a pane, " kbd { "↑" } kbd { "↓" } " a row, " kbd { "f" } " enlarges, and "
+                kbd { "Esc" } " lets go. Drag a graph to move it."
             }
             @if !is_whole {
                 strong { "Only the start of this program is shown: at most " (MOST_LINES) " lines or " (MOST_BYTES / 1000) " kB." }

@@ -2,8 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
-use super::assembly::{self, AssemblyLine};
+use super::assembly;
+use super::code::{self, Code};
+use super::data::{self, Datum};
 use super::lines::Lines;
+use super::marks::{self, Mark};
 use crate::analysis::Analysis;
 use crate::compile::{Compilation, Error};
 use crate::llvm::FunctionListing;
@@ -13,45 +16,88 @@ use crate::typed::{FunctionId, Origin};
 
 /// The stages that only a program without errors reaches.
 pub struct Stages {
-    pub(super) written: Vec<FunctionListing>,
-    pub(super) optimised: Vec<FunctionListing>,
-    /// For each of `optimised`.
-    pub(super) assembly: Vec<Vec<AssemblyLine>>,
-    /// The option that did the optimising.
-    pub(super) option: String,
+    pub(super) built_mir: Code,
+    pub(super) optimised_mir: Code,
+    pub(super) written: Ir,
+    pub(super) optimised: Ir,
+    pub(super) assembly: Code,
+    /// Those that are left in `optimised_mir`.
+    pub(super) checks: Vec<Mark>,
+    pub(super) level: Level,
+    /// Whether the user named LLVM's passes.
+    pub(super) has_own_passes: bool,
+}
+
+pub(super) struct Ir {
+    pub code: Code,
+    pub graphs: Vec<FunctionListing>,
 }
 
 impl Stages {
-    /// A plan for the functions on the page.
+    /// A plan for the functions on the page. When optimising it is an object's own, since the passes do more to a
+    /// function whose callers are all known.
     pub fn plan<'a>(analysis: &'a Analysis, options: Options<'a>) -> Plan<'a> {
-        let (options, shown) =
-            (Options { debug_info: DebugInfo::Lines, ..options }, shown_functions(analysis, &Lines::of(analysis)));
-        Plan::from_roots(analysis.program(), analysis.sources(), options, Division::Listing, &shown)
+        let options = Options { debug_info: DebugInfo::Lines, ..options };
+        if options.level != Level::O0 && Lines::of(analysis).is_whole() {
+            Compilation::plan(analysis, options, Division::Listing)
+        } else {
+            plan_for_page(analysis, options, Division::Listing)
+        }
     }
 
     /// `compilation` is of such a plan.
     pub fn of(analysis: &Analysis, compilation: &Compilation, passes: Option<&str>) -> Result<Self, Error> {
-        let (lines, options) = (Lines::of(analysis), compilation.plan.options);
-        let plain = Self::plan(analysis, Options { level: Level::O0, ..options });
-        let plain = Compilation::of_plan(plain, None).expect("there is a baseline CPU");
-        let (written, module) =
-            rayon::join(|| plain.readable(None).map(|module| module.listings()), || compilation.readable(passes));
-        let (written, module) = (written?, module?);
-        let optimised = module.listings();
-        let assembly = assembly::functions(&module.emit_assembly().map_err(Error)?, &lines);
-        let [shown_written, shown_optimised] = [&written, &optimised].map(|functions| shown_indices(functions, &lines));
+        let (lines, plan) = (Lines::of(analysis), &compilation.plan);
+        let unoptimised = |division| plan_for_page(analysis, Options { level: Level::O0, ..plan.options }, division);
+        let plain = Compilation::of_plan(unoptimised(Division::Listing), None).expect("there is a baseline CPU");
+        let (written, module) = rayon::join(
+            || plain.readable(None).map(|module| (module.listings(), data::of_ir(&module.to_string()))),
+            || compilation.readable(passes),
+        );
+        let ((written, written_data), module) = (written?, module?);
+        let (optimised, optimised_data) = (module.listings(), data::of_ir(&module.to_string()));
+        let assembly = module.emit_assembly().map_err(Error)?;
         Ok(Self {
-            written: keep(written, &shown_written),
-            optimised: keep(optimised, &shown_optimised),
-            assembly: keep(assembly, &shown_optimised),
-            option: if passes.is_some() { "--passes".into() } else { format!("-{:?}", options.level) },
+            built_mir: code::mir(&unoptimised(Division::AsBuilt), &lines),
+            optimised_mir: code::mir(plan, &lines),
+            written: Ir::new(written, written_data, &plain.plan, &lines),
+            assembly: assembly_code(&assembly, &optimised, plan, &lines),
+            optimised: Ir::new(optimised, optimised_data, plan, &lines),
+            checks: marks::checks(plan, &lines),
+            level: plan.options.level,
+            has_own_passes: passes.is_some(),
         })
     }
 }
 
+impl Ir {
+    fn new(functions: Vec<FunctionListing>, data: Vec<Datum>, plan: &Plan, lines: &Lines) -> Self {
+        let shown = shown_indices(&functions, lines);
+        let graphs = keep(functions, &shown);
+        Self { code: with_data(graphs.iter().map(|it| code::ir(it, lines)).collect(), data, plan, lines), graphs }
+    }
+}
+
+/// `listings` is the IR that the assembly was made from.
+fn assembly_code(text: &str, listings: &[FunctionListing], plan: &Plan, lines: &Lines) -> Code {
+    let bodies = assembly::functions(text, listings.iter().map(|it| lines.of_function(it)), lines);
+    let named =
+        listings.iter().zip(bodies).map(|(it, rows)| code::Function { name: source_name(&it.name).into(), rows });
+    with_data(keep(named.collect(), &shown_indices(listings, lines)), assembly::data(text), plan, lines)
+}
+
+fn with_data(functions: Vec<code::Function>, data: Vec<Datum>, plan: &Plan, lines: &Lines) -> Code {
+    Code { data: data::rows(data, &data::declared(plan, lines), &functions), functions }
+}
+
+fn plan_for_page<'a>(analysis: &'a Analysis, options: Options<'a>, division: Division) -> Plan<'a> {
+    let shown = shown_functions(analysis, &Lines::of(analysis));
+    Plan::from_roots(analysis.program(), analysis.sources(), options, division, &shown)
+}
+
 fn shown_functions(analysis: &Analysis, lines: &Lines) -> Vec<FunctionId> {
     let defined = analysis.program().functions.iter().filter(|(_, function)| function.body.is_some());
-    let own = defined.filter(|(_, function)| function.origin != Origin::Prelude);
+    let own = defined.filter(|(_, function)| !matches!(function.origin, Origin::Prelude | Origin::Library));
     own.filter(|(_, function)| lines.is_whole() || lines.at(function.span).is_some()).map(|(id, _)| id).collect()
 }
 
@@ -78,13 +124,13 @@ pub(super) fn own_functions(functions: &[FunctionListing]) -> impl Iterator<Item
 }
 
 /// A user's second function with the name `runtime` is `toy.runtime.7`.
-fn is_runtime_support(name: &str) -> bool {
+pub(super) fn is_runtime_support(name: &str) -> bool {
     name.strip_prefix("toy.runtime.").is_some_and(|rest| !rest.starts_with(|first: char| first.is_ascii_digit()))
 }
 
 /// What to call a function in a heading.
-pub(super) fn source_name(function: &FunctionListing) -> &str {
-    match function.name.as_str() {
+pub(super) fn source_name(symbol: &str) -> &str {
+    match symbol {
         "main" => "main (top level)",
         name => name.strip_prefix("toy.").unwrap_or(name),
     }

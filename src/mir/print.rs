@@ -6,22 +6,51 @@ use super::*;
 use crate::source::Sources;
 use crate::typed::{self, Constant, Number, UnaryOp};
 
+/// A line of text, and the code that it shows.
+pub struct Line {
+    pub text: String,
+    pub part: Part,
+    pub site: Option<Site>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Part {
+    Header,
+    Label,
+    Check,
+    Other,
+}
+
 pub fn function(function: &Function, source: &typed::Program, sources: &Sources) -> String {
+    lines(function, source, sources).into_iter().map(|line| line.text + "\n").collect()
+}
+
+pub fn lines(function: &Function, source: &typed::Program, sources: &Sources) -> Vec<Line> {
+    let line = |part, text, site| Line { text, part, site };
     let name = function.instance.name(source);
     let result = function.signature.value().map_or("void", type_name);
     let Some(body) = &function.body else {
         let parameters = list(function.signature.arguments().map(|parameter| type_name(parameter.scalar()).into()));
-        return format!("extern {result} {name}({parameters})\n");
+        return vec![line(Part::Header, format!("extern {result} {name}({parameters})"), None)];
     };
     let (printer, slots) = Printer::new(body, source, sources);
-    let mut lines = vec![format!("{result} {name}({}) {{", printer.declarations(&body.parameters))];
-    lines.extend(slots.into_iter().map(|slot| printer.instruction(slot)));
+    let instruction = |value: Value| {
+        let part = if body[value].op.purity() == Purity::MayFault { Part::Check } else { Part::Other };
+        line(part, printer.instruction(value), Some(body[value].site))
+    };
+    let header = format!("{result} {name}({}) {{", printer.declarations(&body.parameters));
+    let mut lines = vec![line(Part::Header, header, None)];
+    lines.extend(slots.into_iter().map(instruction));
     for &block in &body.order {
-        lines.push(printer.label(block));
-        lines.extend(body[block].code.iter().map(|&value| printer.instruction(value)));
-        lines.push(format!("    {}", printer.exit(&body[block].exit)));
+        let Block { phis, code, exit, exit_site, .. } = &body[block];
+        // Phis have no site, so they go with the code that follows them.
+        let first_site = code.first().map_or(*exit_site, |&first| body[first].site);
+        lines.push(line(Part::Label, printer.label(block), (!phis.is_empty()).then_some(first_site)));
+        lines.extend(code.iter().copied().map(instruction));
+        lines.push(line(Part::Other, format!("    {}", printer.exit(exit)), Some(*exit_site)));
     }
-    lines.join("\n") + "\n}\n"
+    lines.push(line(Part::Other, "}".into(), None));
+    lines
 }
 
 struct Printer<'a> {

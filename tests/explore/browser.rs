@@ -8,9 +8,20 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use serde_json::{Value, json};
 
 /// Chromium reads commands from descriptor 3, and answers on 4.
-const START: &str = r#"exec chromium --headless --remote-debugging-pipe --window-size=1440,900 --disable-gpu \
+const START: &str = r#"exec chromium --headless --remote-debugging-pipe --disable-gpu \
     --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync \
     "$@" 3<&0 4>&1 >/dev/null 2>&1"#;
+
+pub const LAPTOP: [u32; 2] = [1280, 720];
+pub const PHONE: [u32; 2] = [390, 844];
+
+/// Whether both ends of an element's text are what is drawn there: not scrolled away, cut off or covered.
+const IS_SEEN: &str = "it => {
+    const range = document.createRange(); range.selectNodeContents(it);
+    const box = range.getBoundingClientRect();
+    const corners = [[box.left + 2, box.top + 3], [box.right - 2, box.bottom - 3]];
+    return box.width > 0 && corners.every(([x, y]) => it.contains(document.elementFromPoint(x, y)));
+}";
 
 pub struct Browser {
     process: Child,
@@ -20,7 +31,7 @@ pub struct Browser {
 }
 
 impl Browser {
-    pub fn open(page: &Path) -> Self {
+    pub fn open(page: &Path, screen: [u32; 2]) -> Self {
         let profile = tempfile::tempdir().unwrap();
         let is_root = profile.path().metadata().unwrap().uid() == 0;
         let mut command = Command::new("sh");
@@ -32,6 +43,9 @@ impl Browser {
         let tab = browser.call("Target.createTarget", json!({"url": "about:blank"}))["targetId"].take();
         let mut attached = browser.call("Target.attachToTarget", json!({"targetId": tab, "flatten": true}));
         browser.session = Some(attached["sessionId"].take());
+        let [width, height] = screen;
+        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": screen == PHONE});
+        browser.call("Emulation.setDeviceMetricsOverride", metrics);
         browser.call("Page.navigate", json!({"url": format!("file://{}", page.display())}));
         while browser.evaluate("location.protocol == 'file:' && document.readyState == 'complete'") != true {}
         browser
@@ -56,6 +70,34 @@ impl Browser {
     pub fn text(&mut self, selector: &str) -> String {
         let script = format!("[...document.querySelectorAll({selector:?})].map(it => it.textContent).join('\\n')");
         self.evaluate(&script).as_str().unwrap().to_owned()
+    }
+
+    /// The same, of only what is on the screen in full.
+    pub fn seen(&mut self, selector: &str) -> String {
+        let all = format!("[...document.querySelectorAll({selector:?})].filter({IS_SEEN})");
+        self.evaluate(&format!("{all}.map(it => it.textContent).join('\\n')")).as_str().unwrap().to_owned()
+    }
+
+    /// A number about the first element that a selector finds, which is `it`. Its place on the screen is `box`.
+    pub fn measure(&mut self, selector: &str, expression: &str) -> f64 {
+        let start = format!("const it = document.querySelector({selector:?}), box = it.getBoundingClientRect()");
+        self.evaluate(&format!("{{ {start}; {expression} }}")).as_f64().unwrap()
+    }
+
+    /// What the style sheet writes after each element that a selector finds.
+    pub fn notes(&mut self, selector: &str) -> Value {
+        let all = format!("[...document.querySelectorAll({selector:?})]");
+        self.evaluate(&format!("{all}.map(it => JSON.parse(getComputedStyle(it, '::after').content))"))
+    }
+
+    /// Drags from the middle of an element.
+    pub fn drag(&mut self, selector: &str, right: f64, down: f64) {
+        let place = self.point_at(selector);
+        for (kind, part) in [("mousePressed", 0.0), ("mouseMoved", 1.0), ("mouseReleased", 1.0)] {
+            let (x, y) = (place[0].as_f64().unwrap() + part * right, place[1].as_f64().unwrap() + part * down);
+            let event = json!({"type": kind, "x": x, "y": y, "button": "left", "buttons": 1, "clickCount": 1});
+            self.call("Input.dispatchMouseEvent", event);
+        }
     }
 
     /// Moves the mouse to the first element that a selector finds, and gives where that is.

@@ -3,8 +3,9 @@
 mod browser;
 #[path = "../common/mod.rs"]
 mod common;
+mod seen;
 
-use browser::Browser;
+use browser::{Browser, LAPTOP};
 use common::{Folder, Run};
 use serde_json::json;
 
@@ -26,9 +27,13 @@ fn pane<'a>(page: &'a str, id: &str) -> &'a str {
 }
 
 fn open(name: &str, source: &str) -> (Browser, Folder) {
+    open_on(LAPTOP, name, source)
+}
+
+fn open_on(screen: [u32; 2], name: &str, source: &str) -> (Browser, Folder) {
     let folder = Folder::with(&[(name, source)]);
     folder.toyc("explore -o page.html").arg(name).finish();
-    (Browser::open(&folder.path("page.html")), folder)
+    (Browser::open(&folder.path("page.html"), screen), folder)
 }
 
 #[test]
@@ -42,6 +47,16 @@ fn the_ir_pane_is_what_emit_prints() {
     assert!(pane(&page, "ir").contains("%i = phi") && !pane(&page, "optimised").contains("alloca"));
     assert!(pane(&page, "graph").contains(">%i = %i.next</text>"));
     assert!(!page.contains("toy_runtime_error") && !page.contains("http:") && !page.contains("https:"));
+}
+
+#[test]
+fn the_mir_panes_are_what_emit_prints() {
+    let page = page(&[("a.toy", LOOP)]);
+    for (id, command) in [("mir", "emit mir a.toy"), ("optimised-mir", "emit mir -O2 a.toy")] {
+        let rows = pane(&page, id).split("</p>").filter_map(|row| row.rsplit('>').next());
+        let text = rows.collect::<Vec<_>>().join("\n").replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&");
+        assert_eq!(text, Folder::with(&[("a.toy", LOOP)]).toyc(command).succeeds());
+    }
 }
 
 #[test]
@@ -96,7 +111,7 @@ fn pointing_links_the_panes_both_ways() {
         assert!(browser.text(&format!("#{id} .lit")).contains(mark), "{id}");
     }
     assert!(!browser.text("#ir .lit").contains("xor"));
-    for id in ["tokens", "tree", "ir", "optimised", "assembly", "graph"] {
+    for id in ["tokens", "tree", "mir", "optimised-mir", "ir", "optimised", "assembly", "graph"] {
         browser.point_at("#source [data-line='1']");
         browser.point_at(&format!("#{id} [data-line='4']"));
         assert_eq!(browser.text("#source .lit").trim(), "total ^= i * i", "{id}");
@@ -111,8 +126,7 @@ fn pointing_links_the_panes_both_ways() {
 #[ignore = "needs chromium"]
 fn the_keyboard_does_all_that_the_mouse_does() {
     let (mut browser, _folder) = open("a.ks", include_str!("../../examples/mandelbrot.ks"));
-    let presses = browser.evaluate("document.querySelectorAll('button').length").as_u64().unwrap() + 1;
-    (0..presses).for_each(|_| browser.press("Tab"));
+    browser.press("Tab");
     (0..4).for_each(|_| browser.press("ArrowDown"));
     assert!(browser.text("#ir .lit").contains("toy.binary:") && browser.text("output") == "Holding line 4");
     ["2", "Tab", "End"].into_iter().for_each(|key| browser.press(key));

@@ -362,6 +362,19 @@ pub enum StmtKind {
     Return(Option<ExprId>),
 }
 
+impl StmtKind {
+    /// The one statement that this runs, for a loop and the like. An `if` has branches instead.
+    pub fn body(&self) -> Option<StmtId> {
+        match *self {
+            Self::While { body, .. } | Self::DoWhile { body, .. } | Self::Switch { body, .. } => Some(body),
+            Self::For { body, .. } | Self::ForEach { body, .. } => Some(body),
+            Self::If { .. } | Self::Block(_) | Self::Function(_) | Self::Declaration(_) | Self::Import(_) => None,
+            Self::Error | Self::Empty | Self::Expr(..) | Self::Case(_) | Self::Default => None,
+            Self::Break | Self::Continue | Self::Return(_) => None,
+        }
+    }
+}
+
 /// What ended a statement. Only one without a `;` can be a function's value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Terminator {

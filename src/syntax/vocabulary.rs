@@ -29,14 +29,7 @@ pub enum Role {
 fn table(syntax: Syntax) -> &'static [(&'static str, Role)] {
     use Role::*;
     match syntax {
-        Syntax::Toy => &[
-            ("return", Jump), ("if", Control), ("else", Clause), ("while", Control), ("for", Control), ("do", Clause),
-            ("switch", Control), ("case", Clause), ("default", Clause), ("break", Jump), ("continue", Jump),
-            ("sizeof", Operand), ("true", Operand), ("false", Operand), ("int", Type), ("void", Type), ("bool", Type),
-            ("char", Type), ("short", Type), ("long", Type), ("float", Type), ("double", Type), ("signed", Type),
-            ("unsigned", Type), ("struct", Declaration), ("enum", Declaration), ("const", Declaration),
-            ("static", Declaration), ("extern", Declaration), ("typedef", Declaration),
-        ],
+        Syntax::Toy => toy::Token::KEYWORDS,
         Syntax::Kaleidoscope => &[
             ("def", Declaration), ("extern", Declaration), ("if", Control), ("then", Clause), ("else", Clause),
             ("for", Control), ("in", Clause), ("var", Control), ("binary", Declaration), ("unary", Declaration),

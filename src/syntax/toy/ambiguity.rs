@@ -83,11 +83,6 @@ impl Walk<'_> {
                     self.body(otherwise, position);
                 }
             }
-            StmtKind::While { body, .. }
-            | StmtKind::DoWhile { body, .. }
-            | StmtKind::For { body, .. }
-            | StmtKind::ForEach { body, .. }
-            | StmtKind::Switch { body, .. } => self.body(body, position.not_last()),
             // Nothing can run after this `return`, so only what looks like a statement has a second reading.
             StmtKind::Return(Some(value))
                 if self.ast.is_action(value) || matches!(self.ast[value].kind, ExprKind::List(_)) =>
@@ -99,9 +94,11 @@ impl Walk<'_> {
                     self.refused.push((id, error));
                 }
             }
-            StmtKind::Return(_) | StmtKind::Expr(..) | StmtKind::Import(_) => {}
-            StmtKind::Error | StmtKind::Empty | StmtKind::Case(_) | StmtKind::Default => {}
-            StmtKind::Break | StmtKind::Continue => {}
+            ref kind => {
+                if let Some(body) = kind.body() {
+                    self.body(body, position.not_last());
+                }
+            }
         }
     }
 
@@ -251,10 +248,11 @@ impl Walk<'_> {
         loop {
             last = match last.kind {
                 StmtKind::If { then, otherwise, .. } => &self.ast[otherwise.unwrap_or(then)],
-                StmtKind::While { body, .. } | StmtKind::For { body, .. } | StmtKind::ForEach { body, .. } => {
-                    &self.ast[body]
-                }
-                ref kind => return matches!(kind, StmtKind::Declaration(_) | StmtKind::Expr(..) | StmtKind::Return(_)),
+                StmtKind::Declaration(_) | StmtKind::Expr(..) | StmtKind::Return(_) => return true,
+                ref kind => match kind.body() {
+                    Some(body) => &self.ast[body],
+                    None => return false,
+                },
             }
         }
     }

@@ -2,6 +2,8 @@
 
 use logos::{Lexer, Logos};
 
+use crate::syntax::vocabulary::Role;
+
 /// A token is only its kind: its text is found again from its span.
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]
 #[logos(skip r"[ \t\r\x0b\x0c]+")]
@@ -131,6 +133,39 @@ pub enum Token {
     StartProgram,
     StartStatement,
     StartExpression,
+}
+
+/// Makes the table of keywords, and a `match` that finds a token in it.
+macro_rules! keywords {
+    ($($role:ident: $($text:literal $token:ident),+;)*) => {
+        impl Token {
+            pub(crate) const KEYWORDS: &[(&str, Role)] = &[$($(($text, Role::$role),)+)*];
+
+            /// `None` if it is not a keyword.
+            pub(crate) fn role(self) -> Option<Role> {
+                match self {
+                    $($(Self::$token)|+ => Some(Role::$role),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+// Line breaks, repair, completion and colours all go by this. Of two equally near a misspelling, the earlier is suggested.
+keywords! {
+    Jump: "return" Return;
+    Control: "if" If;
+    Clause: "else" Else;
+    Control: "while" While, "for" For;
+    Clause: "do" Do;
+    Control: "switch" Switch;
+    Clause: "case" Case, "default" Default;
+    Jump: "break" Break, "continue" Continue;
+    Operand: "sizeof" SizeOf, "true" True, "false" False;
+    Type: "int" Int, "void" Void, "bool" Bool, "char" Char, "short" Short, "long" Long, "float" Float, "double" Double;
+    Type: "signed" Signed, "unsigned" Unsigned;
+    Declaration: "struct" Struct, "enum" Enum, "const" Const, "static" Static, "extern" Extern, "typedef" Typedef;
 }
 
 impl Token {

@@ -22,6 +22,7 @@ use rustc_hash::FxHashSet;
 use super::Token::{self, *};
 use super::refusal::own_spelling;
 use crate::source::{SourceFile, Span};
+use crate::syntax::vocabulary::Role;
 use crate::syntax::{MAX_NESTING, Start};
 
 /// What an open bracket holds.
@@ -236,7 +237,7 @@ impl<'a, I: Iterator<Item = (Token, Span)> + Clone> LineBreaks<'a, I> {
             (OpenAngle, _) => Inside::Angles(self.declared.unwrap_or(Returns::Value)),
             (OpenParen, [CloseParen, _]) if self.closed == Inside::FunctionName => Inside::Parameters(Returns::Value),
             (OpenParen, [Name | CloseAngle, _]) => self.declared.map_or(Inside::Arguments, Inside::Parameters),
-            (OpenParen, [If | While | Switch | CloseBracket, _]) => Inside::Group,
+            (OpenParen, [last, _]) if last == CloseBracket || last.role() == Some(Role::Control) => Inside::Group,
             (OpenParen, _) => Inside::Parentheses,
             _ => Inside::Group,
         };
@@ -364,5 +365,5 @@ fn is_group(inside: Inside) -> bool {
 }
 
 fn is_statement_keyword(token: Token) -> bool {
-    matches!(token, If | While | Do | For | Switch | Case | Default | Break | Continue | Return | Goto)
+    token == Goto || (token != Else && matches!(token.role(), Some(Role::Control | Role::Jump | Role::Clause)))
 }

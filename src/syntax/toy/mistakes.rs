@@ -163,7 +163,7 @@ fn compound_literal(context: &Context) -> Option<Repair> {
     let at = context.at;
     let open = at.checked_sub(3).filter(|&open| context.text(open) == "(" && context.is(open + 1, Lexeme::is_name))?;
     let is_call_or_header =
-        open > 0 && (context.is(open - 1, Lexeme::is_name) || matches!(context.text(open - 1), "if" | "while"));
+        open > 0 && (context.is(open - 1, Lexeme::is_name) || context.role(open - 1) == Some(Role::Control));
     let is_literal = context.text(at - 1) == ")" && context.text(at) == "{" && context.statement_start(open) < open;
     let close = (at..context.line_end(at)).find(|&close| context.text(close) == "}")?;
     (is_literal && !is_call_or_header)

@@ -11,6 +11,7 @@ use super::Token::{self, *};
 use super::refusal::no_pointers;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{SourceFile, Span};
+use crate::syntax::vocabulary::Role;
 
 /// How many tokens are read for one fix, so that the time stays linear.
 const LONGEST_FIX: usize = 1500;
@@ -144,7 +145,7 @@ fn rewrite_parameter(code: &Following, star: usize, body: Range<usize>) -> Optio
                 if code.token(at - 2) == OpenParen
                     && matches!(code.token(at + 2), Dot | Increment | Decrement)
                     && code.token(at - 3) != Name
-                    && !matches!(code.token(at - 3), If | While) =>
+                    && code.token(at - 3).role() != Some(Role::Control) =>
             {
                 edits.push((code.span(at - 2).to(code.span(at + 1)), value.clone()));
             }

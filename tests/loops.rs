@@ -2,7 +2,13 @@
 
 mod common;
 
-use common::{Folder, Run, toyc};
+use common::{Folder, Run, repository, toyc};
+use toyc::analysis::Analysis;
+use toyc::check;
+use toyc::compile::mir_listing;
+use toyc::load::{Disk, Input};
+use toyc::options::{Level, Options, Product};
+use toyc::source::Syntax;
 
 /// Loops over `a`, `b` and `list.items`, with the parameters `n` and `k`.
 const LOOPS: &[&str] = &[
@@ -93,6 +99,28 @@ fn a_guard_reads_no_element_that_the_loop_would_not() {
 }
 
 #[test]
+fn a_loop_with_checks_on_data_stops_at_its_first_fault() {
+    for (body, message) in [
+        ("a[i] += 1; sum += a[i] / 2", "overflow"),
+        ("sum += a[i] / 2; a[i] += 1", "overflow"),
+        ("a[i] = (int)(a[i] * 1.5)", "does not fit"),
+        ("double huge = 1e20; if (i == 3000) huge = 1e20; sum += a[i] / 2 + (int)huge", "does not fit"),
+    ] {
+        let source = format!(
+            "int work(int a[]) {{ int sum; for (int i = 0; i < 5000; i++) {{{body}}}; sum }}
+            int a[5000]
+            a[1500] = INT_MAX / 4
+            a[3333] = INT_MAX
+            printf(work(a))"
+        );
+        let [plain, fast] =
+            ["run -O0 --format short -", "run -O2 --format short -"].map(|it| toyc(it).input(&source).finish());
+        assert!(plain.stderr.contains(message), "{body}: {plain:?}");
+        assert_eq!(plain, fast, "{body}");
+    }
+}
+
+#[test]
 fn a_loop_that_moves_its_own_limit_still_stops_at_the_end_of_the_array() {
     for (limit, change) in [
         ("own", "own = 99"),
@@ -129,5 +157,123 @@ fn a_loop_that_moves_its_own_limit_still_stops_at_the_end_of_the_array() {
         );
         let errors = toyc("run -O2 -").input(source).finish().stderr;
         assert!(errors.contains("index 40 is out of bounds for length 40"), "{limit}, {change}: {errors}");
+    }
+}
+
+/// A benchmark, a hot loop of its own, and other ways to write that loop.
+const SPELLINGS: &[(&str, &str, &[&str])] = &[
+    (
+        "weather_totals",
+        "for (int i = 0; i < n; i++) total += a[i] * b[i];",
+        &[
+            "for (int i = 0; n > i; i += 1) total = a[i] * b[i] + total;",
+            "for (long i = 0; i != n; ++i) { int product = b[i] * a[i]; total += product; }",
+            "int i = 0; while (i <= n - 1) { total += a[i] * b[i]; i++; }",
+            "int i = 0; while (true) { if (i >= n) break; total -= -a[i] * b[i]; i++; }",
+            "for (int i = n - 1; i >= 0; i--) total += at(a, i) * at(b, i);",
+        ],
+    ),
+    (
+        "mixing_desk",
+        "for (int i = 0; i != n; ++i) out[i] -= noise[i];",
+        &[
+            "for (int i = 0; i < n; i++) out[i] = out[i] - noise[i];",
+            "for (int i = 1; i <= n; i++) { int k = i - 1; out[k] += -noise[k]; }",
+            "int i = 0; if (n > 0) do { out[i] -= at(noise, i); } while (++i < n);",
+            "for (int from = 0, to = 0; to < n; from++, to++) out[to] -= noise[from];",
+        ],
+    ),
+    (
+        "matmul_int",
+        "for (int j = 0; j < n; j++) c[i][j] += factor * b[k][j];",
+        &[
+            "for (int j = 0; n > j; j++) c[i][j] = c[i][j] + b[k][j] * factor;",
+            "for (int j = 0; j < n; j++) c[i][j] += a[i][k] * at(b[k], j);",
+            "for (int j = n; j > 0; j--) c[i][j - 1] += factor * b[k][j - 1];",
+        ],
+    ),
+    (
+        "trader",
+        "for (int day = 0; day < days; day++) {\n        int price = prices[day];",
+        &[
+            "int day = 0; while (day != days) { int price = prices[day++];",
+            "for (long day = 1; day - 1 < days; day += 1) { int price = at(prices, day - 1);",
+        ],
+    ),
+];
+
+/// How many checks each innermost loop has in some functions of an executable, apart from slow paths.
+fn checks_in_hot_loops(source: String, is_wanted: fn(&str) -> bool) -> Vec<usize> {
+    let input = Input { path: "a.toy".into(), syntax: Syntax::Toy, bytes: source.clone().into() };
+    let analysis = Analysis::of(vec![input], &Disk, check::Options::default());
+    assert!(!analysis.has_errors(), "{source}");
+    let mir = mir_listing(&analysis, Options::new(Product::Executable, Level::O2));
+    let mut counts = Vec::new();
+    for function in mir.split("\n}\n").filter(|function| is_wanted(function)) {
+        let lines: Vec<_> = function.lines().collect();
+        let loop_from = |header: usize| {
+            let (label, _) = lines[header].split_once('(').filter(|(label, _)| !label.contains(' '))?;
+            Some(header..lines.iter().rposition(|line| line.contains(&format!(" {label}(")))?)
+        };
+        let loops: Vec<_> = (0..lines.len()).filter_map(loop_from).filter(|lines| !lines.is_empty()).collect();
+        for this in loops.iter().filter(|this| !loops.iter().any(|it| it != *this && this.contains(&it.start))) {
+            if !lines[this.start].ends_with("slow path") && !lines[this.start].ends_with("what is left") {
+                counts.push(lines[this.clone()].iter().filter(|line| line.contains("check")).count());
+            }
+        }
+    }
+    counts
+}
+
+#[test]
+fn a_benchmark_has_no_check_in_its_hot_loops_however_they_are_spelt() {
+    let is_wanted = |function: &str| !function.contains(" main(");
+    for (name, original, others) in SPELLINGS {
+        let source = std::fs::read_to_string(repository(&format!("benches/programs/{name}.toy"))).unwrap();
+        assert!(source.contains(original), "{name} has changed");
+        let expected = checks_in_hot_loops(source.clone(), is_wanted);
+        assert!(!expected.is_empty() && expected.iter().all(|&checks| checks == 0), "{name}: {expected:?}");
+        for other in *others {
+            let respelt = source.replace(original, other) + "int at(const int a[], long i) { return a[i]; }";
+            assert_eq!(checks_in_hot_loops(respelt, is_wanted), expected, "{name}: {other}");
+        }
+    }
+}
+
+fn over_lists(written: &str) -> String {
+    format!(
+        "int work(list<int>& a, list<int>& b, list<list<int>>& rows, int k) {{ int sum = 0; {written}; sum }}
+        int main() {{
+            list<int> a = filled(40, 1), b = filled(40, 2)
+            list<list<int>> rows = filled(3, a)
+            printf(work(a, b, rows, read_int()))
+        }}"
+    )
+}
+
+#[test]
+fn a_loop_over_lists_has_no_check_either() {
+    for written in [
+        "for (int i = 0; i < len(a); i++) sum += a[i] * b[i]",
+        "for (long i = 0; i < len(a); i++) a[i] += k * b[i]",
+        "for (int item : a) sum += item",
+        "for (int& item : a) item -= k",
+        "for (int i = 0; i < len(rows[k]); i++) rows[0][i] = rows[0][i] + rows[k][i]",
+    ] {
+        let counts = checks_in_hot_loops(over_lists(written), |function| function.contains(" work(address"));
+        assert!(!counts.is_empty() && counts.iter().all(|&checks| checks == 0), "{written}: {counts:?}");
+    }
+}
+
+#[test]
+fn a_list_that_shrinks_is_measured_again() {
+    for written in [
+        "for (int i = 0; i < len(a); i++) { if (i == 20) resize(a, 5); sum += a[i] }",
+        "for (int i = 0; i < len(rows[k]); i++) { if (i == 20) resize(rows[1], 5); sum += rows[k][i] }",
+        "if (len(a) > 20) for (int i = 0; i < 99; i++) { sum += a[20]; if (i == 50) resize(a, 5) }",
+    ] {
+        let folder = Folder::with(&[("a.toy", &over_lists(written))]);
+        let errors = folder.toyc("run -O2 a.toy").input("1").exits_with(101).stderr;
+        assert!(errors.contains("index 20 is out of bounds for length 5"), "{written}: {errors}");
     }
 }

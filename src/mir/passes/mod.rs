@@ -3,8 +3,10 @@
 //! None changes which fault comes first, where it is, or the output and the memory before it.
 
 mod copy;
+mod early_loads;
 mod effects;
 mod inline;
+mod loads;
 mod promote;
 mod pure_calls;
 mod ranges;
@@ -16,6 +18,8 @@ mod versioning;
 mod zeroing;
 
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use summaries::Summary;
 
 use super::{Body, External, Function, Instance, Op, Program, Scalar, Signature, verify};
 use crate::options::{Level, Options, Product};
@@ -26,6 +30,7 @@ const WORTH_THREADS: usize = 32;
 
 /// The passes for loops leave a deeper nest alone.
 const DEEPEST_NEST: usize = 32;
+const MOST_LOAD_ROUNDS: usize = 3;
 
 /// What the passes for loops know of the whole program.
 struct Knowledge<'a> {
@@ -33,6 +38,7 @@ struct Knowledge<'a> {
     effects: effects::Effects<'a>,
     /// Whether no other thread can run the program's code or see its memory.
     has_one_thread: bool,
+    with_long_loops: FxHashSet<Instance>,
 }
 
 /// `roots` are the functions that something outside may call.
@@ -47,17 +53,28 @@ pub fn optimize(program: &mut Program, source: &typed::Program, options: Options
         }
     });
     inline::run(program, source);
+    if options.level < Level::O2 {
+        return for_each_function(program, |function| _ = function.remove_checks());
+    }
+    let effects = effects::Effects::of(program, source);
+    let first_round = map_functions(program, |function| function.summarize(&effects, source));
+    let mut with_long_loops = FxHashSet::default();
+    for (function, summary) in program.functions.iter().zip(&first_round) {
+        if summary.as_ref().is_some_and(|it| it.has_long_loop) && !is_prelude(function.instance, source) {
+            with_long_loops.insert(function.instance);
+        }
+    }
+    let knowledge = Knowledge {
+        source,
+        effects,
+        has_one_thread: has_one_thread(program, source, options.product),
+        with_long_loops,
+    };
     // A host can call any function and write any global.
-    if options.level < Level::O2 || options.product.is_hosted() {
-        for_each_function(program, |function| _ = function.remove_checks());
-    } else {
-        summaries::remove_checks(program, source, options.product, roots);
+    if !options.product.is_hosted() && !knowledge.with_long_loops.is_empty() {
+        summaries::run(program, first_round, &knowledge, options.product, roots);
     }
-    if options.level >= Level::O2 {
-        let has_one_thread = has_one_thread(program, source, options.product);
-        let knowledge = Knowledge { source, effects: effects::Effects::of(program, source), has_one_thread };
-        for_each_function(program, |function| function.optimize_loops(&knowledge));
-    }
+    for_each_function(program, |function| function.optimize_loops(&knowledge));
 }
 
 fn is_prelude(function: Instance, source: &typed::Program) -> bool {
@@ -101,10 +118,24 @@ impl Subject<'_> {
         self.run("simplify", |body, _| simplify::run(body));
     }
 
-    fn remove_checks(&mut self) -> ranges::Given {
-        let given = self.run("ranges", ranges::run);
+    fn remove_checks(&mut self) -> ranges::Findings {
+        let findings = self.run("ranges", ranges::run);
         self.run("simplify", |body, _| simplify::run(body));
-        given
+        findings
+    }
+
+    fn summarize(&mut self, effects: &effects::Effects, source: &typed::Program) -> Summary {
+        let summary = Summary::after_removing_checks(self);
+        if !summary.has_long_loop || is_prelude(self.instance, source) {
+            return summary;
+        }
+        // In a list of lists, each round gets one level further in.
+        let mut rounds = 0;
+        while rounds < MOST_LOAD_ROUNDS && self.run("loads", |body, _| loads::run(body, effects)) {
+            self.run("simplify", |body, _| simplify::run(body));
+            rounds += 1;
+        }
+        if rounds == 0 { summary } else { Summary::after_removing_checks(self) }
     }
 
     fn optimize_loops(&mut self, knowledge: &Knowledge) {
@@ -115,7 +146,10 @@ impl Subject<'_> {
         if self.run("pure calls", |body, _| pure_calls::run(body, &knowledge.effects)) {
             self.tidy();
         }
-        let announced = self.run("versioning", |body, signature| versioning::run(body, signature, knowledge));
+        let (mut announced, has_long_loop) = (None, knowledge.with_long_loops.contains(&self.instance));
+        if has_long_loop {
+            announced = self.run("versioning", |body, signature| versioning::run(body, signature, knowledge));
+        }
         let is_versioned = announced.is_some();
         let runs_once =
             self.instance.source().is_some_and(|id| Some(id) == source.entry || &*source[id].name == "main");
@@ -124,6 +158,9 @@ impl Subject<'_> {
         if is_versioned || is_lazy {
             self.tidy();
             self.remove_checks();
+        }
+        if has_long_loop {
+            self.run("early loads", |body, _| early_loads::run(body));
         }
     }
 }

@@ -170,14 +170,23 @@ impl<'g, 'a> Magnitudes<'g, 'a> {
             return None;
         }
         let (range, number) = (self.shape.range(value), unsigned(self.shape.body.number_of(value)));
-        let watch = if self.factors.contains(&value) { Watch::Closely } else { Watch::Loosely };
-        if watch == Watch::Loosely && range.is_within(-bias(number), bias(number)) {
+        let (watch, harmless) = match self.factors.contains(&value) {
+            true => (Watch::Closely, self.harmless_factor()),
+            false => (Watch::Loosely, bias(number)),
+        };
+        if range.is_within(-harmless, harmless) {
             return Some(self.constant(range.high.max(-range.low)));
         }
         let word = self.watch(value, watch, number);
         let (word, least) =
             (self.absolute(word), self.constant(if watch == Watch::Closely { 1 } else { bias(number) }));
         Some(self.compute(Arithmetic::Add, word, least))
+    }
+
+    /// Products of factors within this fit an `int`, and so does their sum if the loop has one.
+    fn harmless_factor(&self) -> i128 {
+        let terms = if self.pattern.carried.is_empty() { 1 } else { self.shape.most_passes() };
+        SMALL.max(((1 << 28) / terms).isqrt())
     }
 
     /// Gives the word as it is after the chunk.

@@ -151,16 +151,21 @@ impl View {
         let ast = self.analysis.ast();
         let &Node::Variable(id) = self.names.nodes.get(&name)? else { return None };
         let ast::TypeName::Function(ty) = ast[id].specifiers.ty else { return None };
-        let head = format!("{} {}", one_line(self.slice(ast[ty].result.span)), self.slice(name));
+        let head = format!("{} {}", self.written_type(&ast[ty].result), self.slice(name));
         let parameters = ast[ty].parameters.iter().map(|&parameter| one_line(self.slice(ast[parameter].span)));
         Some(Description::callable(&head, parameters, ", "))
+    }
+
+    fn written_type(&self, written: &ast::Specifiers) -> String {
+        let is_of_type = |word: &&str| !matches!(*word, "static" | "extern" | "typedef" | "inline" | "register");
+        self.slice(written.span).split_whitespace().filter(is_of_type).collect::<Vec<_>>().join(" ")
     }
 
     /// The type before a name. In a generic it is as written, since each instance has its own.
     fn base_type(&self, written: &ast::Specifiers, ty: Type) -> String {
         let types = &self.analysis.program().types;
         match types.innermost(ty) {
-            base if base == Type::Error || self.names.is_in_generic(written.span) => one_line(self.slice(written.span)),
+            base if base == Type::Error || self.names.is_in_generic(written.span) => self.written_type(written),
             base if written.is_const => format!("const {}", types.name(base)),
             base => types.name(base),
         }
@@ -184,7 +189,8 @@ impl View {
         // `auto& row` has dimensions that are not written.
         lengths.extend(known.map(|length| format!("[{}]", length.map_or(String::new(), |it| it.to_string()))));
         let reference = if written.is_reference { "&" } else { "" };
-        format!("{base}{reference} {}{lengths}", self.slice(name))
+        let gap = if base.ends_with('*') { "" } else { " " };
+        format!("{base}{reference}{gap}{}{lengths}", self.slice(name))
     }
 
     fn fields(&self, id: StructId) -> impl Iterator<Item = String> {

@@ -11,7 +11,7 @@ use crate::check::{Builtin, Definition, DefinitionKind};
 use crate::source::{SourceFile, Span, Syntax};
 use crate::syntax::ast::{self, StmtKind};
 use crate::syntax::vocabulary::{Role, role};
-use crate::typed::{EnumId, FunctionId, Type};
+use crate::typed::{EnumId, Type};
 
 pub struct View {
     pub analysis: Analysis,
@@ -209,10 +209,9 @@ impl View {
         Some(self.range(main.or_else(|| Some(statements.find(runs)?.span.before()))?))
     }
 
-    /// The function to compile for a cursor. A generic has none of its own.
-    pub fn function_at(&self, offset: usize) -> Option<FunctionId> {
+    /// The name of the function to compile for a cursor, and where it is. A generic has no code of its own.
+    pub fn function_at(&self, offset: usize) -> Option<(&str, Range<usize>)> {
         let name = self.function_around(self.cursor(offset))?.name.span;
-        let name = Some(name).filter(|&name| !self.names.is_in_generic(name))?;
-        if let DefinitionKind::Function(function) = self.names.resolve(name)?.kind { Some(function) } else { None }
+        (!self.names.is_in_generic(name)).then(|| (self.slice(name), self.range(name)))
     }
 }

@@ -89,6 +89,11 @@ impl Workspace {
         analyze(self.prelude.get_or_init(BuiltIns::prelude), Purpose::Diagnose, input, reader)
     }
 
+    /// Checks a program with the bodies of the built-ins too, which a view leaves out.
+    pub fn analysis_to_compile(&self, path: &Path) -> Option<Analysis> {
+        Some(analyze(self.prelude.get_or_init(BuiltIns::prelude), Purpose::Compile, self.input(path, self)?, self))
+    }
+
     /// Checks a program with the whole library, since an editor offers every name.
     pub(super) fn new_view(&self, input: Input, reader: &dyn FileReader) -> View {
         let built_ins =

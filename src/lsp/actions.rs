@@ -17,10 +17,18 @@ pub const SHOW_IR_KIND: lsp::CodeActionKind = lsp::CodeActionKind::new("source.s
 impl Server {
     pub(super) fn code_actions(&self, params: lsp::CodeActionParams) -> Option<Vec<Value>> {
         let (path, positions) = self.file(&params.text_document)?;
-        let (problems, offset) = (self.workspace.report(&path)?.problems, positions.offset(params.range.start));
+        let unpublished;
+        let problems = match self.documents.get(&path).and_then(|document| document.report.as_ref()) {
+            Some(report) => &report.problems,
+            None => {
+                unpublished = self.workspace.report(&path)?;
+                &unpublished.problems
+            }
+        };
+        let offset = positions.offset(params.range.start);
         let mut actions = Vec::new();
         if is_asked_for(&lsp::CodeActionKind::QuickFix, &params.context) {
-            actions.extend(self.fixes_near(params.range, &problems, &path, &positions));
+            actions.extend(self.fixes_near(params.range, problems, &path, &positions));
             actions.extend(self.workspace.fill_switch(&path, offset).and_then(|fix| self.quick_fix(fix)));
         }
         let is_certain =
@@ -30,7 +38,7 @@ impl Server {
         }
         if is_asked_for(&SHOW_IR_KIND, &params.context) {
             let (view, at) = (self.workspace.view(&path)?, At::new(params.text_document, params.range.start));
-            actions.extend(view.function_at(offset).map(|id| show_ir_action(&view.analysis.program()[id].name, at)));
+            actions.extend(view.function_at(offset).map(|(name, _)| show_ir_action(name, at)));
         }
         Some(actions.into_iter().filter_map(|action| self.as_the_client_takes(action)).collect())
     }

@@ -69,12 +69,15 @@ impl Server {
 
     fn function_ir(&self, at: &At) -> Reply<String> {
         let (path, offset, _) = self.cursor(at).ok_or_else(unreadable)?;
-        let view = self.workspace.view(&path).ok_or_else(unreadable)?;
-        if view.analysis.has_errors() {
+        let analysis = self.workspace.analysis_to_compile(&path).ok_or_else(unreadable)?;
+        if analysis.has_errors() {
             return Err(refused("a program with errors has no IR: fix them first"));
         }
-        let function = view.function_at(offset).ok_or_else(|| refused("the cursor is not in a function"))?;
-        compile::function_ir(&view.analysis, function).map_err(refused)
+        let (view, file) = (self.workspace.view(&path).ok_or_else(unreadable)?, analysis.files[0].id);
+        let name = view.function_at(offset).map(|(_, name)| analysis.sources()[file].span_of(name));
+        let function = analysis.program().functions.iter().find(|(_, function)| Some(function.span) == name);
+        let (function, _) = function.ok_or_else(|| refused("the cursor is not in a function, or is in a generic"))?;
+        compile::function_ir(&analysis, function).map_err(refused)
     }
 
     /// Opens some text in the editor, or failing that shows it as a message.

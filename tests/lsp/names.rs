@@ -24,6 +24,8 @@ fn hover_shows_declarations() {
     hover("a.toy", "int f() { int getpid(); ‸getpid() }", "int getpid()");
     hover("a.toy", "int f() { extern int optind; ‸optind }", "int optind");
     hover("a.toy", "typedef long Count\n‸Count n", "typedef long Count");
+    hover("a.toy", "typedef int (*‸F)(int)", "typedef int F(int)");
+    hover("a.toy", "struct H;\nH *‸h", "H *h");
     hover("a.toy", "int x ‸ = 1", "");
     hover("a.ks", "def f(a, b) a\n‸f(1, 2)", "def f(a b)");
     hover("a.ks", "def binary| 5 (a b) a\n1 ‸| 2", "def binary| 5 (a b)");

@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
+use toyc::source::Syntax;
+use toyc::syntax::vocabulary::{Class, classify};
 
 use crate::editor::*;
 
@@ -20,23 +22,37 @@ fn programs_under(path: &Path) -> Vec<PathBuf> {
     }
 }
 
+fn after_each_character(program: &str) -> Vec<usize> {
+    program.char_indices().map(|(index, letter)| index + letter.len_utf8()).collect()
+}
+
+/// Leaves out the keystrokes that only lengthen a comment or an indent, and so change no token of code.
+fn after_each_change(program: &str, syntax: Syntax) -> Vec<usize> {
+    let comments: Vec<_> =
+        classify(syntax, program).into_iter().filter(|(class, _)| *class == Class::Comment).collect();
+    let is_in_comment = |end: usize| comments.iter().any(|(_, it)| it.start + 2 < end && end + 1 < it.end);
+    let mut stops = after_each_character(program);
+    stops.retain(|&end| !is_in_comment(end) && !(program[..end].ends_with(' ') && program[end..].starts_with(' ')));
+    stops
+}
+
 /// A panic in the server gives an error. No answer is waited for, so that it checks each text for the requests,
 /// and not once more for diagnostics that nobody reads.
-fn type_out(editor: &mut Editor, name: &str, program: &str, methods: &[&str]) {
+fn type_out(editor: &mut Editor, name: &str, program: &str, stops: &[usize], methods: &[&str]) {
     let (mut at, mut requests) = (editor.open(name, ""), Vec::new());
     at["context"] = json!({ "includeDeclaration": true, "diagnostics": [], "triggerKind": 1 });
-    for (index, letter) in program.char_indices() {
-        let before = end_of(&program[..index]);
-        editor.change(name, json!([{ "range": { "start": before, "end": before }, "text": letter }]));
-        at["position"] = end_of(&program[..index + letter.len_utf8()]);
+    for (&start, &end) in [0].iter().chain(stops).zip(stops) {
+        let before = end_of(&program[..start]);
+        editor.change(name, json!([{ "range": { "start": before, "end": before }, "text": program[start..end] }]));
+        at["position"] = end_of(&program[..end]);
         at["range"] = json!({ "start": end_of(""), "end": at["position"] });
         for method in methods {
-            requests.push((editor.start_request(&format!("textDocument/{method}"), at.clone()), method, index));
+            requests.push((editor.start_request(&format!("textDocument/{method}"), at.clone()), method, end));
         }
     }
-    for (id, method, index) in requests {
+    for (id, method, end) in requests {
         let response = editor.response_to(id);
-        assert!(response.get("result").is_some(), "{method} failed after {:?}: {response}", &program[..index]);
+        assert!(response.get("result").is_some(), "{method} failed after {:?}: {response}", &program[..end]);
     }
     assert!(editor.diagnostics(name).iter().all(|diagnostic| diagnostic["severity"] != 1), "{name} has errors");
     assert_eq!(editor.others, [""; 0]);
@@ -50,7 +66,8 @@ fn each_example_can_be_typed() {
     std::thread::scope(|scope| {
         for path in &examples {
             let (uri, program) = (url::Url::from_file_path(path).unwrap(), std::fs::read_to_string(path).unwrap());
-            scope.spawn(move || type_out(&mut Editor::new(), uri.as_str(), &program, &["hover", "completion"]));
+            let stops = after_each_change(&program, Syntax::of_path(path).unwrap());
+            scope.spawn(move || type_out(&mut Editor::new(), uri.as_str(), &program, &stops, &["hover", "completion"]));
         }
     });
 }
@@ -60,7 +77,13 @@ fn every_request_works_at_every_keystroke() {
     let toy = "/* é😀 */\nenum E { A }\nstruct P { int x[2]; E e }\nint f(const P& p, int by = 1) {\n  \
                for (int i = 0; i < 2; i++) puts(\"é\")\n  p.x[by]\n}\nP p = { .e = A }\nf(p)\n";
     for (name, program) in [("a.toy", toy), ("a.ks", KALEIDOSCOPE)] {
-        type_out(&mut Editor::new(), name, program, &Vec::from_iter(METHODS.split(' ')));
+        type_out(
+            &mut Editor::new(),
+            name,
+            program,
+            &after_each_character(program),
+            &Vec::from_iter(METHODS.split(' ')),
+        );
     }
 }
 
@@ -68,7 +91,7 @@ fn every_request_works_at_every_keystroke() {
 fn generic_code_can_be_typed() {
     let program = "struct B<T> { list<T> v }\nT f<T>(B<T>& b, T g(T)) {\n  map<int, B<T>> m\n  \
                    for (auto& x : m[0].v) x = g(x)\n  pop(b.v)\n}\nB<int> b = {{1}}\nf(b, abs)\n";
-    type_out(&mut Editor::new(), "a.toy", program, &Vec::from_iter(METHODS.split(' ')));
+    type_out(&mut Editor::new(), "a.toy", program, &after_each_character(program), &Vec::from_iter(METHODS.split(' ')));
 }
 
 #[test]

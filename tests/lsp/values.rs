@@ -154,3 +154,14 @@ fn colours_and_hints_know_the_new_types() {
     );
     assert_eq!(hints("a.toy", "T f<T>(T x) { auto y = x; y }\nauto n = f(2.5)", [0, 9]), ["1:6 : double", "1:11 x:"]);
 }
+
+#[test]
+fn the_ir_of_a_function_that_uses_the_library_is_shown() {
+    let mut editor = Editor::new();
+    for marked in ["void f(list<int>& a) { push(a, 1); ‸sort(a) }", "void g(int n) { void f() { ‸n++ } }"] {
+        let command = json!({ "command": "toyc.showIr", "arguments": [editor.open("a.toy", marked)] });
+        assert!(text(&editor.request("workspace/executeCommand", command)).contains("define"), "{marked}");
+    }
+    let at = editor.open("a.toy", "T f<T>(T x) { ‸x }");
+    assert_eq!(crate::diagnostics::actions(&mut editor, &at, "source"), json!([]));
+}

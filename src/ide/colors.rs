@@ -46,6 +46,7 @@ impl View {
         match lexeme.class {
             Class::Name | Class::Keyword => match self.undeclared_target(index) {
                 Some(Target::BuiltinType(_)) => Some(word(Kind::BuiltinType, true)),
+                Some(Target::Null) => Some(word(Kind::Constant, true)),
                 Some(_) => Some(word(Kind::Function, true)),
                 None => (lexeme.class == Class::Keyword).then(|| word(Kind::Keyword, false)),
             },

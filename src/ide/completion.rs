@@ -18,7 +18,7 @@ use crate::syntax::vocabulary::{Role, SOFT_KEYWORDS, is_builtin_type, keywords, 
 use crate::typed::Type;
 
 /// Names that are special only where a type is.
-const TYPE_WORDS: [&str; 2] = ["list", "auto"];
+const TYPE_WORDS: [&str; 3] = ["list", "auto", "FILE"];
 
 /// What starts a statement, by its label. One that is no keyword is offered only as a snippet.
 #[rustfmt::skip]
@@ -148,6 +148,7 @@ impl View {
         let takes_calls = is_toy && can_stand(Kind::Function, expectation);
         let builtins = Builtin::ALL.into_iter().filter(|_| takes_calls);
         let builtins = builtins.map(|builtin| self.described(builtin.name(), Kind::Function, Target::Builtin(builtin)));
+        let builtins = builtins.chain(takes_calls.then(|| self.described("NULL", Kind::Constant, Target::Null)));
         let is_likely_keyword = |it: &Completion| wanted == Some(Type::BOOL) && matches!(&*it.name, "true" | "false");
         let (truths, keywords): (Vec<_>, _) = self.keywords(expectation).into_iter().partition(is_likely_keyword);
         let [likely, others] = [likely, others].map(|all| all.into_iter().map(|definition| self.defined(definition)));

@@ -63,6 +63,10 @@ impl View {
         let definition = match target {
             Target::Defined(definition) => definition,
             Target::Builtin(builtin) => return Description::builtin(builtin),
+            Target::Null => {
+                let comment = glossary::meaning("NULL").unwrap_or_default().into();
+                return Description { comment, ..Description::of("NULL".into()) };
+            }
             Target::BuiltinType(ty) => {
                 let (name, comment) = ty.description();
                 return Description { comment, ..Description::of(name.into()) };
@@ -102,7 +106,7 @@ impl View {
                 Some(self.describe(target))
             }
             Target::Defined(definition) => self.function_parameter(definition.span),
-            Target::BuiltinType(_) => None,
+            Target::BuiltinType(_) | Target::Null => None,
         }
     }
 

@@ -90,7 +90,7 @@ impl View {
         match self.target_of(lexeme) {
             Some(Target::Defined(definition)) => matches!(definition.kind, DefinitionKind::Type),
             Some(Target::BuiltinType(_)) => true,
-            Some(Target::Builtin(_)) | None => false,
+            Some(Target::Builtin(_) | Target::Null) | None => false,
         }
     }
 
@@ -136,7 +136,7 @@ impl View {
                 _ => None,
             },
             Target::Builtin(Builtin::Push) if index == 1 => program.types.element(self.type_ending_at(argument - 2)?),
-            Target::Builtin(_) | Target::BuiltinType(_) => None,
+            Target::Builtin(_) | Target::BuiltinType(_) | Target::Null => None,
         }
     }
 }

@@ -10,6 +10,7 @@ pub enum BuiltinType {
     String,
     List,
     Auto,
+    File,
 }
 
 impl BuiltinType {
@@ -20,6 +21,7 @@ impl BuiltinType {
         Some(match words {
             ["string"] => Self::String,
             ["list"] => Self::List,
+            ["FILE"] => Self::File,
             ["auto"] => Self::Auto,
             _ if has("void") => Self::Void,
             _ if has("bool") || has("_Bool") => Self::Number(Number::Bool),
@@ -39,6 +41,7 @@ impl BuiltinType {
             Self::Void => ("void", "The result of a function that gives no value."),
             Self::String => ("string", "Bytes that never change. `+` joins two, and `s[from:to]` takes a part."),
             Self::List => ("list<T>", "An array that can grow, with `push`. Assigning or passing it makes a copy."),
+            Self::File => ("FILE", "An open file, which a program holds by a handle: `FILE *`."),
             Self::Auto => ("auto", "The type of the variable's value."),
             Self::Number(Number::Bool) => ("bool", "`true` or `false`."),
             Self::Number(Number::Float) => ("float", "A 32-bit floating-point number, good to about 7 digits."),
@@ -133,6 +136,7 @@ const MEANINGS: &[(&[&str], &str)] = &[
     (&["toupper"], "A letter from a to z in upper case. Anything else is unchanged."),
     (&["putchard"], "Writes the character with this code, and gives 0."),
     (&["printd"], "Prints a number and a newline, and gives 0."),
+    (&["NULL"], "The handle that refers to nothing."),
     (&["EOF"], "What `getchar` gives at the end of the input."),
     (&["EXIT_SUCCESS"], "The exit status of a program that worked."),
     (&["EXIT_FAILURE"], "The exit status of a program that failed."),

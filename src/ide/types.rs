@@ -74,7 +74,7 @@ impl View {
             }
             Class::Name => match self.target_of(last)? {
                 Target::Defined(definition) => self.declared_type(definition, last),
-                Target::Builtin(_) | Target::BuiltinType(_) => None,
+                Target::Builtin(_) | Target::BuiltinType(_) | Target::Null => None,
             },
             Class::Close(Bracket::Square) => {
                 let collection = self.infer(before_bracket?)?;

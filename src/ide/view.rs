@@ -27,6 +27,7 @@ pub(super) enum Target<'a> {
     Defined(&'a Definition),
     Builtin(Builtin),
     BuiltinType(BuiltinType),
+    Null,
 }
 
 impl View {
@@ -116,10 +117,13 @@ impl View {
         self.names.resolve(name).or_else(guess).map(Target::Defined).or_else(|| self.undeclared_target(lexeme))
     }
 
-    /// The built-in function or type that a lexeme names, unless the program declares that name.
+    /// The built-in that a lexeme names, unless the program declares that name.
     pub(super) fn undeclared_target(&self, lexeme: usize) -> Option<Target<'_>> {
         if self.file().syntax != Syntax::Toy || self.lexemes.class_before(lexeme) == Some(Class::Dot) {
             return None;
+        }
+        if self.spelling(lexeme) == "NULL" {
+            return Some(Target::Null);
         }
         let is_type_keyword = |&index: &usize| role(Syntax::Toy, self.spelling(index)) == Some(Role::Type);
         let mut words = vec![self.spelling(lexeme)];

@@ -49,6 +49,8 @@ fn hover_knows_the_library_and_the_built_in_types() {
         ("‸list<int> a", "list<T>"),
         ("‸map<int, int> m", "map<K, V>"),
         ("‸string s", "string"),
+        ("‸FILE *file", "FILE"),
+        ("FILE *file = ‸NULL", "NULL"),
         ("‸auto n = 1", "auto"),
         ("‸split(\"a\", \",\")", "list<string> split(string s, string separator)"),
         ("map<int, int> m\nvoid f() { list<int> keys = ‸keys(m) }", "list<K> keys<K, V>(const map<K, V>& m)"),

@@ -1,4 +1,4 @@
-//! The library: maps, text, sorting and the heap, written in Toy. A program loads only the files that it names.
+//! The library: maps, text, sorting, the heap, files and input, written in Toy. A program loads only the files that it names.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -16,7 +16,20 @@ macro_rules! files {
     };
 }
 
-pub const FILES: &[LibraryFile] = files!["list.toy", "map.toy", "text.toy", "sort.toy", "heap.toy"];
+pub const FILES: &[LibraryFile] = files![
+    "list.toy",
+    "map.toy",
+    "text.toy",
+    "sort.toy",
+    "heap.toy",
+    "buffer.toy",
+    "time.toy",
+    "reader.toy",
+    "input.toy",
+    "scan.toy",
+    "file.toy",
+    "whole_file.toy"
+];
 
 /// A name that the library declares.
 #[derive(Clone, Copy)]
@@ -46,7 +59,7 @@ fn name_in(header: &str) -> &str {
     if let Some((before, _)) = start.rsplit_once('<').filter(|_| start.ends_with('>')) {
         start = before;
     }
-    start.rsplit(' ').next().unwrap_or_default()
+    start.rsplit([' ', '*']).next().unwrap_or_default()
 }
 
 /// The files that some code may need. `first_expr` is where that code starts in the tree, and `files` has the span

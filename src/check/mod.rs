@@ -13,6 +13,7 @@ mod context;
 mod index;
 mod items;
 mod lints;
+mod read_only;
 mod scopes;
 
 pub use builtins::Builtin;
@@ -101,6 +102,7 @@ impl Session {
         cx.check_files(files);
         cx.check_reached_bodies();
         cx.close_captures();
+        cx.offer_const_parameters();
         cx.index_each_name_once();
     }
 

@@ -159,6 +159,17 @@ impl Diagnostics {
         }
     }
 
+    /// Changes the diagnostic at some place, if it was kept.
+    pub fn amend(&mut self, span: Span, change: impl FnOnce(Diagnostic) -> Diagnostic) {
+        if let Some(diagnostic) = self.list.iter_mut().find(|it| it.span() == span) {
+            *diagnostic = change(diagnostic.clone());
+        }
+    }
+
+    pub fn has_error_besides(&self, code: Code, span: Span) -> bool {
+        self.is_full() || self.list.iter().any(|it| it.is_error() && it.code != code && span.touches(it.span().start))
+    }
+
     pub fn has_error_in(&self, span: Span) -> bool {
         self.list.iter().any(|diagnostic| diagnostic.is_error() && span.touches(diagnostic.span().start))
     }

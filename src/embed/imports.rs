@@ -20,7 +20,7 @@ pub(super) fn provided(program: &Program, hosts: &[Host]) -> Result<FxHashMap<Fu
             if suits && is_all_doubles(ours) {
                 provided.insert(id, index);
             }
-        } else if function.body.is_some() {
+        } else if function.body.is_some() || function.origin == Origin::Library {
             continue;
         } else if suits {
             provided.insert(id, index);
@@ -54,4 +54,21 @@ pub(super) fn refuse_c(plan: &Plan) -> Vec<Diagnostic> {
         )
     };
     functions.chain(plan.c_variables().map(|it| (&it.name, it.span))).map(error).collect()
+}
+
+/// An error wherever a program reaches one of the library's functions that take a path.
+pub(super) fn refuse_files(plan: &Plan) -> Vec<Diagnostic> {
+    let program = plan.program;
+    let own = plan.functions.iter().map(|&id| &program[id]).filter(|function| function.origin != Origin::Library);
+    let mut errors = Vec::new();
+    for expr in own.flat_map(|function| &function.body).flat_map(|body| body.exprs.values()) {
+        let (ExprKind::Call(callee, _) | ExprKind::Function(callee)) = expr.kind else { continue };
+        let Function { name, origin, .. } = &program[callee];
+        if *origin == Origin::Library && ["fopen", "remove", "read_file", "write_file"].contains(&&**name) {
+            let message = format!("`{name}` needs files, and this program has only the standard streams");
+            let error = Diagnostic::new(Code::UndefinedInC, expr.span, message);
+            errors.push(error.help("the host can give it files with `Compiler::allow_files`"));
+        }
+    }
+    errors
 }

@@ -50,6 +50,7 @@ pub struct Compiler {
     cache: Option<Cache>,
     /// Only an `unsafe` call sets this.
     allows_c: bool,
+    allows_files: bool,
 }
 
 /// An ELF object for this kind of machine, as `toyc build -c` makes it.
@@ -113,6 +114,20 @@ impl Compiler {
     pub fn host<Parameters>(mut self, name: &str, function: impl HostFunction<Parameters>) -> Self {
         self.hosts.push(Host::new(name, function));
         self
+    }
+
+    /// Lets programs open, write and remove any file that this process can. Otherwise they have only the standard
+    /// streams, and one that calls `fopen`, `remove`, `read_file` or `write_file` does not compile.
+    ///
+    /// ```
+    /// let text = "long size(string path) { len(read_file(path)) }";
+    /// assert!(toyc::compile(text).is_err());
+    /// let program = toyc::Compiler::new().allow_files().compile(text)?;
+    /// assert_eq!(program.function::<&str, i64>("size")?.call("/dev/null"), Ok(0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn allow_files(self) -> Self {
+        Self { allows_files: true, ..self }
     }
 
     /// Lets programs use the C functions and variables that they declare, which are looked for in this process.

@@ -163,7 +163,10 @@ fn is_public(function: &typed::Function) -> bool {
 /// A runtime with the precautions that a plan's code needs, if that code may be run at all.
 fn runtime_for(plan: &Plan, compiler: &Compiler) -> Result<Runtime, RunError> {
     let mut runtime = Runtime::new(compiler.hosts.clone())?;
-    let errors = if compiler.allows_c { runtime.jit.undefined(plan) } else { imports::refuse_c(plan) };
+    let mut errors = if compiler.allows_c { runtime.jit.undefined(plan) } else { imports::refuse_c(plan) };
+    if !compiler.allows_files {
+        errors.extend(imports::refuse_files(plan));
+    }
     if !errors.is_empty() {
         return Err(RunError::Undefined(errors));
     }

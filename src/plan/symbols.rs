@@ -205,6 +205,7 @@ pub(super) fn suits_c(context: &Context, id: FunctionId) -> bool {
         && ours.convention != Convention::Tail
         && our_way == their_way
         && !is_converted(context.program[id].signature.result)
+        && context.program[id].signature.result != Type::FILE
         && !context.program[id].signature.parameters.iter().any(|parameter| is_converted(parameter.ty))
         && context.program[id].signature.parameters.iter().all(has_sure_lengths)
 }

@@ -288,7 +288,8 @@ pub struct Part {
 #[derive(Debug)]
 pub struct Print {
     pub sink: Sink,
-    pub format: TextId,
+    /// A string: a constant, or a choice of them.
+    pub format: ExprId,
     pub arguments: Vec<PrintArgument>,
 }
 

@@ -74,7 +74,7 @@ impl Program {
     /// Whether C could call a function, or define it, as far as its signature goes.
     pub fn crosses_to_c(&self, function: FunctionId) -> bool {
         let Signature { parameters, result, .. } = &self[function].signature;
-        !self.types.holds_container(*result) && parameters.iter().all(|it| self.types.crosses_to_c(it.passing()))
+        self.types.crosses_as_result(*result) && parameters.iter().all(|it| self.types.crosses_to_c(it.passing()))
     }
 
     /// The parameters that a call supplies. A built-in that can fail also has a `Site`, which the compiler supplies.

@@ -35,6 +35,7 @@ impl ExprKind {
                 if let Sink::Buffer { array, size } = print.sink {
                     [array, size].into_iter().for_each(&mut visit);
                 }
+                visit(print.format);
                 for argument in &print.arguments {
                     match *argument {
                         PrintArgument::Value(value) => visit(value),
@@ -79,6 +80,7 @@ impl ExprKind {
                 if let Sink::Buffer { array, size } = &mut print.sink {
                     [array, size].into_iter().for_each(&mut visit);
                 }
+                visit(&mut print.format);
                 for argument in &mut print.arguments {
                     match argument {
                         PrintArgument::Value(value) => visit(value),

@@ -56,6 +56,7 @@ runtime! {
     // These run at most once.
     FreeSpareBlocks = "free_spare_blocks",
     FinishOutput = "finish_output",
+    FinishFiles = "finish_files",
     PositionOf = "position_of",
     WriteTrace = "write_trace",
     FindReturnAddresses = "find_return_addresses",
@@ -83,6 +84,7 @@ runtime! {
     AppendBytes = "append_bytes",
     FreeString = "free_string",
     FreezeString = "freeze_string",
+    StreamForC = "stream_for_c",
     KeepResult = "keep_result",
     TextLength = "text_length",
     TextsDiffer = "texts_differ",
@@ -95,6 +97,7 @@ runtime! {
     ShowCharacter = "show_character",
     ShowText = "show_text",
     // These have no bodies, because the builder writes them in place.
+    LoadByte = "load_byte",
     LoadWord = "load_word",
     StoreWord = "store_word",
     StoreByte = "store_byte",

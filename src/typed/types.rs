@@ -148,6 +148,7 @@ pub struct Struct {
     pub fields: Vec<Field>,
     pub layout: Layout,
     pub holds: Holds,
+    pub holds_file: bool,
     /// The types of the keys and the values, if it is a map.
     pub key_and_value: Option<(Type, Type)>,
 }
@@ -268,6 +269,19 @@ impl Types {
         }
     }
 
+    /// Whether it is a `FILE *`, or has one in an element or a field. A list's elements do not count.
+    pub fn holds_file(&self, ty: Type) -> bool {
+        match self.innermost(ty) {
+            Type::Struct(id) => self[id].holds_file,
+            ty => ty == Type::FILE,
+        }
+    }
+
+    /// Whether a function can give C a value of this type, or be given one.
+    pub fn crosses_as_result(&self, ty: Type) -> bool {
+        !self.holds_container(ty) && (ty == Type::FILE || !self.holds_file(ty))
+    }
+
     pub fn holds(&self, ty: Type) -> Holds {
         match ty {
             Type::Error | Type::Void | Type::Number(_) | Type::Enum(..) | Type::Function(_) | Type::Handle(_) => {
@@ -293,7 +307,10 @@ impl Types {
     pub fn crosses_to_c(&self, parameter: FunctionParameter) -> bool {
         if let Type::Function(id) = parameter.ty {
             let FunctionType { parameters, result } = &self[id];
-            return !self.holds_container(*result) && parameters.iter().all(|&inner| self.crosses_to_c(inner));
+            return self.crosses_as_result(*result) && parameters.iter().all(|&inner| self.crosses_to_c(inner));
+        }
+        if self.holds_file(parameter.ty) {
+            return parameter.ty == Type::FILE && !parameter.is_reference;
         }
         match self.holds(parameter.ty) {
             Holds::Numbers => true,

@@ -25,13 +25,43 @@ impl BodyChecker<'_> {
             _ => self.check_expected(written, parameter.ty),
         };
         let is_own = declared.is_some_and(|declared| !self.cx.sources.is_built_in(declared));
-        let passed = self.pass(argument, parameter, self.ast[written].span).map_err(|error| match error.code {
+        let passed = self.pass(argument, parameter, self.ast[written].span);
+        if let Some(declared) = declared.filter(|_| is_own && !is_for_c && parameter.is_writable()) {
+            self.note_text_argument(parameter.ty, declared, passed.as_ref().copied().map_err(|error| &**error));
+        }
+        let passed = passed.map_err(|error| match error.code {
             Code::NotWritable if is_own && parameter.ty.is_array() => {
                 error.help("a parameter that is only read can be declared `const`").into()
             }
             _ => error,
         });
         passed.unwrap_or_else(|error| self.refuse(self.with_declaration(*error, declared, "for this parameter")))
+    }
+
+    fn note_text_argument(&mut self, ty: Type, parameter: Span, passed: Result<ExprId, &Diagnostic>) {
+        if !self.cx.program.types.is_char_array(ty) {
+            return;
+        }
+        match passed.map(|argument| &self.body[self.body.root(argument)].kind) {
+            Ok(&ExprKind::Local(local)) if self.is_text_parameter(local) => {
+                self.cx.items.text_parameters.note_passed_on(self.body[local].span, parameter);
+            }
+            Err(error) if error.code == Code::NotWritable => {
+                self.cx.items.text_parameters.refusals.entry(parameter).or_insert(error.span());
+            }
+            _ => {}
+        }
+    }
+
+    pub(super) fn is_text_parameter(&self, local: LocalId) -> bool {
+        self.body[local].is_reference && self.cx.program.types.is_char_array(self.body[local].ty)
+    }
+
+    /// Keeps `--fix` from making any of a function's parameters `const`.
+    pub(super) fn keep_parameters_writable(&mut self, function: FunctionId) {
+        for parameter in &self.cx.program[function].signature.parameters {
+            self.cx.items.text_parameters.note_write(parameter.span);
+        }
     }
 
     /// The `x` of an argument `&x`, which is never converted.
@@ -75,6 +105,10 @@ impl BodyChecker<'_> {
         match self.type_of(argument) {
             Type::Error => Ok(argument),
             _ if ty.is_array() => self.pass_array(argument, ty, is_const, span),
+            // The prelude makes room in a string through the struct that has its layout.
+            Type::String if self.cx.is_in_library() && is_reference && self.cx.is_string_layout(ty) => {
+                self.take_for_writing(argument, span)
+            }
             found if is_reference && found == ty && is_const => Ok(argument),
             found if is_reference && found == ty => self.take_for_writing(argument, span),
             found if is_reference && !is_const && ty != Type::Error => Err(self.wrong_argument(found, ty, span).into()),

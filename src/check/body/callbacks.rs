@@ -74,6 +74,7 @@ impl BodyChecker<'_> {
         let argument = self.check_function_argument(written, wanted);
         if let Expr { kind: ExprKind::Function(function), span, .. } = self.body[argument] {
             self.use_function(function, span, is_for_c);
+            self.keep_parameters_writable(function);
         }
         argument
     }
@@ -179,7 +180,7 @@ impl BodyChecker<'_> {
         self.add(ExprKind::Function(function), Type::Function(wanted), span)
     }
 
-    fn parameter_for(
+    pub(super) fn parameter_for(
         &self,
         FunctionParameter { ty, is_reference, is_const }: FunctionParameter,
         span: Span,

@@ -257,6 +257,9 @@ impl BodyChecker<'_> {
             return self.wrong_count(&function.name.clone(), wanted, written, span, Some(function.span));
         }
         let (count, result) = (function.signature.parameters.len(), function.signature.result);
+        if let Some(call) = self.check_library_call(id, written, span) {
+            return call;
+        }
         let is_for_c = self.cx.items.is_c_function(id);
         let mut arguments = Vec::with_capacity(count.max(written.len()));
         for index in 0..count.max(written.len()) {

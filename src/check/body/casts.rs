@@ -29,6 +29,12 @@ impl BodyChecker<'_> {
         match to {
             _ if from == Type::Error || to == Type::Error => self.invalid(span),
             Type::Void => self.add(ExprKind::Convert(value), to, span),
+            // Only built-in code sees the word that a `FILE *` is.
+            _ if matches!((from, to), (Type::FILE, Type::LONG) | (Type::LONG, Type::FILE))
+                && (self.cx.is_in_library() || self.cx.is_in_prelude()) =>
+            {
+                self.add(ExprKind::Convert(value), to, span)
+            }
             Type::Handle(_) if from == to => self.not_a_place(value),
             _ if from.number().is_some() && to.number().is_some() => {
                 let outcome = self.body.constant(value).zip(from.number()).zip(to.number());

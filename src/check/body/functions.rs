@@ -183,6 +183,10 @@ impl BodyChecker<'_> {
         let end = if self.cx.syntax() == Syntax::Toy { Span::new(span.end - 1, span.end) } else { span.after() };
         self.body.end = end;
         let reaches_end = self.run_lints();
+        // An error may hide a write. Text that could not be passed on hides none.
+        if self.is_damaged && self.cx.diagnostics.has_error_besides(Code::NotWritable, span) {
+            self.keep_parameters_writable(function);
+        }
         if self.cx.is_main(function) {
             if self.cx.program[function].signature.result == Type::INT {
                 let zero = self.zero(Type::INT, end);

@@ -98,17 +98,17 @@ fn own_value(name: &str) -> Option<&'static str> {
 
 fn advice(name: &str) -> Option<&'static str> {
     Some(match name {
-        "scanf" | "sscanf" | "fscanf" | "cin" => {
-            "read with `read_int()`, `read_long()`, `read_double()` or `read_line(buffer)`"
+        "cin" => "read with `scanf`, `read_int()` or `read_line(line)`",
+        "gets" | "getline" => "`read_line(line)` reads a line into a `string` or a `char` array",
+        "strchr" | "strrchr" | "strstr" => "`find(text, part)` gives the index of some text in other text, or -1",
+        "strtok" | "strtok_r" | "strsep" => {
+            "`split(text)` and `split(text, separator)` give the pieces as a `list<string>`"
         }
-        "gets" | "fgets" | "getline" | "stdin" => "`read_line(buffer)` reads a line into a `char` array",
+        "qsort" => "`sort(a)` sorts an array or a list, and `sort(a, before)` takes a `bool before(T x, T y)`",
         "malloc" | "calloc" | "realloc" | "free" | "new" => {
             "a `list<int>` grows as needed, and `int values[n]` has a run-time length; both are freed for you"
         }
-        "memset" | "memcpy" | "memmove" => "arrays start at zero; fill or copy one in a loop",
-        "sprintf" | "strcat" | "strncpy" | "strncat" => {
-            "build a string with `+` and `format(..)`, or fill an array with `snprintf`"
-        }
+        "memmove" => "`memcpy` works on parts that overlap, too",
         "to_string" | "toString" | "itoa" => "`format(\"%d\", n)` makes a string of a number",
         "set" | "unordered_set" | "Set" | "HashSet" => "a `map<T, bool>` serves as a set, with `has` and `erase`",
         "stack" | "queue" | "deque" => {
@@ -116,11 +116,7 @@ fn advice(name: &str) -> Option<&'static str> {
         }
         "priority_queue" => "`heap_push` and `heap_pop` keep a priority queue in a `list<T>`",
         "pair" | "tuple" => "declare a struct, such as `struct Pair<A, B> { A first; B second }`",
-        "fprintf" | "stderr" | "stdout" | "cout" | "cerr" => {
-            "`printf` prints to standard output, and `eprintf` to standard error"
-        }
-        "FILE" | "fopen" | "fclose" => "a Toy program reads standard input and writes standard output",
-        "time" | "clock" => "`seconds()` reads a clock",
+        "cout" | "cerr" => "`printf` prints to standard output, and `eprintf` to standard error",
         "argc" | "argv" => "the program's arguments are `int main(string args[])`, and `len(args)` counts them",
         "let" | "var" => "a declaration starts with its type or with `auto`, as in `int count = 0`",
         "auto" => "only a variable with a value can be `auto`; for a parameter of any type, write `T f<T>(T x)`",

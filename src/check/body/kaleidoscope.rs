@@ -30,7 +30,7 @@ impl BodyChecker<'_> {
             }
             ast::StmtKind::Expr(expr, _) => {
                 let arguments = vec![PrintArgument::Value(self.check_value(expr))];
-                let print = Print { sink: Sink::Output, format: self.add_text(b"Evaluated to %f\n"), arguments };
+                let print = Print { sink: Sink::Output, format: self.string(b"Evaluated to %f\n", span), arguments };
                 let print = self.add(ExprKind::Print(Box::new(print)), Type::INT, span);
                 code.push(self.add_stmt(StmtKind::Evaluate(print), span));
             }

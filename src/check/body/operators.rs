@@ -115,6 +115,12 @@ impl BodyChecker<'_> {
 
     /// Compares what are not two numbers.
     fn compare_values(&mut self, op: Comparison, left: ExprId, right: ExprId, span: Span) -> ExprId {
+        for (call, null) in [(left, right), (right, left)] {
+            if self.is_fgets(call) && self.is_null(null) && matches!(op, Comparison::Equal | Comparison::NotEqual) {
+                let nothing = self.zero(Type::BOOL, span);
+                return self.compare(op, call, nothing, span);
+            }
+        }
         if let Some((left, right)) = self.balance_handles(left, right) {
             return self.compare_handles(op, left, right, span);
         }

@@ -174,6 +174,9 @@ impl BodyChecker<'_> {
         if let ExprKind::Local(local) = self.body[self.body.root(place)].kind {
             self.body[local].changes = Changes::Freely;
             self.writes[local] += 1;
+            if self.is_text_parameter(local) {
+                self.cx.items.text_parameters.note_write(self.body[local].span);
+            }
         }
     }
 

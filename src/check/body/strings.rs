@@ -49,7 +49,7 @@ impl BodyChecker<'_> {
     }
 
     /// Whether an expression is some kind of literal, or a `?:` of such.
-    fn is_choice_of(&self, written: ast::ExprId, is_literal: fn(&ast::ExprKind) -> bool) -> bool {
+    pub(super) fn is_choice_of(&self, written: ast::ExprId, is_literal: fn(&ast::ExprKind) -> bool) -> bool {
         match self.ast[self.ast.unparenthesized(written)].kind {
             ast::ExprKind::Conditional { then, otherwise, .. } => {
                 with_room(|| self.is_choice_of(then, is_literal) && self.is_choice_of(otherwise, is_literal))

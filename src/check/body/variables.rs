@@ -54,6 +54,11 @@ impl BodyChecker<'_> {
             self.cx.report(error.help("C has no lists or maps: import the Toy file that defines it"));
         }
         let global = self.cx.add_global(variable, ty, linkage);
+        if self.cx.program.types.holds_file(ty) && !self.cx.program[global].is_const {
+            let message = "a `FILE *` crosses to C only as an argument or a result";
+            let error = Diagnostic::new(Code::CannotCrossToC, variable.span, message);
+            self.cx.report(error.help("to read C's variable, declare it as `extern FILE *const name`"));
+        }
         self.cx.program[global].contents = Contents::External;
         global
     }

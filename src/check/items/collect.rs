@@ -150,8 +150,7 @@ impl Context<'_> {
     }
 
     fn declare_in_file(&mut self, node: Node, key: Key) {
-        let is_for_prelude_only =
-            self.is_in_prelude() && (key.0 == Namespace::Tag || self.storage_of(node) == Some(Storage::Extern));
+        let is_for_prelude_only = self.is_in_prelude() && key.0 == Namespace::Tag;
         let is_private = self.storage_of(node) == Some(Storage::Static) || is_for_prelude_only;
         let linkage = if is_private { Linkage::Private } else { Linkage::Public };
         let batch = &self.items.batch;

@@ -52,8 +52,10 @@ impl Context<'_> {
             Syntax::Toy => Origin::Toy,
             Syntax::Kaleidoscope => Origin::Kaleidoscope,
         };
-        let (name, signature) =
-            (self.text(written.name.symbol).into(), BodyChecker::new(self, Owner::Signature).check_signature(written));
+        let text = self.text(written.name.symbol);
+        // So the library's `fopen` can call C's, as `c_fopen`.
+        let name = text.strip_prefix("c_").filter(|_| self.is_in_library()).unwrap_or(text).into();
+        let signature = BodyChecker::new(self, Owner::Signature).check_signature(written);
         Function { name, span: written.name.span, linkage, origin, signature, body: None, captures: Vec::new() }
     }
 
@@ -67,7 +69,15 @@ impl Context<'_> {
         let is_silent = declared.parameters.is_empty() && declared.result == actual.result;
         let is_damaged = declared.result == Type::Error || actual.result == Type::Error;
         if !is_silent && !is_damaged && !self.signatures_agree(&declared, actual) {
-            return self.report_conflict(written.name.span, self.program[function].span);
+            let lacks_const = |(ours, theirs): (&Parameter, &Parameter)| {
+                self.program.types.is_char_array(ours.ty) && ours.ty == theirs.ty && theirs.is_const && !ours.is_const
+            };
+            let unfixed = declared.parameters.iter().zip(&actual.parameters).position(lacks_const);
+            self.report_conflict(written.name.span, self.program[function].span);
+            if let Some(index) = unfixed {
+                self.offer_const(written.name.span, &self.ast[written.parameters[index]]);
+            }
+            return;
         }
         for (parameter, other) in self.program[function].signature.parameters.iter_mut().zip(declared.parameters) {
             parameter.default = parameter.default.or(other.default.filter(|_| other.ty == parameter.ty));
@@ -138,7 +148,10 @@ impl Context<'_> {
             ExprKind::Call(function, _) => {
                 let function = &self.program[function];
                 let is_c = function.origin == Origin::Prelude || self.is_only_declared(function);
-                is_c && ["puts", "putchar", "printf"].contains(&&*function.name)
+                match function.origin {
+                    Origin::Library => ["fputs", "fputc", "putc", "fprintf_text"].contains(&&*function.name),
+                    _ => is_c && ["puts", "putchar", "printf"].contains(&&*function.name),
+                }
             }
             _ => false,
         }

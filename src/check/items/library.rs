@@ -72,6 +72,35 @@ impl Context<'_> {
         self.refer_to(Resolution::Item(nearest), name.span, name)
     }
 
+    pub fn is_from_library(&self, function: FunctionId) -> bool {
+        let span = self.program[function].span;
+        self.sources.is_built_in(span) && !self.sources.is_in_prelude(span)
+    }
+
+    /// A function of a loaded file, or its instance for some types, which is about to be called.
+    pub fn library_function(&mut self, name: &str, types: &[Type], span: Span) -> Option<FunctionId> {
+        let symbol = self.ast.symbols.get(name).expect("the library has it");
+        let item = self.items.library[&(Namespace::Value, symbol)][0];
+        let resolution =
+            if types.is_empty() { self.resolve(item, span) } else { self.instantiate(item, types.into(), span) };
+        let Resolution::Function(function) = resolution else { return None };
+        self.reach(function);
+        Some(function)
+    }
+
+    /// The prelude's `stdin`, whatever the program means by that name.
+    pub fn standard_input(&mut self, span: Span) -> GlobalId {
+        let symbol = self.ast.symbols.get("stdin").expect("the prelude has it");
+        let item = self.items.prelude[&(FileId::PRELUDE, (Namespace::Value, symbol))];
+        let Resolution::Global(global) = self.resolve(item, span) else { unreachable!("it is a variable") };
+        global
+    }
+
+    /// Whether it is the prelude's `String`.
+    pub fn is_string_layout(&self, ty: Type) -> bool {
+        ty == self.program.runtime_parameter(Runtime::Lengthen, 0)
+    }
+
     pub(super) fn defer_body(
         &mut self,
         function: FunctionId,
@@ -126,15 +155,8 @@ impl Context<'_> {
 
     fn give_map_its_functions(&mut self, id: StructId, span: Span) {
         let (key, value) = self.program.types[id].key_and_value.expect("it is a map");
-        let functions = ["map_find", "map_make", "map_equal"].map(|name| {
-            let symbol = self.ast.symbols.get(name).expect("the library has it");
-            let generic = self.items.library[&(Namespace::Value, symbol)][0];
-            let Resolution::Function(function) = self.instantiate(generic, [key, value].into(), span) else {
-                return None;
-            };
-            self.reach(function);
-            Some(function)
-        });
+        let functions =
+            ["map_find", "map_make", "map_equal"].map(|name| self.library_function(name, &[key, value], span));
         if let [Some(find), Some(make), Some(equal)] = functions {
             self.program.types.maps.insert(id, Map { key, value, find, make, equal });
         }

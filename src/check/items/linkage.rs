@@ -65,7 +65,9 @@ impl Context<'_> {
         let (types, signature) = (&self.program.types, &self.program[function].signature);
         let unfit = signature.parameters.iter().find(|parameter| !types.crosses_to_c(parameter.passing()));
         let (span, ty) = unfit.map_or((written.specifiers.span, signature.result), |it| (it.span, it.ty));
-        let (message, help) = if types.owns_memory(ty) && !types.holds_container(ty) {
+        let (message, help) = if types.holds_file(ty) {
+            ("a `FILE *` crosses to C only as an argument or a result".into(), "pass the file on its own, by value")
+        } else if types.owns_memory(ty) && !types.holds_container(ty) {
             ("C cannot be given strings to change".into(), "pass it by value or as `const`, or use a `char` array")
         } else {
             (format!("`{}` cannot cross to C", self.type_name(ty)), "C has no lists or maps: take an array instead")

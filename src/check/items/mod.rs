@@ -29,6 +29,7 @@ use self::structs::Structs;
 use super::Builtin;
 use super::body::Initialization;
 use super::scopes::{Key, Namespace, Resolution};
+use crate::check::read_only::TextParameters;
 use crate::load::{ParsedFile, Role};
 use crate::source::{FileId, Span};
 use crate::syntax::ast::{self, Ast, Symbol};
@@ -106,6 +107,7 @@ pub struct Items {
     const_fields: FxHashMap<StructId, Span>,
     /// The callers, in earlier batches, of each function that a later definition could replace.
     callers: FxHashMap<FunctionId, Vec<FunctionId>>,
+    pub text_parameters: TextParameters,
     pub echo: Echo,
     /// The type of the latest batch's last top-level expression, in the REPL.
     pub shown_type: Option<Type>,

@@ -54,7 +54,15 @@ impl Context<'_> {
         instance: Option<InstanceId>,
     ) -> StructId {
         let (span, layout) = (self.items.all[item].primary.span, Layout::EMPTY);
-        let empty = Struct { name, span, fields: Vec::new(), layout, holds: Holds::Numbers, key_and_value: None };
+        let empty = Struct {
+            name,
+            span,
+            fields: Vec::new(),
+            layout,
+            holds: Holds::Numbers,
+            holds_file: false,
+            key_and_value: None,
+        };
         let id = self.program.types.structs.alloc(empty);
         self.items.structs.states.insert(id, State::Waiting(item, written, instance));
         self.items.structs.named.push(id);
@@ -146,6 +154,7 @@ impl Context<'_> {
             if field.is_const { Some(field.span) } else { self.items.const_field(types.innermost(field.ty)) }
         });
         self.items.const_fields.extend(const_field.map(|field| (id, field)));
+        types[id].holds_file = fields.iter().any(|field| types.holds_file(field.ty));
         types[id].holds = fields.iter().map(|field| types.holds(field.ty)).max().unwrap_or(Holds::Numbers);
         types[id].layout = layout.padded();
         types[id].fields = fields;

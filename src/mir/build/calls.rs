@@ -49,6 +49,11 @@ impl Builder<'_> {
         let mut operands = self.build_arguments(&self.arguments_of(call, arguments, &shape));
         operands.extend(self.captures_for(function));
         let extra = &arguments[written.parameters.len()..];
+        for (operand, &argument) in operands[written.parameters.len()..].iter_mut().zip(extra) {
+            if let Operand::Number(value) = operand {
+                *value = self.number_for_c(*value, self.body[argument].ty);
+            }
+        }
         let extra = extra.iter().filter_map(|&argument| Boundary::ToyToC.by_value(self.body[argument].ty)).collect();
         // A product is the square, correctly rounded.
         if let ([Operand::Number(base), _], [_, power]) = (&operands[..], arguments)
@@ -82,7 +87,8 @@ impl Builder<'_> {
         let arguments = self.pack(&shape, operands);
         let result = self.call_shaped(callee, &shape, arguments, extra, destination);
         // Ctrl-C makes a C function that waits return early, and its result must not be used.
-        let may_wait = matches!(origin, Origin::Toy | Origin::Kaleidoscope) || &**name == "getchar";
+        let may_wait = matches!(origin, Origin::Toy | Origin::Kaleidoscope)
+            || matches!(&**name, "getchar" | "fgetc" | "fgets" | "fread" | "__underflow");
         if self.context.is_interruptible() && body.is_none() && may_wait {
             self.check_stack(0, span);
         }
@@ -95,6 +101,9 @@ impl Builder<'_> {
         for (index, operand) in operands.iter().enumerate() {
             match (operand, shape.parameters.get(index).map(|(_, passing)| passing)) {
                 (Operand::Nothing, _) => unreachable!("only `void` has no value"),
+                (&Operand::Number(value), Some(_)) if !is_toy => {
+                    values.push(self.number_for_c(value, shape.parameters[index].0))
+                }
                 (&(Operand::Number(value) | Operand::Memory(value)), _) => values.push(value),
                 (&Operand::String { start: first, length: second }, _)
                 | (&Operand::Offered { address: first, may_move: second }, _)
@@ -199,6 +208,9 @@ impl Builder<'_> {
         Some(match (primitive, address) {
             (Runtime::LoadWord, Some(address)) => {
                 Operand::Number(self.mir.load(address, Scalar::LONG, Access::Unaligned))
+            }
+            (Runtime::LoadByte, Some(address)) => {
+                Operand::Number(self.mir.load(address, Scalar::Number(Number::UnsignedChar), Access::Unaligned))
             }
             (Runtime::CopyBytes, Some(to)) => {
                 let from = self.mir.compute(Op::Convert(numbers[1]), Scalar::Address);

@@ -86,7 +86,7 @@ impl Builder<'_> {
         let ty = self.program[id].signature.result;
         if !self.types.owns_memory(ty) {
             let result = self.call_function(id, operands, [].into(), self.result_address());
-            return if let Operand::Number(number) = result { Some(number) } else { None };
+            return if let Operand::Number(number) = result { Some(self.number_for_c(number, ty)) } else { None };
         }
         // Its strings last until this thread's next such call has returned.
         let result = self.new_temporary(ty, self.mir.site.span);
@@ -100,6 +100,11 @@ impl Builder<'_> {
         }
         self.cancel_drop(result);
         if let Operand::String { start, .. } = value { Some(start) } else { None }
+    }
+
+    /// C is given the stream that a `FILE *` stands for.
+    pub fn number_for_c(&mut self, value: Value, ty: Type) -> Value {
+        if ty == Type::FILE { self.call_runtime_with(Runtime::StreamForC, &[value]) } else { value }
     }
 
     fn import_all(&mut self, operands: Vec<Operand>, shape: &Shape) -> Vec<Operand> {

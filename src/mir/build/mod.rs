@@ -112,12 +112,15 @@ impl<'a> Context<'a> {
         if has_destructor && !self.options.product.is_hosted() {
             entry::call_at_end(self, &mut reach.functions, Instance::Destructor, entry::Ends::Returns);
         }
-        let finish_output = Instance::runtime(self.program, Runtime::FinishOutput);
-        if may_print
-            && !self.options.product.is_hosted()
-            && entry::call_at_end(self, &mut reach.functions, finish_output, entry::Ends::ReturnsAndExits)
-        {
-            reach.add(vec![finish_output]);
+        let opens_files = reach.functions.iter().any(|function| self.opens_files(function));
+        for (is_needed, finish) in [(may_print, Runtime::FinishOutput), (opens_files, Runtime::FinishFiles)] {
+            let finish = Instance::runtime(self.program, finish);
+            if is_needed
+                && !self.options.product.is_hosted()
+                && entry::call_at_end(self, &mut reach.functions, finish, entry::Ends::ReturnsAndExits)
+            {
+                reach.add(vec![finish]);
+            }
         }
         if let Some(needed) = stack::install_handler(self, &mut reach.functions) {
             reach.add(needed);
@@ -135,7 +138,13 @@ impl<'a> Context<'a> {
         };
         let typed::Function { name, origin, body, .. } = &self.program[id];
         body.is_none()
-            && (matches!(origin, Origin::Toy | Origin::Kaleidoscope) || matches!(&**name, "putchar" | "fwrite"))
+            && (matches!(origin, Origin::Toy | Origin::Kaleidoscope)
+                || matches!(&**name, "putchar" | "fputc" | "fwrite"))
+    }
+
+    fn opens_files(&self, function: &Function) -> bool {
+        let source = function.instance.source().map(|id| &self.program[id]);
+        source.is_some_and(|function| function.origin == Origin::Library && &*function.name == "fopen")
     }
 
     /// Builds a function, and any other that it needs beside it.

@@ -30,7 +30,7 @@ impl Builder<'_> {
                 (External::Snprintf, vec![view.start, self.at_most(size, view.lengths[0])])
             }
         };
-        arguments.push(self.mir.symbol(Symbol::Text(self.program[print.format].clone())));
+        arguments.push(self.build_view(print.format).start);
         for &argument in &print.arguments {
             let first = for_c(&next());
             match argument {

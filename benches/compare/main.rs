@@ -7,6 +7,7 @@ mod bench;
 mod commands;
 mod compiling;
 mod editor;
+mod files;
 mod inputs;
 mod rebuilding;
 mod running;
@@ -24,6 +25,7 @@ const GROUPS: [Group; 9] = [
     ("rebuild", rebuilding::after_an_edit),
     ("run", running::toy),
     ("values", values::against_cpp),
+    ("files", files::against_c),
     ("scale", compiling::scaling),
     ("commands", commands::small_and_large),
     ("kaleidoscope", running::kaleidoscope),

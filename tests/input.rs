@@ -194,3 +194,11 @@ fn the_csv_example_summarizes_the_file_that_it_is_given() {
     assert_eq!(folder.run("./csv_summary csv_summary.csv"), summary);
     assert_eq!(folder.run("./csv_summary windows.csv"), summary);
 }
+
+#[test]
+fn a_file_stays_checked_from_one_entry_of_the_repl_to_the_next() {
+    let entries = "FILE *f = fopen(\"note\", \"w\")\nfputs(\"hi\", f)\nfclose(f)\nread_file(\"note\")\nfclose(f)\n";
+    let Finished { stdout, stderr, .. } = Folder::new().toyc("repl").input(entries).finish();
+    assert!(stdout.starts_with("0\n") && stdout.contains("hi"), "{stdout}{stderr}");
+    assert!(stderr.contains("the file is closed"), "{stderr}");
+}

@@ -172,7 +172,7 @@ impl<'m> Unit<'m> {
             global.set_initializer(value);
             self.describe_global(id, global);
         }
-        let is_for_host = product.is_hosted() && !plan.sources.is_in_prelude(source.span);
+        let is_for_host = product.is_hosted() && !plan.sources.is_built_in(source.span);
         if !is_elsewhere && !is_for_host && !plan.exports_global(id) {
             self.keep_inside(global);
         }

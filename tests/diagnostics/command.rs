@@ -85,7 +85,7 @@ fn pasted_c_runs_after_fix() {
     let folder = Folder::with(&[("a.toy", c)]);
     assert_eq!(folder.toyc("check --fix a.toy").finish().status, 0);
     let toy = "// sqrt\nconst int N = 10;\n\nint main(void) {\n  \
-               long cells[N] = {7}; cells[1] = 2; printf(\"%ld\\n\", cells[0] - cells[1]);\n  return 0;\n}\n";
+               long cells[N] = {7}; cells[1] = 2; printf(\"%d\\n\", cells[0] - cells[1]);\n  return 0;\n}\n";
     assert_eq!(folder.text("a.toy"), toy);
     assert_eq!(folder.toyc("run a.toy").finish().stdout, "5\n");
 }
@@ -156,7 +156,7 @@ fn fix_changes_only_the_files_that_are_named() {
 fn a_format_is_fixed_only_in_its_width() {
     assert_eq!(fixed("printf(\"%*x\", 3, 1L)\n"), ("printf(\"%*lx\", 3, 1L)\n".into(), 0));
     for text in
-        ["printf(\"%.2f\", 7 / 2)\n", "printf(\"%s\", 1)\n", "printf(\"%d %d\", 1L)\n", "printf(\"%d\", 1L, 2)\n"]
+        ["printf(\"%.2f\", 7 / 2)\n", "printf(\"%s\", 1)\n", "printf(\"%x %d\", 1L)\n", "printf(\"%x\", 1L, 2)\n"]
     {
         assert_eq!(fixed(text), (text.into(), 1));
     }

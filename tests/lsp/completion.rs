@@ -21,7 +21,12 @@ pub fn offers(name: &str, marked: &str, present: &str, absent: &str) {
 #[test]
 fn names_in_scope_are_offered() {
     let nested = "int g, a\nvoid f(int a) {\n  { int gone }\n  int b\n  ‸\n  int after\n}\nvoid later() {}";
-    offers("a.toy", nested, "a b g f later printf sqrt M_PI while string", "gone after Site fflush stdin putchard");
+    offers(
+        "a.toy",
+        nested,
+        "a b g f later printf sqrt M_PI while string",
+        "gone after Site stream_of c_fopen putchard",
+    );
     assert_eq!(labels("a.toy", nested)[..2], ["b", "a"]);
     offers("a.toy", "void f(int outer) {\n  const int N = 1\n  int g(int own) { ‸ }\n}", "own N g outer", "");
     offers("a.ks", "def f(a) a\ndef g(b) var c in ‸c\ndef h() 1", "f g b c printd then", "a h sqrt printf while");

@@ -71,7 +71,7 @@ fn an_error_in_an_imported_file_shows_at_the_import() {
 #[test]
 fn quick_fixes_mend_the_text() {
     for (name, marked, mended, is_certain) in [
-        ("a.toy", "long n\n‸printf(\"%d\", n)", "long n\nprintf(\"%ld\", n)", true),
+        ("a.toy", "long n\n‸printf(\"%x\", n)", "long n\nprintf(\"%lx\", n)", true),
         ("a.toy", "int count\ncu‸ont++", "int count\ncount++", false),
         ("a.ks", "def f(count) cu‸ont", "def f(count) count", false),
     ] {

@@ -31,11 +31,11 @@ fn a_title_says_what_the_fix_does() {
 #[test]
 fn fix_all_applies_only_what_is_certain() {
     let mut editor = Editor::new();
-    let program = "long count\r\nprintf(\"%d\", count)\r\ncuont++\r\nprintf(\"%s\", count)‸\r\n";
-    let [[_, fixed]] = &offered(&mut editor, "a.toy", &program.replace("%s", "%i"), "source.fixAll")[..] else {
+    let program = "long count\r\nprintf(\"%x\", count)\r\ncuont++\r\nprintf(\"%s\", count)‸\r\n";
+    let [[_, fixed]] = &offered(&mut editor, "a.toy", &program.replace("%s", "%o"), "source.fixAll")[..] else {
         panic!("there should be one")
     };
-    assert_eq!(fixed, "long count\r\nprintf(\"%ld\", count)\r\ncuont++\r\nprintf(\"%li\", count)\r\n");
+    assert_eq!(fixed, "long count\r\nprintf(\"%lx\", count)\r\ncuont++\r\nprintf(\"%lo\", count)\r\n");
     assert!(offered(&mut editor, "a.toy", "int count\ncuont++‸", "source.fixAll").is_empty());
     assert!(offered(&mut editor, "a.toy", program, "source.fix").is_empty());
 }

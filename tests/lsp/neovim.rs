@@ -16,9 +16,9 @@ fn run_script(folder: &Folder, script: &str, file: &Path) {
 fn neovim_shows_an_error_fixes_it_renames_and_formats() {
     let folder = Folder::new();
     let file = folder.path("café au lait.toy");
-    std::fs::write(&file, "int main(){\nlong n=1\nprintf(\"😀 %d\\n\",n)\n}\n").unwrap();
+    std::fs::write(&file, "int main(){\nlong n=1\nprintf(\"😀 %x\\n\",n)\n}\n").unwrap();
     run_script(&folder, "neovim.lua", &file);
-    let expected = "int main() {\n    long count = 1\n    printf(\"😀 %ld\\n\", count)\n}\n";
+    let expected = "int main() {\n    long count = 1\n    printf(\"😀 %lx\\n\", count)\n}\n";
     assert_eq!(std::fs::read_to_string(&file).unwrap(), expected);
 }
 

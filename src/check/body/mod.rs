@@ -21,12 +21,13 @@ mod hints;
 mod inference;
 mod initializers;
 mod kaleidoscope;
+mod library_calls;
 mod names;
 mod operators;
 mod overrides;
 mod places;
-mod read_only;
 mod references;
+mod scan;
 mod statements;
 mod strings;
 mod top_level;
@@ -34,7 +35,6 @@ mod types;
 mod variables;
 
 use la_arena::{ArenaMap, IdxRange};
-pub use read_only::TextParameters;
 use rustc_hash::FxHashMap;
 pub use top_level::{imported_code, second_start};
 pub use variables::Initialization;
@@ -79,8 +79,6 @@ pub struct BodyChecker<'a> {
     writes: ArenaMap<LocalId, u32>,
     /// The local that stands for each captured variable, by where that is declared.
     captured: FxHashMap<Span, LocalId>,
-    /// The `char` array parameters, of the program's own functions, that each variable is passed for.
-    handed_on: FxHashMap<LocalId, Vec<Span>>,
     /// Expressions that were checked early, to learn their types, and have yet to be used.
     peeked: Vec<(ast::ExprId, ExprId)>,
     /// Where the latest chain of calls, indexes and fields starts that was searched for a cast.
@@ -107,7 +105,6 @@ impl<'a> BodyChecker<'a> {
             body: Body::default(),
             writes: ArenaMap::default(),
             captured: FxHashMap::default(),
-            handed_on: FxHashMap::default(),
             peeked: Vec::new(),
             ungrouped_chain: None,
             loops: 0,

@@ -150,8 +150,7 @@ impl Context<'_> {
     }
 
     fn declare_in_file(&mut self, node: Node, key: Key) {
-        let is_for_prelude_only =
-            self.is_in_prelude() && (key.0 == Namespace::Tag || self.storage_of(node) == Some(Storage::Extern));
+        let is_for_prelude_only = self.is_in_prelude() && key.0 == Namespace::Tag;
         let is_displaced = self.is_displaced_main(node, key);
         if is_displaced {
             self.items.batch.displaced_mains.insert(self.declaration(node).span);

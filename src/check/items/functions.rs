@@ -52,8 +52,10 @@ impl Context<'_> {
             Syntax::Toy => Origin::Toy,
             Syntax::Kaleidoscope => Origin::Kaleidoscope,
         };
-        let (name, signature) =
-            (self.text(written.name.symbol).into(), BodyChecker::new(self, Owner::Signature).check_signature(written));
+        let text = self.text(written.name.symbol);
+        // So the library's `fopen` can call C's, as `c_fopen`.
+        let name = text.strip_prefix("c_").filter(|_| self.is_in_library()).unwrap_or(text).into();
+        let signature = BodyChecker::new(self, Owner::Signature).check_signature(written);
         Function { name, span: written.name.span, linkage, origin, signature, body: None, captures: Vec::new() }
     }
 
@@ -67,28 +69,19 @@ impl Context<'_> {
         let is_silent = declared.parameters.is_empty() && declared.result == actual.result;
         let is_damaged = declared.result == Type::Error || actual.result == Type::Error;
         if !is_silent && !is_damaged && !self.signatures_agree(&declared, actual) {
-            let error = self.conflict(written.name.span, self.program[function].span);
-            let lacking = self.parameter_lacking_const(declared, function);
-            return self.report(match lacking.map(|index| self.ast[written.parameters[index]].specifiers.span) {
-                Some(span) => error.fix("add `const`, as in the definition", span.before(), "const "),
-                None => error,
-            });
+            let lacks_const = |(ours, theirs): (&Parameter, &Parameter)| {
+                self.program.types.is_char_array(ours.ty) && ours.ty == theirs.ty && theirs.is_const && !ours.is_const
+            };
+            let unfixed = declared.parameters.iter().zip(&actual.parameters).position(lacks_const);
+            self.report_conflict(written.name.span, self.program[function].span);
+            if let Some(index) = unfixed {
+                self.offer_const(written.name.span, &self.ast[written.parameters[index]]);
+            }
+            return;
         }
         for (parameter, other) in self.program[function].signature.parameters.iter_mut().zip(declared.parameters) {
             parameter.default = parameter.default.or(other.default.filter(|_| other.ty == parameter.ty));
         }
-    }
-
-    /// The first of a prototype's arrays that only the definition says is `const`, if nothing else differs.
-    fn parameter_lacking_const(&self, mut declared: Signature, function: FunctionId) -> Option<usize> {
-        let (actual, mut first) = (&self.program[function].signature, None);
-        for (index, (parameter, defined)) in declared.parameters.iter_mut().zip(&actual.parameters).enumerate() {
-            if parameter.ty.is_array() && !parameter.is_const && defined.is_const {
-                parameter.is_const = true;
-                first = first.or(Some(index));
-            }
-        }
-        first.filter(|_| !self.items.is_c_function(function) && self.signatures_agree(&declared, actual))
     }
 
     pub(super) fn signatures_agree(&self, first: &Signature, second: &Signature) -> bool {
@@ -157,7 +150,10 @@ impl Context<'_> {
             ExprKind::Call(function, _) => {
                 let function = &self.program[function];
                 let is_c = function.origin == Origin::Prelude || self.is_only_declared(function);
-                is_c && ["puts", "putchar", "printf"].contains(&&*function.name)
+                match function.origin {
+                    Origin::Library => ["fputs", "fputc", "putc", "fprintf_text"].contains(&&*function.name),
+                    _ => is_c && ["puts", "putchar", "printf"].contains(&&*function.name),
+                }
             }
             _ => false,
         }

@@ -65,7 +65,9 @@ impl Context<'_> {
         let (types, signature) = (&self.program.types, &self.program[function].signature);
         let unfit = signature.parameters.iter().find(|parameter| !types.crosses_to_c(parameter.passing()));
         let (span, ty) = unfit.map_or((written.specifiers.span, signature.result), |it| (it.span, it.ty));
-        let (message, help) = if types.owns_memory(ty) && !types.holds_container(ty) {
+        let (message, help) = if types.holds_file(ty) {
+            ("a `FILE *` crosses to C only as an argument or a result".into(), "pass the file on its own, by value")
+        } else if types.owns_memory(ty) && !types.holds_container(ty) {
             ("C cannot be given strings to change".into(), "pass it by value or as `const`, or use a `char` array")
         } else {
             (format!("`{}` cannot cross to C", self.type_name(ty)), "C has no lists or maps: take an array instead")
@@ -86,12 +88,8 @@ impl Context<'_> {
     }
 
     pub fn report_conflict(&mut self, here: Span, there: Span) {
-        self.report(self.conflict(here, there));
-    }
-
-    pub(super) fn conflict(&self, here: Span, there: Span) -> Diagnostic {
         let message = format!("`{}` is declared with two different types", self.sources.slice(here));
-        Diagnostic::new(Code::ConflictingDeclaration, here, message).also(there, "the other declaration")
+        self.report(Diagnostic::new(Code::ConflictingDeclaration, here, message).also(there, "the other declaration"));
     }
 
     pub(super) fn report_late_static(&mut self, here: Span, first: Span) {

@@ -52,3 +52,11 @@ fn generated_programs_are_clean() {
         }
     });
 }
+
+#[test]
+#[ignore = "needs valgrind"]
+fn globals_outlast_a_late_call_back() {
+    let source = "extern int atexit(void last())\nlist<string> names = {format(\"%d\", 1)}\n\
+                  void show() { printf(names) }\natexit(show)\n";
+    assert_clean("late", source, b"", "{\"1\"}\n");
+}

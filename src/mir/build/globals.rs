@@ -60,6 +60,10 @@ pub(super) fn destructor(context: &Context, globals: &[GlobalId], allocates: boo
         Global { contents: Contents::Constant(_) | Contents::External, .. } => false,
     };
     let mut globals: Vec<_> = globals.iter().copied().filter(holds_memory).collect();
+    // C may call back after `main` has returned, from `atexit` or from another thread.
+    if matches!(product, Product::Executable) && !context.is_single_threaded() {
+        globals.retain(|global| !program[*global].is_const && !context.global_uses().shared.contains(global));
+    }
     // Other globals may share the strings of a frozen one.
     globals.sort_by_key(|&global| program[global].is_const);
     let keeps_blocks = allocates && context.keeps_spare_blocks();

@@ -81,7 +81,7 @@ fn a_c_host_gets_its_memory_back() {
 
 #[test]
 fn running_out_of_memory_is_a_located_error() {
-    let declarations = "struct Node { list<Node> kids } Node tree; list<long> a; string s = \"a,\"; map<long, long> m";
+    let declarations = "struct Node { list<Node> kids }; Node tree; list<long> a; string s = \"a,\"; map<long, long> m";
     for statement in [
         "resize(a, 1l << 40)",
         "resize(a, LONG_MAX)",
@@ -89,7 +89,7 @@ fn running_out_of_memory_is_a_located_error() {
         "while (true) push(a, 1)",
         "while (true) s += s",
         "while (true) s = replace(s, \"a\", \"aaaaaaaa\")",
-        "s = format(\"%1000000000d\", 1)",
+        "s = format(\"%150000000d\", 1)",
         "for (long i = 0; true; i++) m[i] = i",
         "while (true) push(tree.kids, tree)",
         "list<string> all; while (true) push(all, s + s)",

@@ -12,7 +12,9 @@ impl Builder<'_> {
     pub fn build_assignment(&mut self, id: ExprId) -> Operand {
         match self.body[id].kind {
             ExprKind::Assign(target, value) if !self.owns(target) => self.build_plain_assignment(target, value),
-            ExprKind::Assign(target, value) => self.change_owner(id, target, |it| it.build_replacement(target, value)),
+            ExprKind::Assign(target, value) => self.change_owner(id, target, |it| {
+                it.build_extension(target, value).unwrap_or_else(|| it.build_replacement(target, value))
+            }),
             ExprKind::Append(target, value) => self.change_owner(id, target, |it| it.build_append(target, value)),
             _ => unreachable!("it is an assignment"),
         }

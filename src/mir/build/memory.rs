@@ -4,7 +4,6 @@ use rustc_hash::FxHashMap;
 
 use super::aliasing::Extent;
 use super::builder::{Builder, Operand, View};
-use super::paths::MissingKey;
 use super::scopes::Action;
 use crate::mir::{Access, Data, External, Op, Scalar, Symbol, Value};
 use crate::operator::{Arithmetic, Comparison};
@@ -178,14 +177,8 @@ impl Builder<'_> {
             ExprKind::Slice { array, from, to } if ty == Type::String => {
                 self.build_substring(array, [from, to], address)
             }
-            ExprKind::Concat(..) => {
-                let pieces = self.build_pieces(expr, MissingKey::Fail);
-                self.new_string(address, &pieces);
-            }
-            ExprKind::Convert(text) if ty == Type::String => {
-                let pieces = self.build_pieces(text, MissingKey::Fail);
-                self.new_string(address, &pieces);
-            }
+            ExprKind::Concat(..) => self.build_joined(expr, address),
+            ExprKind::Convert(text) if ty == Type::String => self.build_joined(text, address),
             ExprKind::Convert(elements) if matches!(ty, Type::List(_)) => {
                 let view = self.build_view(elements);
                 self.copy_elements(address, &view, ty);

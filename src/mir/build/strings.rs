@@ -5,7 +5,7 @@
 
 use super::aliasing::{Change, Extent};
 use super::builder::{Builder, Operand, View};
-use super::paths::{Loans, MissingKey};
+use super::paths::{Loans, MissingKey, Path};
 use crate::mir::{Access, External, Glue, Op, Overflow, Scalar, Symbol, Value};
 use crate::operator::Arithmetic;
 use crate::typed::*;
@@ -47,25 +47,36 @@ impl Builder<'_> {
     /// A temporary string with the text of a `char` array, which is lent no longer than that takes.
     fn build_text_copy(&mut self, array: ExprId) -> Operand {
         let copy = self.new_temporary(Type::String, self.body[array].span);
-        self.scoped(|builder| {
-            let pieces = builder.build_pieces(array, MissingKey::Fail);
-            builder.new_string(copy, &pieces);
-        });
+        self.scoped(|builder| builder.build_joined(array, copy));
         Operand::Memory(copy)
     }
 
-    /// The operands of a chain of `+`, from left to right. `missing` is what becomes of a key before they are used.
-    pub fn build_pieces(&mut self, expr: ExprId, missing: MissingKey) -> Vec<Piece> {
-        let makes_key = missing == MissingKey::Make;
-        let (mut pieces, mut waiting) = (Vec::new(), vec![expr]);
+    /// The operands of a chain of `+`, from left to right.
+    fn joined(&self, expr: ExprId) -> Vec<ExprId> {
+        let (mut operands, mut waiting) = (Vec::new(), vec![expr]);
         while let Some(expr) = waiting.pop() {
-            if let ExprKind::Concat(left, right) = self.body[expr].kind {
-                waiting.extend([right, left]);
-                continue;
+            match self.body[expr].kind {
+                ExprKind::Concat(left, right) => waiting.extend([right, left]),
+                _ => operands.push(expr),
             }
+        }
+        operands
+    }
+
+    /// Makes a string of a chain of `+`, in memory that holds none.
+    pub fn build_joined(&mut self, expr: ExprId, address: Value) {
+        let pieces = self.build_pieces(&self.joined(expr), None);
+        self.new_string(address, &pieces);
+    }
+
+    /// The `target` is found after the operands, and before their bytes are read.
+    fn build_pieces(&mut self, operands: &[ExprId], target: Option<&Path>) -> Vec<Piece> {
+        let (mut pieces, makes_key) = (Vec::new(), target.is_some_and(Path::has_key));
+        for (index, &expr) in operands.iter().enumerate() {
+            let later = &operands[index + 1..];
             let ty = self.body[expr].ty;
             // A later operand may write to an array, or move it.
-            let is_at_risk = ty.is_array() && (makes_key || waiting.iter().any(|&later| self.has_effect(later)));
+            let is_at_risk = ty.is_array() && (makes_key || later.iter().any(|&it| self.has_effect(it)));
             let (operand, ty) =
                 if is_at_risk { (self.build_text_copy(expr), Type::String) } else { (self.build_value(expr), ty) };
             pieces.push(match operand {
@@ -123,8 +134,25 @@ impl Builder<'_> {
                 old = Some(copy);
             }
         }
-        let pieces = self.build_pieces(value, if path.has_key() { MissingKey::Make } else { MissingKey::Fail });
-        let place = self.follow(&path, MissingKey::Make, Loans::None);
+        self.append_at(&path, old, &self.joined(value))
+    }
+
+    /// `a[i] = a[j] + value`, which is as quick as `+=` if the two turn out to be one. `None` for anything else.
+    pub fn build_extension(&mut self, target: ExprId, value: ExprId) -> Option<Operand> {
+        let operands = self.joined(value);
+        let (&first, added) = operands.split_first()?;
+        let is_part = |expr: ExprId| self.body[expr].ty == Type::String && self.body.whole(expr).is_some();
+        if added.is_empty() || !is_part(target) || !is_part(first) || self.root_of(first) != self.root_of(target) {
+            return None;
+        }
+        let (path, old) = (self.plan_path(target), self.build_temporary(first));
+        Some(self.append_at(&path, Some(old), added))
+    }
+
+    /// Appends to a place, which first takes the string in the temporary `old`.
+    fn append_at(&mut self, path: &Path, old: Option<Value>, added: &[ExprId]) -> Operand {
+        let pieces = self.build_pieces(added, Some(path));
+        let place = self.follow(path, MissingKey::Make, Loans::None);
         if let Some(old) = old {
             // If nothing has changed it, this leaves the bytes unshared again.
             let none = self.mir.zero(Scalar::Address);

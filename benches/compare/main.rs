@@ -7,7 +7,9 @@ mod bench;
 mod commands;
 mod compiling;
 mod editor;
+mod files;
 mod inputs;
+mod rebuilding;
 mod running;
 mod table;
 mod values;
@@ -17,11 +19,13 @@ use std::process::ExitCode;
 
 type Group = (&'static str, fn(&Bench));
 
-const GROUPS: [Group; 8] = [
+const GROUPS: [Group; 9] = [
     ("compile", compiling::large_programs),
     ("start", compiling::small_programs),
+    ("rebuild", rebuilding::after_an_edit),
     ("run", running::toy),
     ("values", values::against_cpp),
+    ("files", files::against_c),
     ("scale", compiling::scaling),
     ("commands", commands::small_and_large),
     ("kaleidoscope", running::kaleidoscope),

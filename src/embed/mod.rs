@@ -11,7 +11,7 @@ mod shape;
 mod thread;
 mod values;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use errors::{CompileError, Diagnostic, Location, LookupError, RuntimeError, RuntimeErrorKind};
 pub(crate) use interactive::Interactive;
@@ -20,6 +20,7 @@ use runtime::Host;
 pub use values::{Argument, Arguments, Element, FromToy, HostFunction, HostResult, Item, Scalar};
 
 use crate::analysis::Analysis;
+use crate::cache::Cache;
 use crate::check::{self, Purpose};
 use crate::compile::Compilation;
 use crate::diagnostic::{self, Diagnostics};
@@ -46,8 +47,10 @@ pub struct Compiler {
     level: Level,
     checks: Checks,
     hosts: Vec<Host>,
+    cache: Option<Cache>,
     /// Only an `unsafe` call sets this.
     allows_c: bool,
+    allows_files: bool,
 }
 
 /// An ELF object for this kind of machine, as `toyc build -c` makes it.
@@ -91,6 +94,11 @@ impl Compiler {
         Self { checks: Checks::Wrap, ..self }
     }
 
+    /// Keeps compiled code in a folder, and compiles only what is not there yet. By default nothing is kept.
+    pub fn cache(self, folder: impl AsRef<Path>) -> Self {
+        Self { cache: Cache::at(folder.as_ref()), ..self }
+    }
+
     /// Supplies a function, for a program to declare with no body. The two signatures must agree.
     ///
     /// An `Err` or a panic in it ends the program's call with a [`RuntimeError`].
@@ -106,6 +114,20 @@ impl Compiler {
     pub fn host<Parameters>(mut self, name: &str, function: impl HostFunction<Parameters>) -> Self {
         self.hosts.push(Host::new(name, function));
         self
+    }
+
+    /// Lets programs open, write and remove any file that this process can. Otherwise they have only the standard
+    /// streams, and one that calls `fopen`, `remove`, `read_file` or `write_file` does not compile.
+    ///
+    /// ```
+    /// let text = "long size(string path) { len(read_file(path)) }";
+    /// assert!(toyc::compile(text).is_err());
+    /// let program = toyc::Compiler::new().allow_files().compile(text)?;
+    /// assert_eq!(program.function::<&str, i64>("size")?.call("/dev/null"), Ok(0));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn allow_files(self) -> Self {
+        Self { allows_files: true, ..self }
     }
 
     /// Lets programs use the C functions and variables that they declare, which are looked for in this process.
@@ -129,7 +151,8 @@ impl Compiler {
     /// Compiles a text to an object file. What it declares with no body is left to the linker.
     pub fn object(&self, text: &str) -> Result<Object, CompileError> {
         let analysis = self.checked(text)?;
-        let compilation = Compilation::new(&analysis, Options::new(Product::Object, self.level));
+        let compilation =
+            Compilation::new(&analysis, Options::new(Product::Object, self.level)).with_cache(self.cache.clone());
         let reserved = reserved_exports(&compilation.plan);
         if !reserved.is_empty() {
             return Err(invalid(&analysis, &reserved));

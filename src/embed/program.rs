@@ -54,7 +54,8 @@ impl Program {
         let callable = public.iter().filter(|(_, signature)| signature.is_some()).map(|(id, _)| *id);
         let provided = imports::provided(program, &compiler.hosts).map_err(RunError::Undefined)?;
         let host = Host { called: callable.collect(), provided };
-        let compilation = Compilation::new(analysis, Options::new(Product::Embedded(&host), compiler.level));
+        let compilation = Compilation::new(analysis, Options::new(Product::Embedded(&host), compiler.level))
+            .with_cache(compiler.cache.clone());
         let mut runtime = runtime_for(&compilation.plan, compiler)?;
         runtime.jit.add(&compilation)?;
         if compilation.plan.mir.index_of(Instance::Destructor).is_some() {
@@ -162,7 +163,10 @@ fn is_public(function: &typed::Function) -> bool {
 /// A runtime with the precautions that a plan's code needs, if that code may be run at all.
 fn runtime_for(plan: &Plan, compiler: &Compiler) -> Result<Runtime, RunError> {
     let mut runtime = Runtime::new(compiler.hosts.clone())?;
-    let errors = if compiler.allows_c { runtime.jit.undefined(plan) } else { imports::refuse_c(plan) };
+    let mut errors = if compiler.allows_c { runtime.jit.undefined(plan) } else { imports::refuse_c(plan) };
+    if !compiler.allows_files {
+        errors.extend(imports::refuse_files(plan));
+    }
     if !errors.is_empty() {
         return Err(RunError::Undefined(errors));
     }

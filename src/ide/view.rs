@@ -11,7 +11,7 @@ use crate::check::{Builtin, Definition, DefinitionKind};
 use crate::source::{SourceFile, Span, Syntax};
 use crate::syntax::ast::{self, StmtKind};
 use crate::syntax::vocabulary::{Role, role};
-use crate::typed::{EnumId, FunctionId, Type};
+use crate::typed::{EnumId, Type};
 
 pub struct View {
     pub analysis: Analysis,
@@ -27,6 +27,7 @@ pub(super) enum Target<'a> {
     Defined(&'a Definition),
     Builtin(Builtin),
     BuiltinType(BuiltinType),
+    Null,
 }
 
 impl View {
@@ -116,10 +117,13 @@ impl View {
         self.names.resolve(name).or_else(guess).map(Target::Defined).or_else(|| self.undeclared_target(lexeme))
     }
 
-    /// The built-in function or type that a lexeme names, unless the program declares that name.
+    /// The built-in that a lexeme names, unless the program declares that name.
     pub(super) fn undeclared_target(&self, lexeme: usize) -> Option<Target<'_>> {
         if self.file().syntax != Syntax::Toy || self.lexemes.class_before(lexeme) == Some(Class::Dot) {
             return None;
+        }
+        if self.spelling(lexeme) == "NULL" {
+            return Some(Target::Null);
         }
         let is_type_keyword = |&index: &usize| role(Syntax::Toy, self.spelling(index)) == Some(Role::Type);
         let mut words = vec![self.spelling(lexeme)];
@@ -209,10 +213,9 @@ impl View {
         Some(self.range(main.or_else(|| Some(statements.find(runs)?.span.before()))?))
     }
 
-    /// The function to compile for a cursor. A generic has none of its own.
-    pub fn function_at(&self, offset: usize) -> Option<FunctionId> {
+    /// The name of the function to compile for a cursor, and where it is. A generic has no code of its own.
+    pub fn function_at(&self, offset: usize) -> Option<(&str, Range<usize>)> {
         let name = self.function_around(self.cursor(offset))?.name.span;
-        let name = Some(name).filter(|&name| !self.names.is_in_generic(name))?;
-        if let DefinitionKind::Function(function) = self.names.resolve(name)?.kind { Some(function) } else { None }
+        (!self.names.is_in_generic(name)).then(|| (self.slice(name), self.range(name)))
     }
 }

@@ -220,3 +220,35 @@ fn handles_are_pointers() {
     let script = [("break 5", "line 5"), ("run", "5\t"), ("print door", "Door *) 0x0"), ("whatis any", "= void ")];
     debug(&folder, "-O0 a.toy", &script);
 }
+
+#[test]
+#[ignore = "needs gdb"]
+fn lists_show_their_elements_and_strings_their_text() {
+    let text = r#"struct Tree { int value; list<Tree> kids }
+        list<double> history
+        long report(const list<int>& given, string name) {
+            map<string, int> ages = {{name, 36}}
+            Tree tree = {1, {{2, {}}, {3, {}}}}
+            list<string> words = split(name + " Lovelace", " ")
+            push(history, 0.5)
+            len(given) + len(ages) + len(tree.kids) + len(words)
+        }
+        int main() {
+            list<int> numbers = {1, 2}
+            push(numbers, 3)
+            printf(report(numbers, format("A%s", "da")))
+        }"#;
+    let script = [
+        ("break 8", ""),
+        ("run", ""),
+        ("print given", "= {1, 2, 3}"),
+        ("print name", "\"Ada\""),
+        ("print words", "\"Ada\"*\"Lovelace\""),
+        ("print ages", "\"Ada\"*value = 36"),
+        ("print history", "= {0.5}"),
+        ("print tree.kids.elements[1].value", "= 3"),
+        ("up", ""),
+        ("print numbers", "= {1, 2, 3}"),
+    ];
+    debug(&Folder::with(&[("a.toy", text)]), "-O0 a.toy", &script);
+}

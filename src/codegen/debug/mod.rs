@@ -21,6 +21,8 @@ pub struct DebugUnit<'m> {
     directory: String,
     files: FxHashMap<FileId, DebugFile<'m>>,
     types: FxHashMap<Type, DebugType<'m>>,
+    /// The structs whose fields are being described.
+    open_structs: Vec<StructId>,
     globals: GlobalsInOrder,
 }
 
@@ -54,7 +56,7 @@ impl<'m> DebugUnit<'m> {
             plan.options.level != Level::O0,
         );
         let (files, types, globals) = (FxHashMap::default(), FxHashMap::default(), GlobalsInOrder::new(plan.program));
-        let mut unit = Self { info, directory, files, types, globals };
+        let mut unit = Self { info, directory, files, types, globals, open_structs: Vec::new() };
         if index == 0 && plan.options.debug_info == options::DebugInfo::Full {
             unit.describe_folded_constants(plan);
         }

@@ -29,23 +29,29 @@ impl<'m> DebugUnit<'m> {
     fn describe(&mut self, plan: &Plan, ty: Type) -> DebugType<'m> {
         let (info, types) = (self.info, &plan.program.types);
         match ty {
-            Type::List(_) | Type::Function(_) => todo!(),
+            Type::List(id) => self.list(plan, ty, types[id].element),
+            Type::Function(_) => info.handle_type(None),
             Type::Number(number) => info.basic_type(number.name(), number.size(), encoding(number)),
             Type::Handle(Pointee::Void) => info.handle_type(None),
             Type::Handle(pointee) => {
                 info.handle_type(Some(self.declaration(plan, types.pointee_name(pointee), Span::default())))
             }
             Type::Enum(id, number) => self.enumeration(plan, &types[id], number),
-            Type::Struct(id) => self.structure(plan, &types[id]),
+            Type::Struct(id) => {
+                self.open_structs.push(id);
+                let structure = self.structure(plan, &types[id]);
+                self.open_structs.pop();
+                structure
+            }
             Type::String => {
                 let parts = [("text", self.pointer_to(plan, Type::CHAR), 8), ("length", self.ty(plan, Type::LONG), 8)];
-                self.pair(plan, "string", parts)
+                self.record(plan, "string", parts)
             }
             Type::Array(_) if types.fixed_layout(ty).is_none() => {
                 let rank = types.dimensions(ty).count() as u64;
                 let lengths = info.array_type(self.ty(plan, Type::LONG), 8 * rank, &[Count::Fixed(rank)]);
                 let elements = self.pointer_to(plan, types.innermost(ty));
-                self.pair(plan, "", [("elements", elements, 8), ("lengths", lengths, 8 * rank)])
+                self.record(plan, "", [("elements", elements, 8), ("lengths", lengths, 8 * rank)])
             }
             Type::Array(_) => {
                 let counts: Vec<_> = types.dimensions(ty).filter_map(|array| array.length).map(Count::Fixed).collect();
@@ -53,6 +59,22 @@ impl<'m> DebugUnit<'m> {
             }
             Type::Void | Type::Error => unreachable!("nothing has this type"),
         }
+    }
+
+    /// A struct that holds a list of itself is known there by its name.
+    fn list(&mut self, plan: &Plan, list: Type, element: Type) -> DebugType<'m> {
+        let types = &plan.program.types;
+        let elements = match types.innermost(element) {
+            Type::Struct(id) if self.open_structs.contains(&id) => self.info.handle_type(Some(self.declaration(
+                plan,
+                types[id].name.as_deref().unwrap_or(""),
+                types[id].span,
+            ))),
+            _ => self.pointer_to(plan, element),
+        };
+        let long = self.ty(plan, Type::LONG);
+        let parts = [("elements", elements, 8), ("length", long, 8), ("capacity", long, 8), ("loans", long, 8)];
+        self.record(plan, &types.name(list), parts)
     }
 
     fn enumeration(&mut self, plan: &Plan, source: &Enum, number: Number) -> DebugType<'m> {
@@ -73,7 +95,12 @@ impl<'m> DebugUnit<'m> {
     }
 
     /// A struct that no source declares: a pointer, and what follows it. Each part has a name, a type and a size.
-    fn pair(&mut self, plan: &Plan, name: &str, parts: [(&str, DebugType<'m>, u64); 2]) -> DebugType<'m> {
+    fn record<const N: usize>(
+        &mut self,
+        plan: &Plan,
+        name: &str,
+        parts: [(&str, DebugType<'m>, u64); N],
+    ) -> DebugType<'m> {
         let mut layout = Layout::EMPTY;
         let members = parts.map(|(name, ty, size)| {
             let offset = layout.append(Layout { size, align: 8 });

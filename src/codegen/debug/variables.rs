@@ -80,6 +80,7 @@ impl<'m> Translator<'m, '_> {
     pub fn describe_local(&mut self, variable: &mir::Variable, site: Site) {
         let Some(scope) = self.debug_scope(site.scope) else { return };
         let mir::Variable { name, ty, parameter, address, ref lengths } = *variable;
+        let (address, role) = (self.value(address), parameter.map_or(Role::Local, Role::Parameter));
         let mut counts = Vec::new();
         for (rank, &length) in lengths.iter().enumerate() {
             let length = self.value(length);
@@ -88,30 +89,61 @@ impl<'m> Translator<'m, '_> {
                 None => self.hidden_length(name, rank, Place(self.spill(length), Vec::new()), scope),
             });
         }
-        let described = if counts.is_empty() { self.variable_type(ty) } else { self.array_type(ty, &counts) };
-        let (address, role) = (self.value(address), parameter.map_or(Role::Local, Role::Parameter));
-        self.describe_variable(
-            self.unit.plan.sources.slice(name),
-            name,
-            described,
-            role,
-            self.place_at(address),
-            scope,
-        );
+        let text = self.unit.plan.sources.slice(name);
+        if counts.is_empty() {
+            self.describe_value(text, name, ty, role, address, scope);
+        } else {
+            let ty = self.array_type(self.unit.plan.program.types.innermost(ty), &counts);
+            self.describe_variable(text, name, ty, role, self.place_at(address), scope);
+        }
+    }
+
+    /// A list starts as a global array of run-time size does, and is shown as one. A map starts with its list of entries.
+    fn describe_value(
+        &mut self,
+        name: &str,
+        span: Span,
+        ty: Type,
+        role: Role,
+        address: Value<'m>,
+        scope: DebugScope<'m>,
+    ) {
+        let types = &self.unit.plan.program.types;
+        let (element, rank) = match ty {
+            Type::List(id) => (types[id].element, 1),
+            Type::Struct(id) if types.is_container(ty) => {
+                return self.describe_value(name, span, types[id].fields[0].ty, role, address, scope);
+            }
+            Type::Array(_) if types.fixed_layout(ty).is_none() => (types.innermost(ty), types.dimensions(ty).count()),
+            _ => {
+                let ty = self.variable_type(ty);
+                self.describe_variable(name, span, ty, role, self.place_at(address), scope);
+                return;
+            }
+        };
+        let count = |rank| {
+            let steps = vec![Step::Follow, Step::Add(8 * (rank as u64 + 1))];
+            self.hidden_length(span, rank, Place(self.spill(address), steps), scope)
+        };
+        let counts: Vec<_> = (0..rank).map(count).collect();
+        let ty = self.array_type(element, &counts);
+        self.describe_variable(name, span, ty, role, Place(self.spill(address), vec![Step::Follow; 2]), scope);
     }
 
     /// Shows as the function's variables its own globals, whose names others may have too, and the
-    /// arrays of run-time size that it uses, since only a variable in a frame can have such a type.
+    /// lists and arrays of run-time size that it uses, since only a variable in a frame can have such a type.
     pub(super) fn describe_globals_within(&mut self, function: FunctionId, scope: DebugScope<'m>) {
         let program = self.unit.plan.program;
-        for id in self.debug_unit().globals.within(&program[function]) {
+        let own = self.debug_unit().globals.within(&program[function]);
+        for &id in &own {
             self.describe_own_global(id, scope);
         }
         let used = self.body.symbols().filter_map(|it| if let &Symbol::Global(id) = it { Some(id) } else { None });
-        let mut arrays: Vec<_> = used.filter(|&id| program.types.fixed_layout(program[id].ty).is_none()).collect();
+        let has_own_length = |ty| program.types.fixed_layout(ty).is_none() || program.types.is_container(ty);
+        let mut arrays: Vec<_> = used.filter(|id| has_own_length(program[*id].ty) && !own.contains(id)).collect();
         arrays.sort();
         for id in arrays {
-            self.describe_allocated_global(id, scope);
+            self.describe_own_global(id, scope);
         }
     }
 
@@ -125,21 +157,7 @@ impl<'m> Translator<'m, '_> {
             None if plan.globals.binary_search(&id).is_ok() => self.unit.global(id),
             None => return,
         };
-        let ty = self.variable_type(global.ty);
-        self.describe_variable(&global.name, global.span, ty, Role::Local, self.place_at(address), scope);
-    }
-
-    /// The global holds a pointer and then the lengths.
-    fn describe_allocated_global(&mut self, id: GlobalId, scope: DebugScope<'m>) {
-        let program = self.unit.plan.program;
-        let (Global { name, span, ty, .. }, address) = (&program[id], self.unit.global(id));
-        let count = |rank| {
-            let steps = vec![Step::Follow, Step::Add(8 * (rank as u64 + 1))];
-            self.hidden_length(*span, rank, Place(self.spill(address), steps), scope)
-        };
-        let counts: Vec<_> = (0..program.types.dimensions(*ty).count()).map(count).collect();
-        let ty = self.array_type(*ty, &counts);
-        self.describe_variable(name, *span, ty, Role::Local, Place(self.spill(address), vec![Step::Follow; 2]), scope);
+        self.describe_value(&global.name, global.span, global.ty, Role::Local, address, scope);
     }
 
     fn hidden_length(&mut self, array: Span, rank: usize, place: Place<'m>, scope: DebugScope<'m>) -> Count<'m> {
@@ -148,9 +166,8 @@ impl<'m> Translator<'m, '_> {
         Count::HeldIn(self.describe_variable(&name, array, long, Role::Hidden, place, scope))
     }
 
-    fn array_type(&mut self, ty: Type, counts: &[Count<'m>]) -> DebugType<'m> {
+    fn array_type(&mut self, element: Type, counts: &[Count<'m>]) -> DebugType<'m> {
         let (plan, debug) = (self.unit.plan, self.debug_unit());
-        let element = plan.program.types.innermost(ty);
         debug.info.array_type(debug.ty(plan, element), 0, counts)
     }
 

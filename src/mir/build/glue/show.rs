@@ -1,12 +1,15 @@
 //! Any value as text, such as `{name = "Ada", marks = {70, 80}}`. The text is added to the string `out`.
 //!
-//! `style` is `Glue::Show` or `Glue::ShowExactly`, which differ only in floating numbers.
+//! `style` is `Glue::Show` or `Glue::ShowExactly`, which is the REPL's: it gives floating numbers exactly, and cuts
+//! long arrays and lists short.
 
 use crate::mir::build::builder::{Builder, Operand, View};
 use crate::mir::{Access, Edge, Exit, Glue, Scalar, Value};
 use crate::operator::Comparison;
 use crate::stack::with_room;
 use crate::typed::*;
+
+const MOST_ECHOED: i64 = 100;
 
 impl Builder<'_> {
     pub fn show(&mut self, out: Value, operand: &Operand, ty: Type, style: Glue) {
@@ -96,7 +99,10 @@ impl Builder<'_> {
     fn show_elements(&mut self, out: Value, view: &View, ty: Type, style: Glue) {
         let element = self.element_of(ty);
         self.show_literal(out, "{");
-        self.count_up_to(view.lengths[0], |builder, index| {
+        let most = self.mir.long(if style == Glue::ShowExactly { MOST_ECHOED } else { i64::MAX });
+        let is_cut = self.mir.compare(Comparison::Greater, view.lengths[0], most);
+        let shown = self.mir.select(is_cut, most, view.lengths[0]);
+        self.count_up_to(shown, |builder, index| {
             let is_later = builder.mir.compare_to_zero(Comparison::Greater, index);
             builder.when(is_later, "comma", |builder| builder.show_literal(out, ", "));
             match builder.element(view, index, element) {
@@ -104,6 +110,7 @@ impl Builder<'_> {
                 row => builder.show(out, &row, element, style),
             }
         });
+        self.when(is_cut, "cut", |builder| builder.show_literal(out, ", ..."));
         self.show_literal(out, "}");
     }
 

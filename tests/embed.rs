@@ -348,3 +348,25 @@ fn null_is_never_passed_to_the_host() {
     assert_eq!(error_codes(&compiler, "int size(string text)\nint f() { size(NULL) }"), ["<input>:2:16 E0305"]);
     assert_eq!(error_codes(&compiler, "double nan(string tag)\ndouble f() { nan(NULL) }"), ["<input>:2:18 E0305"]);
 }
+
+#[test]
+fn lists_are_vectors() {
+    let program = toyc::compile(
+        r#"list<string> kept
+        list<string> remember(list<string> words) { for (string word : words) push(kept, word + "!"); kept }
+        list<list<int>> doubled(const list<list<int>>& rows) {
+            list<list<int>> result = rows
+            for (list<int>& row : result) for (int& x : row) x *= 2
+            result
+        }"#,
+    )
+    .unwrap();
+    let remember = program.function::<Vec<String>, Vec<String>>("remember").unwrap();
+    assert_eq!(remember.call(vec!["a".into(), String::new()]).unwrap(), ["a!", "!"]);
+    assert_eq!(remember.call(vec!["b".into()]).unwrap(), ["a!", "!", "b!"]);
+    let doubled = program.function::<Vec<Vec<i32>>, Vec<Vec<i32>>>("doubled").unwrap();
+    assert_eq!(doubled.call(vec![vec![1, 2], vec![], vec![3]]).unwrap(), [vec![2, 4], vec![], vec![6]]);
+    assert!(doubled.call(vec![vec![i32::MAX]]).is_err());
+    let wrong = program.function::<Vec<i32>, Vec<String>>("remember").unwrap_err();
+    assert_eq!(wrong.to_string(), "`remember` is `fn(Vec<String>) -> Vec<String>`, not `fn(Vec<i32>) -> Vec<String>`");
+}

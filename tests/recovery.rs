@@ -55,6 +55,7 @@ const EXPECTED: &str = "\
 3 ok
 0 kernel.toy:5:15: runtime error: the program called exit(3)
 0 kernel.toy:1:60: runtime error: index 9 is out of bounds for length 3
+  in at, called at kernel.toy:7:41
 6 ok
 0 kernel.toy:2:6: runtime error: stack overflow
 0 ok

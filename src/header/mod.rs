@@ -52,8 +52,7 @@ extern "C" {
 
 const CLOSING: &str = "#ifdef __cplusplus\n}\n#endif\n\n#pragma GCC diagnostic pop\n";
 
-const STRING_TYPE: &str =
-    "/* A string in memory. The text ends with a 0, and must outlive its use by Toy. NULL is \"\". */
+const STRING_TYPE: &str = "/* A string in memory. The text ends with a 0. NULL is \"\". */
 typedef struct toy_string {
     const char *text;
     size_t length;

@@ -1,7 +1,7 @@
 //! Lists, which are the one growable buffer, and what generated code knows of a map.
 //!
 //! A list is four words: where its elements are, how many there are, how many there is room for, and how many loans
-//! point into it. The prelude's *Memory* section allocates.
+//! point into it. `runtime/memory.toy` allocates.
 
 use super::builder::{Builder, Operand, View};
 use super::paths::{Loans, MissingKey};

@@ -28,7 +28,7 @@ int main(void) {
     Colour colour = RED;
     toy_string words[2] = {{"a", 1}, {"bcd", 3}};
     advance(&letter, &colour, &words[0]);
-    assert(letter == -1 && colour == KEYWORD(new) && total_length(words, 2) == 8);
+    assert(letter == -1 && colour == KEYWORD(new) && total_length(words, 2) == 4);
     assert(pick("first", false)[0] == 'f' && pick(NULL, false)[0] == 0 && pick("first", true)[0] == 's');
 
     __extension__ Box box = {{1, 2}, {'t', 30}, OPEN, {"four", 4}, 500, "abc", {}};

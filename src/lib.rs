@@ -67,7 +67,7 @@ mod typed;
 pub use diagnostic::Severity;
 pub use embed::{
     Argument, Arguments, CompileError, Compiler, Diagnostic, Element, FromToy, Function, HostFunction, HostResult,
-    Location, LookupError, Object, Program, RuntimeError, RuntimeErrorKind, Scalar, SyntaxTree, compile,
+    Item, Location, LookupError, Object, Program, RuntimeError, RuntimeErrorKind, Scalar, SyntaxTree, compile,
 };
 #[doc(inline)]
 pub use options::Level;

@@ -212,7 +212,8 @@ unsafe extern "C" fn call_host(index: usize, words: *mut u64) -> c_int {
     call.runtime.flush();
     let mut writer = Writer::default();
     let result = call.runtime.hosts[index].run(&mut Reader(words), &mut writer);
-    let has_failed = result.map_err(|complaint| writer.string(complaint)).is_err();
+    // The complaint is used where it is, as a string of C's.
+    let has_failed = result.map_err(|complaint| writer.string(complaint + "\0")).is_err();
     // SAFETY: There is room for any result, or for a string.
     unsafe { words.copy_from_nonoverlapping(writer.words.as_ptr(), writer.words.len().min(RESULT_WORDS)) };
     call.host_result.replace(writer);

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 
 type Group = (&'static str, fn(&Bench));
 
-const GROUPS: [Group; 9] = [
+const GROUPS: [Group; 10] = [
     ("compile", compiling::large_programs),
     ("start", compiling::small_programs),
     ("rebuild", rebuilding::after_an_edit),

@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::body::Owner;
 use super::captures::Captures;
 use super::items::{InstanceId, Items};
+use super::lints::Callees;
 use super::scopes::{Namespace, Resolution, Scopes};
 use super::{NameIndex, Purpose};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
@@ -23,6 +24,7 @@ pub struct Context<'a> {
     pub scopes: &'a mut Scopes,
     pub unknown_names: &'a mut UnknownNames,
     pub captures: &'a mut Captures,
+    pub callees: &'a mut Callees,
     pub purpose: Purpose,
     pub file: FileId,
     /// The instance of a generic that the code being checked is part of.
@@ -51,6 +53,7 @@ impl<'a> Context<'a> {
             scopes: self.scopes,
             unknown_names: self.unknown_names,
             captures: self.captures,
+            callees: self.callees,
             file,
             ..*self
         }

@@ -55,6 +55,7 @@ pub struct Session {
     pub purpose: Purpose,
     items: Items,
     scopes: Scopes,
+    callees: lints::Callees,
 }
 
 impl Session {
@@ -66,6 +67,7 @@ impl Session {
             purpose: options.purpose,
             items: Items::default(),
             scopes: Scopes::default(),
+            callees: lints::Callees::default(),
         }
     }
 
@@ -81,6 +83,7 @@ impl Session {
     ) {
         let Some(first) = files.first() else { return };
         self.items.start_batch(ast, files, &mut self.program);
+        lints::run_on_files(sources, ast, files, diagnostics);
         let mut cx = Context {
             sources,
             ast,
@@ -93,6 +96,7 @@ impl Session {
             file: first.id,
             unknown_names: &mut UnknownNames { reported: Default::default(), excuses: ast.lost_names },
             captures: &mut Captures::default(),
+            callees: &mut self.callees,
             instance: None,
             level: 0,
             outermost_function: None,
@@ -102,6 +106,7 @@ impl Session {
         cx.check_reached_bodies();
         cx.close_captures();
         cx.index_each_name_once();
+        self.callees.report_pending(&self.program, diagnostics);
     }
 
     /// Makes the latest batch's names visible to later ones, in place of any earlier ones.

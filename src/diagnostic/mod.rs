@@ -7,7 +7,10 @@ pub mod fixes;
 pub mod json;
 pub mod render;
 
+use std::collections::BTreeMap;
+
 pub use code::Code;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::source::Span;
 
@@ -130,6 +133,10 @@ pub struct Diagnostics {
     errors: usize,
     /// Text whose error is reported, and in which anything else that seems wrong probably follows from it.
     muted: Vec<Span>,
+    /// The text in which a comment silences each warning, as starts and ends that do not overlap.
+    allowed: FxHashMap<Code, BTreeMap<u32, u32>>,
+    /// One mistake may trip several lints, so only the first warning at a place is kept.
+    warned: FxHashSet<Span>,
 }
 
 impl Diagnostics {
@@ -138,11 +145,27 @@ impl Diagnostics {
         if self.is_muted(diagnostic.span().before()) {
             return;
         }
+        if !diagnostic.is_error() && (!self.warned.insert(diagnostic.span()) || self.is_allowed(diagnostic.code, diagnostic.span())) {
+            return;
+        }
         let kept = if diagnostic.is_error() { self.errors } else { self.list.len() - self.errors.min(MAX_ERRORS) };
         self.errors += usize::from(diagnostic.is_error());
         if kept < MAX_ERRORS {
             self.list.push(diagnostic);
         }
+    }
+
+    /// Silences a warning in a line or a file. A file comes before its lines.
+    pub fn allow(&mut self, code: Code, span: Span) {
+        if !self.is_allowed(code, span) {
+            self.allowed.entry(code).or_default().insert(span.start, span.end);
+            self.list.retain(|earlier| earlier.code != code || !span.touches(earlier.span().start));
+        }
+    }
+
+    fn is_allowed(&self, code: Code, span: Span) -> bool {
+        let nearest = self.allowed.get(&code).and_then(|spans| spans.range(..=span.start).next_back());
+        nearest.is_some_and(|(_, &end)| span.start <= end)
     }
 
     pub fn absorb(&mut self, other: Self) {

@@ -38,7 +38,11 @@ impl BodyChecker<'_> {
         span: Span,
     ) -> ExprId {
         match outcome {
-            Some(Ok(value)) => self.constant(value, ty, span),
+            Some(Ok(value)) => {
+                let constant = self.constant(value, ty, span);
+                self.written.folded.push((constant, operation));
+                constant
+            }
             Some(Err(fault)) if self.evaluation == Evaluation::Now => self.refuse_fault(fault.message(), span),
             _ => self.add(operation, ty, span),
         }

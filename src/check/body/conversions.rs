@@ -33,6 +33,7 @@ impl BodyChecker<'_> {
             _ if from == to && !to.is_array() => Ok(value),
             (Some(_), Some(target)) => {
                 self.warn_if_fraction_is_dropped(value, target, span);
+                self.warn_if_constant_is_cut(value, target, span);
                 Ok(self.convert(value, to))
             }
             _ if from == Type::Error || to == Type::Error => Ok(self.invalid(span)),

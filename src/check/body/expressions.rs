@@ -130,7 +130,11 @@ impl BodyChecker<'_> {
             ast::ExprKind::AddressOf(place) => self.refuse_address(place, span),
             ast::ExprKind::Unary(op, operand) => self.check_unary(op, operand, span),
             ast::ExprKind::Increment(op, fixity, place) => self.check_increment(op, fixity, place, span),
-            ast::ExprKind::Binary(operator, left, right) => self.check_binary(operator, left, right),
+            ast::ExprKind::Binary(operator, left, right) => {
+                let checked = self.check_binary(operator, left, right);
+                self.lint_operation((operator, left, right), checked);
+                checked
+            }
             ast::ExprKind::Conditional { test, then, otherwise } => {
                 self.check_conditional(test, [then, otherwise], None, span)
             }

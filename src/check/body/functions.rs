@@ -194,7 +194,7 @@ impl BodyChecker<'_> {
             && let Some(problem) =
                 lints::missing_value(self.cx.program, function, &self.body, self.final_semicolon(block))
         {
-            self.cx.report(problem);
+            self.report_missing_value(problem);
         }
         self.body
     }

@@ -21,6 +21,7 @@ mod hints;
 mod inference;
 mod initializers;
 mod kaleidoscope;
+mod linting;
 mod names;
 mod operators;
 mod overrides;
@@ -37,7 +38,7 @@ use rustc_hash::FxHashMap;
 pub use variables::Initialization;
 
 use super::{Context, lints};
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::stack::with_room;
 use crate::syntax::ast::{self, Ast};
@@ -72,6 +73,7 @@ pub struct BodyChecker<'a> {
     ast: &'a Ast,
     owner: Owner,
     body: Body,
+    written: lints::Written,
     /// How many places in the code so far change each variable.
     writes: ArenaMap<LocalId, u32>,
     /// The local that stands for each captured variable, by where that is declared.
@@ -100,6 +102,7 @@ impl<'a> BodyChecker<'a> {
             cx,
             owner,
             body: Body::default(),
+            written: lints::Written::default(),
             writes: ArenaMap::default(),
             captured: FxHashMap::default(),
             peeked: Vec::new(),
@@ -179,23 +182,5 @@ impl<'a> BodyChecker<'a> {
         let result = with_room(|| check(self));
         self.depth -= 1;
         Some(result)
-    }
-
-    /// Lints the finished body, and tells whether control can reach its end.
-    fn run_lints(&mut self) -> bool {
-        let is_generic_or_library = self.cx.instance.is_some() || self.cx.is_in_library();
-        let Context { sources, ref program, ref scopes, ref mut diagnostics, .. } = self.cx;
-        let named_from_inside = &scopes.named_from_inside;
-        let subject =
-            lints::Subject { sources, program, body: &self.body, is_damaged: self.is_damaged, named_from_inside };
-        if !is_generic_or_library {
-            return lints::run(subject, diagnostics);
-        }
-        let mut warnings = Diagnostics::default();
-        let reaches_end = lints::run(subject, &mut warnings);
-        for warning in warnings.into_sorted() {
-            self.cx.report(warning);
-        }
-        reaches_end
     }
 }

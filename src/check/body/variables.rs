@@ -34,6 +34,7 @@ impl BodyChecker<'_> {
     ) -> Initialization {
         let (ty, mut setup) = self.check_setup(variable, self.cx.program[global].ty, lengths);
         self.cx.size_global(global, ty);
+        self.lint_initializer();
         if self.cx.program[global].is_const && self.initialize_statically(global, &setup) {
             setup = Setup::Nothing;
         }
@@ -212,6 +213,7 @@ impl BodyChecker<'_> {
         // Until an initialiser has filled its length, the array cannot be used.
         let so_far = if variable.dimensions.first() == Some(&None) { Type::Error } else { ty };
         let local = self.add_variable(name.span, so_far, is_const);
+        self.note_hiding(variable, name);
         let ready_at = variable.initializer.map_or(variable.span, |value| self.ast[value].span).end;
         self.bind(Namespace::Value, name, self.resolution_from(local, ready_at));
         let first = self.body.exprs.len();

@@ -7,7 +7,7 @@ use crate::check::scopes::{Key, Namespace, Resolution};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{FileId, Span};
 use crate::stack::with_room;
-use crate::syntax::ast::Name;
+use crate::syntax::ast::{Name, Symbol};
 use crate::typed::{Linkage, Type};
 
 impl Context<'_> {
@@ -65,6 +65,12 @@ impl Context<'_> {
         }
         let item = self.public_in_library(name)?;
         Some(self.refer_to(Resolution::Item(item), name.span, name))
+    }
+
+    /// Where this file declares a top-level variable of some name that is not `const`.
+    pub fn changeable_global(&self, name: Symbol) -> Option<Span> {
+        let primary = self.items.all[*self.items.batch.own.get(&(self.file, (Namespace::Value, name)))?].primary;
+        matches!(primary.node, Node::Variable(id) if !self.ast[id].specifiers.is_const).then_some(primary.span)
     }
 
     pub fn has_built_in(&self, name: Name) -> bool {

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Subject;
+use super::callees::plain_name;
+use super::{Pending, Subject};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::operator::Comparison;
 use crate::source::Span;
@@ -18,7 +19,8 @@ struct Usage {
     overwrites: u32,
 }
 
-pub fn unused_variables(Subject { sources, body, named_from_inside, .. }: Subject, diagnostics: &mut Diagnostics) {
+pub fn unused_variables(subject: Subject, diagnostics: &mut Diagnostics) {
+    let Subject { sources, body, named_from_inside, .. } = subject;
     let mut usages = vec![Usage::default(); body.locals.len()];
     let slot = |local: LocalId| local.into_raw().into_u32() as usize;
     for expr in body.exprs.values() {
@@ -58,7 +60,8 @@ pub fn unused_variables(Subject { sources, body, named_from_inside, .. }: Subjec
         if !name.starts_with('_') && !named_from_inside.contains(&span) && !required.contains(&span) {
             let problem = if usage.mentions == 0 { "is never used" } else { "is assigned but never read" };
             let warning = Diagnostic::new(Code::UnusedVariable, span, format!("`{name}` {problem}"));
-            diagnostics.report(warning.help(format!("remove it, or call it `_{name}` if that is meant")));
+            let help = format!("remove it, or call it `_{name}` if that is meant");
+            diagnostics.report(subject.advise_assignment(warning, span).unwrap_or_else(|warning| warning.help(help)));
         }
     }
 }
@@ -73,6 +76,21 @@ pub fn unused_value(body: &Body, value: ExprId, written: Span) -> Option<Diagnos
         ExprKind::Compare(Comparison::Equal, ..) => warning.suggest("to assign, write `=`", body[value].span, "="),
         _ => warning,
     })
+}
+
+/// The calls whose result is thrown away. That is a mistake if the function turns out to do nothing else.
+pub fn dropped_results(Subject { body, is_generic, .. }: Subject<'_>) -> impl Iterator<Item = Pending> {
+    body.stmts.values().filter_map(move |statement| {
+        let StmtKind::Evaluate(value) = statement.kind else { return None };
+        let Expr { kind: ExprKind::Call(callee, _), ty, span } = body[value] else { return None };
+        (ty != Type::Void && !is_generic).then_some(Pending::DroppedResult(callee, span))
+    })
+}
+
+pub fn dropped_result(callee: &Function, span: Span) -> Diagnostic {
+    Diagnostic::new(Code::UnusedValue, span, format!("the result of `{}` is never used", plain_name(callee)))
+        .label("this changes nothing")
+        .help("assign the result to a variable; to drop it on purpose, write `(void)` before the call")
 }
 
 /// Whether the last thing that an expression does is more than to compute a value.

@@ -23,6 +23,31 @@ pub fn dropped_fraction(program: &Program, value: &Expr, to: Number, span: Span)
     Some(Diagnostic::new(Code::DroppedFraction, span, message).help(help))
 }
 
+/// The warning for a constant that a conversion with no cast changes. `written` is its text.
+pub fn oversized_constant(body: &Body, value: ExprId, to: Number, span: Span, written: &str) -> Option<Diagnostic> {
+    let (constant, from) = (body.constant(value)?, body[value].ty.number()?);
+    let (before, after) = match (constant, constant.convert(from, to).ok()?) {
+        (Constant::Floating(before), Constant::Floating(after)) if before.is_finite() && after.is_infinite() => {
+            (format!("{before:e}"), "infinity".into())
+        }
+        (Constant::Integer(_), after @ Constant::Integer(_)) if to != Number::Bool => {
+            let (before, after) = (constant.integer(from), after.integer(to));
+            // A pattern of bits may fill the sign bit, and -1 is the usual way to set them all.
+            let keeps_bits = (-(1 << to.bits())..1 << to.bits()).contains(&before);
+            let is_decimal = written.trim_start_matches('-').starts_with(|first| matches!(first, '1'..='9'));
+            let is_pattern = before == -1 || !is_decimal || written.contains(['<', '|', 'u', 'U']);
+            if before == after || (keeps_bits && is_pattern) {
+                return None;
+            }
+            (before.to_string(), after.to_string())
+        }
+        _ => return None,
+    };
+    let warning = Diagnostic::new(Code::ConstantTooBig, span, format!("{before} does not fit `{}`", to.name()));
+    let help = format!("use a type that holds it, or write a cast if that is meant: `({})`", to.name());
+    Some(warning.label(format!("it becomes {after}")).help(help))
+}
+
 /// Reports each fault that an operation has whenever it runs, whatever its variables hold.
 pub fn certain_faults(program: &Program, body: &Body, expr: &Expr, mut report: impl FnMut(&str, Span)) {
     if let ExprKind::Index(array, index) = expr.kind {

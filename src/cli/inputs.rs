@@ -82,9 +82,27 @@ impl Language {
 ///
 /// The process ends soon after, so the result is never freed.
 pub fn checked(analysis: Analysis, reporter: &Reporter) -> Outcome<&'static Analysis> {
+    if let Some(message) = mistaken_for_source(&analysis) {
+        return Err(Failure::Failed(message));
+    }
     let analysis = Box::leak(Box::new(analysis));
     reporter.report(analysis.sources(), &analysis.diagnostics)?;
     Ok(analysis)
+}
+
+/// What to say of `toyc run app.toy data.csv`, where the errors in the second file would only mislead.
+fn mistaken_for_source(analysis: &Analysis) -> Option<String> {
+    let inputs = analysis.files.iter().filter(|file| file.role == load::Role::Input);
+    let paths = inputs.map(|file| &analysis.sources()[file.id].path);
+    let (sources, others): (Vec<_>, Vec<_>) = paths.partition(|path| Syntax::of_path(path).is_some());
+    let errors = || analysis.diagnostics.iter().filter(|diagnostic| diagnostic.is_error());
+    let has_error = |path: &&PathBuf| errors().any(|error| analysis.sources().file_of(error.span()).path == **path);
+    let path = others.into_iter().filter(|path| !sources.is_empty() && path.extension().is_some()).find(has_error)?;
+    let advice = match path.extension().is_some_and(|extension| extension == "c") {
+        true => "compile C with a C compiler, and link its object",
+        false => "arguments for the program go after `--`",
+    };
+    Some(format!("`{}` was read as source, and is not valid as that; {advice}", path.display()))
 }
 
 pub fn is_standard_input(path: &Path) -> bool {

@@ -133,25 +133,56 @@ pub struct Diagnostics {
     errors: usize,
     /// Text whose error is reported, and in which anything else that seems wrong probably follows from it.
     muted: Vec<Span>,
+    guesses: Vec<Guess>,
     /// The text in which a comment silences each warning, as starts and ends that do not overlap.
     allowed: FxHashMap<Code, BTreeMap<u32, u32>>,
     /// One mistake may trip several lints, so only the first warning at a place is kept.
     warned: FxHashSet<Span>,
 }
 
+/// A syntax error whose advice stands only if the repaired text has no error of its own.
+#[derive(Debug)]
+struct Guess {
+    advised: Diagnostic,
+    repaired: Span,
+    plain: Diagnostic,
+}
+
 impl Diagnostics {
     /// Keeps a diagnostic, unless the limit for its severity has been reached.
     pub fn report(&mut self, diagnostic: Diagnostic) {
         if self.is_muted(diagnostic.span().before()) {
+            if diagnostic.is_error() {
+                self.withdraw_guess(diagnostic.span());
+            }
             return;
         }
-        if !diagnostic.is_error() && (!self.warned.insert(diagnostic.span()) || self.is_allowed(diagnostic.code, diagnostic.span())) {
+        if !diagnostic.is_error()
+            && (!self.warned.insert(diagnostic.span()) || self.is_allowed(diagnostic.code, diagnostic.span()))
+        {
             return;
         }
         let kept = if diagnostic.is_error() { self.errors } else { self.list.len() - self.errors.min(MAX_ERRORS) };
         self.errors += usize::from(diagnostic.is_error());
         if kept < MAX_ERRORS {
             self.list.push(diagnostic);
+        }
+    }
+
+    /// Reports an error, which becomes `plain` if anything turns out to be wrong in the `repaired` text.
+    pub fn report_guess(&mut self, advised: Diagnostic, repaired: Span, plain: Diagnostic) {
+        self.report(advised.clone());
+        if !self.is_full() {
+            self.guesses.push(Guess { advised, repaired, plain });
+        }
+    }
+
+    /// Takes note of a fault that is not reported, as it may come from a wrong guess.
+    pub fn withdraw_guess(&mut self, fault: Span) {
+        for Guess { advised, plain, .. } in self.guesses.extract_if(.., |guess| guess.repaired.touches(fault.start)) {
+            if let Some(error) = self.list.iter_mut().find(|error| **error == advised) {
+                *error = plain;
+            }
         }
     }
 
@@ -173,6 +204,7 @@ impl Diagnostics {
             self.report(diagnostic);
         }
         self.muted.extend(other.muted);
+        self.guesses.extend(other.guesses);
     }
 
     /// Marks as certain the fix that was suggested for the error at exactly this span.

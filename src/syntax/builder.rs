@@ -75,7 +75,7 @@ impl Builder<'_> {
     }
 
     pub fn refuse_expr(&mut self, span: Span, diagnostic: Diagnostic) -> ExprId {
-        self.diagnostics.report(diagnostic);
+        self.diagnostics.report(super::toy::refusal::power(self.file, span).unwrap_or(diagnostic));
         self.expr(span.start, ExprKind::Error, span.end)
     }
 

@@ -1,5 +1,6 @@
 //! What toyc says about programs that are wrong.
 
+mod advice;
 mod command;
 #[path = "../common/mod.rs"]
 mod common;

@@ -101,6 +101,9 @@ impl BodyChecker<'_> {
         let message = format!("expected `{}`, found `{}`", self.cx.type_name(wanted), self.cx.type_name(found));
         let error = Diagnostic::new(Code::BadArgument, span, message);
         match found {
+            _ if self.cx.type_name(found) == self.cx.type_name(wanted) => {
+                super::hints::namesakes(error, &self.cx.program.types, found, wanted)
+            }
             Type::CHAR if self.cx.program.types.is_char_array(wanted) => error.help("text is written in double quotes"),
             Type::Array(_) if matches!(wanted, Type::List(_)) => {
                 error.help("the function may change its length, which an array's cannot")

@@ -75,6 +75,7 @@ impl BodyChecker<'_> {
         let error =
             Diagnostic::new(Code::TypeMismatch, span, format!("expected `{wanted_name}`, found `{found_name}`"));
         match (found, wanted) {
+            _ if found_name == wanted_name => super::hints::namesakes(error, &self.cx.program.types, found, wanted),
             (Type::Void, _) => error.label("this gives no value"),
             (Type::Handle(_), _) | (_, Type::Handle(_)) => error.help(handle_advice(found, wanted)),
             (Type::String, Type::CHAR) => error.help("a character is written in single quotes, as in 'a'"),

@@ -181,7 +181,7 @@ impl BodyChecker<'_> {
             | Resolution::Local(_)
             | Resolution::Builtin(_)
             | Resolution::Intrinsic(_) => {
-                self.refuse(wrong_kind("a function").help(format!("to call it, write `{text}(..)`")))
+                self.refuse(super::hints::uncalled(wrong_kind("a function"), &self.cx.sources[self.cx.file]))
             }
             Resolution::Invalid | Resolution::Item(_) => self.invalid(name.span),
         }

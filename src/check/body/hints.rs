@@ -1,7 +1,9 @@
-//! What to say about a name that Toy lacks, when it is one that C or another language has.
+//! Advice for the checker's errors: mostly, what to say about a name that C or another language has and Toy lacks.
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Code, Diagnostic};
 use crate::library;
+use crate::source::{SourceFile, Sources, Span};
+use crate::syntax::ast::{self, Ast, BinaryOp, ExprKind, Operator};
 use crate::syntax::toy::refusal::own_spelling;
 use crate::typed::{Type, Types};
 
@@ -18,6 +20,40 @@ pub fn for_toy(error: Diagnostic, name: &str) -> Result<Diagnostic, Box<Diagnost
         return Ok(error.help(format!("the library has a function of that name; to call it, write `{name}(..)`")));
     }
     Ok(error.clone().help(advice(name).ok_or(error)?))
+}
+
+/// Adds advice to the error for a function's name where a value is wanted.
+pub fn uncalled(error: Diagnostic, file: &SourceFile) -> Diagnostic {
+    let (name, after) = (file.slice(error.span()), error.span().after());
+    let rest = file.slice(after.to(file.span()));
+    let gap = &rest[..rest.len() - rest.trim_start().len()];
+    if gap.contains('\n') && rest[gap.len()..].starts_with('(') {
+        let gap = Span::new(after.end, after.end + gap.len() as u32);
+        return error.suggest("a line break before `(` ends the statement, so join the lines", gap, "");
+    }
+    error.help(format!("to call it, write `{name}(..)`"))
+}
+
+/// Points at the declarations of two types that have one name.
+pub fn namesakes(mut error: Diagnostic, types: &Types, found: Type, wanted: Type) -> Diagnostic {
+    let inner = |&ty: &Type| types.element(ty).or(types.key_and_value(ty).map(|(_, value)| value));
+    for (ty, label) in [(wanted, "the one that is expected"), (found, "the one that is found")] {
+        error = match std::iter::successors(Some(ty), inner).last() {
+            Some(Type::Struct(id)) => error.also(types[id].span, label),
+            Some(Type::Enum(id, _)) => error.also(types[id].span, label),
+            _ => error,
+        };
+    }
+    error.help("these are two types with one name: rename one, or declare it only once")
+}
+
+/// The warning for `grid[0, 1]`, which is `grid[1]`. `element` is the whole of that.
+pub fn indices_with_comma(sources: &Sources, ast: &Ast, index: ast::ExprId, element: Span) -> Option<Diagnostic> {
+    let ExprKind::Binary(Operator { kind: BinaryOp::Comma, .. }, first, second) = ast[index].kind else { return None };
+    let (first, second) = (Some(first).filter(|&it| !ast.is_action(it)).map(|it| ast[it].span)?, ast[second].span);
+    let meant = format!("{}][{}", sources.slice(element.to(first)), sources.slice(second.to(element)));
+    let warning = Diagnostic::new(Code::UnusedValue, first, "an index before a `,` is thrown away");
+    Some(warning.suggest("each index has its own brackets", element, meant))
 }
 
 fn own_type(name: &str) -> Option<&'static str> {
@@ -115,6 +151,7 @@ fn advice(name: &str) -> Option<&'static str> {
             "a `list<T>` serves as a stack, with `push` and `pop`, or as a queue, with an index for its head"
         }
         "priority_queue" => "`heap_push` and `heap_pop` keep a priority queue in a `list<T>`",
+        "sqr" => "to square a number, multiply it by itself; `sqrt` is the square root",
         "pair" | "tuple" => "declare a struct, such as `struct Pair<A, B> { A first; B second }`",
         "fprintf" | "stderr" | "stdout" | "cout" | "cerr" => {
             "`printf` prints to standard output, and `eprintf` to standard error"

@@ -6,9 +6,9 @@ use crate::check::items::FirstDefinitions;
 use crate::check::scopes::{Namespace, Resolution};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::operator::Comparison;
-use crate::source::{SourceFile, Span, Syntax};
+use crate::source::{Span, Syntax};
 use crate::syntax::ast::{self, Name, Symbol};
-use crate::syntax::kaleidoscope::PAIRS;
+use crate::syntax::kaleidoscope::unknown_operator;
 use crate::syntax::repair::paragraph_around;
 use crate::typed::*;
 
@@ -191,22 +191,4 @@ impl BodyChecker<'_> {
             })
         })
     }
-}
-
-/// Until it is declared, an operator such as `<=` is read as two.
-fn unknown_operator(file: &SourceFile, span: Span) -> Diagnostic {
-    let (op, at) = (file.slice(span), file.range_of(span).start);
-    let is_written = |pair: &&str| [at.saturating_sub(1), at].iter().any(|&at| file.text.get(at..at + 2) == Some(pair));
-    let (message, help) = match PAIRS.into_iter().find(is_written) {
-        Some(pair) => (format!("there is no operator `{pair}`"), format!("`def binary{pair} 9 (a b) ..`")),
-        None if "=<>+*/".contains(op) => {
-            return Diagnostic::new(Code::UnknownName, span, format!("`{op}` needs a value on its left"));
-        }
-        None => (
-            format!("`{op}` is not an operator that can stand here"),
-            format!("`def unary{op}(a) ..` or `def binary{op} 30 (a b) ..`"),
-        ),
-    };
-    Diagnostic::new(Code::UnknownName, span, message)
-        .help(format!("only `= < > + - * /` are built in; define any other first, with {help}"))
 }

@@ -105,7 +105,8 @@ impl BodyChecker<'_> {
         };
         let Some(hidden) = hidden else { return };
         let (file, specifiers) = (&self.cx.sources[self.cx.file], variable.specifiers.span);
-        let is_first = specifiers.end <= name.span.start && file.slice(specifiers.after().to(name.span.before())).trim().is_empty();
+        let is_first = specifiers.end <= name.span.start
+            && file.slice(specifiers.after().to(name.span.before())).trim().is_empty();
         let is_last = !file.slice(self.ast[value].span.after().to(file.span())).trim_start().starts_with(',');
         if is_first && is_last {
             self.written.hiding.insert(name.span, Hiding { specifiers, hidden });

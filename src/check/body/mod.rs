@@ -23,6 +23,7 @@ mod initializers;
 mod kaleidoscope;
 mod linting;
 mod names;
+mod nearest;
 mod operators;
 mod overrides;
 mod places;

@@ -1,5 +1,6 @@
 //! Declaring names in blocks, and reporting those that are not declared.
 
+use super::nearest::suggest;
 use super::{BodyChecker, Owner, hints};
 use crate::check::captures::Capture;
 use crate::check::scopes::{LocalVariable, Namespace, Resolution};
@@ -135,6 +136,10 @@ impl<'a> BodyChecker<'a> {
     /// Records an unknown name, and tells whether to report it: it is new, and no earlier error explains it.
     pub(super) fn should_report_unknown(&mut self, name: Name, is_variable: bool) -> bool {
         self.is_damaged = true;
+        // A missing value has no name.
+        if name.span.start < name.span.end {
+            self.cx.diagnostics.withdraw_guess(name.span);
+        }
         let is_excused = self.ast.damaged_names.contains(&name.symbol) || self.cx.items.lacks_import();
         if is_excused || self.cx.diagnostics.is_full() || self.cx.unknown_names.reported.contains(&(name.symbol, None))
         {
@@ -152,27 +157,12 @@ impl<'a> BodyChecker<'a> {
 
     /// The names that a misspelt one might have been.
     fn names_in_scope(&self, kind: &str) -> Vec<Symbol> {
-        let in_blocks = self.cx.scopes.keys().map(|(_, symbol)| symbol);
+        let is_variable = |key| self.cx.scopes.find(key).is_some_and(|it| self.cx.is_variable(it.resolution));
+        let in_blocks =
+            self.cx.scopes.keys().filter(|&key| kind == "variable" || !is_variable(key)).map(|(_, symbol)| symbol);
         if self.cx.syntax() == Syntax::Kaleidoscope {
             return if kind == "function" { self.cx.callable_names() } else { in_blocks.collect() };
         }
         in_blocks.chain(self.cx.items.names_visible_in(self.cx.file)).collect()
-    }
-}
-
-/// Adds "did you mean" if some candidate is a slip of the fingers away from what was written.
-pub fn suggest<'a>(error: Diagnostic, written: &str, candidates: impl Iterator<Item = &'a str>) -> Diagnostic {
-    const LONGEST_COMPARED: usize = 100;
-    let tolerance = written.len().min(8) / 3;
-    let near = candidates
-        .filter(|name| {
-            *name != written && name.len().abs_diff(written.len()) <= tolerance && name.len() <= LONGEST_COMPARED
-        })
-        .map(|name| (strsim::osa_distance(&name.to_lowercase(), &written.to_lowercase()), name))
-        .filter(|(distance, _)| *distance <= tolerance);
-    let span = error.span();
-    match near.min_by_key(|(distance, _)| *distance) {
-        Some((_, name)) => error.suggest(format!("did you mean `{name}`?"), span, name),
-        None => error,
     }
 }

@@ -1,6 +1,6 @@
 //! Elements, fields and slices, and whether a place can be written.
 
-use super::names::suggest;
+use super::nearest::suggest;
 use super::{BodyChecker, Evaluation, hints};
 use crate::check::lints;
 use crate::diagnostic::{Code, Diagnostic};
@@ -28,6 +28,9 @@ impl BodyChecker<'_> {
             self.check_expected(written_index, Type::Error);
             return self.not_an_array(array, self.ast[written].span);
         };
+        if let Some(warning) = hints::indices_with_comma(self.cx.sources, self.ast, written_index, span) {
+            self.cx.report(warning);
+        }
         let index = self.check_position(written_index);
         if self.evaluation == Evaluation::Now
             && let Some(fault) = lints::index_fault(&self.cx.program.types, &self.body, array, index)

@@ -139,9 +139,12 @@ impl BodyChecker<'_> {
                 return self.refuse_argument_count(name, generic, 0);
             }
             Some(_) if self.ast.damaged_names.contains(&name.symbol) => {}
-            Some((_, declared)) => {
+            Some((other, declared)) => {
                 let message = format!("`{}` is not a type", self.cx.text(name.symbol));
-                let error = Diagnostic::new(Code::WrongKindOfName, name.span, message);
+                let mut error = Diagnostic::new(Code::WrongKindOfName, name.span, message);
+                if self.cx.is_variable(other) {
+                    error = error.help("it is a value; is an operator missing after it?");
+                }
                 self.cx.report(if declared == name.span { error } else { error.also(declared, "it is declared here") });
             }
             None => self.refuse_unknown(name, "type"),

@@ -57,5 +57,6 @@ fn codes_in(comment: &str) -> impl Iterator<Item = Code> {
     // A test's mark, such as `//~ warning W0001`, expects the warning.
     let is_mark = comment.trim_start_matches(['/', '#']).starts_with('~');
     let words = comment.split(|letter: char| !letter.is_alphanumeric()).filter(move |_| !is_mark);
-    words.filter_map(|word| Code::ALL.iter().copied().find(|it| it.text() == word && it.severity() == Severity::Warning))
+    words
+        .filter_map(|word| Code::ALL.iter().copied().find(|it| it.text() == word && it.severity() == Severity::Warning))
 }

@@ -1,9 +1,9 @@
 //! Loops whose counter goes past the end of what it indexes.
 
+use super::Subject;
 use super::loops::Inspection;
 use super::subject::{DEEPEST, Relation, Variable};
 use super::uses::within;
-use super::Subject;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::operator::{Arithmetic, Comparison, Logical};
 use crate::typed::*;
@@ -56,7 +56,9 @@ impl Indexings {
                     note_tested(subject, left, id, DEEPEST / 2, &mut guards);
                     note_tested(subject, right, id, DEEPEST / 2, &mut guards);
                 }
-                ExprKind::Convert(value) if expr.ty == Type::BOOL => note_tested(subject, value, id, DEEPEST / 2, &mut guards),
+                ExprKind::Convert(value) if expr.ty == Type::BOOL => {
+                    note_tested(subject, value, id, DEEPEST / 2, &mut guards)
+                }
                 _ => {}
             }
         }
@@ -99,8 +101,10 @@ impl Indexings {
         })?;
         let message = format!("this loop goes past the end of `{}`", subject.text(array));
         let span = if amount < 0.0 { subject.body[limit].span } else { subject.body[test.expr].span };
-        let warning = Diagnostic::new(Code::PastTheEnd, span, message)
-            .also(subject.body[element].span, format!("this is out of bounds on the {} pass", if amount < 0.0 { "first" } else { "last" }));
+        let warning = Diagnostic::new(Code::PastTheEnd, span, message).also(
+            subject.body[element].span,
+            format!("this is out of bounds on the {} pass", if amount < 0.0 { "first" } else { "last" }),
+        );
         let advice = "the last index is one less than the length";
         let is_cured = excess(it, highest, array) == Some(0) && subject.variable(index_of(subject, element)?).is_some();
         Some(match subject.sources.slice(span) {
@@ -134,7 +138,9 @@ fn term(it: Inspection, value: ExprId) -> Option<Term> {
     let Some(variable) = subject.variable(value) else { return known(value, offset) };
     // A length that was noted earlier is still the length only if nothing can have changed it.
     let is_current = |term: &Term| match term.base {
-        Base::LengthOf(array) => subject.variable(array).is_some_and(|it| subject.body[array].ty.is_array() || uses.writes_to(it).is_empty()),
+        Base::LengthOf(array) => {
+            subject.variable(array).is_some_and(|it| subject.body[array].ty.is_array() || uses.writes_to(it).is_empty())
+        }
         _ => true,
     };
     let first = uses.only_value(variable).map(|first| split_offset(subject, first));

@@ -39,9 +39,11 @@ impl<'a> Divisors<'a> {
             ExprKind::Name(_) | ExprKind::Index(..) | ExprKind::Field(..) => !is_update || target.is_none(),
             _ if is_update => false,
             ExprKind::Parenthesized(_) => true,
-            ExprKind::Binary(Operator { kind: BinaryOp::Arithmetic(Arithmetic::Multiply | Arithmetic::Remainder), .. }, left, right) => {
-                ![left, right].iter().all(|&it| matches!(self.ast[it].kind, ExprKind::Integer(_)))
-            }
+            ExprKind::Binary(
+                Operator { kind: BinaryOp::Arithmetic(Arithmetic::Multiply | Arithmetic::Remainder), .. },
+                left,
+                right,
+            ) => ![left, right].iter().all(|&it| matches!(self.ast[it].kind, ExprKind::Integer(_))),
             // After most calls, a number says what the result is.
             ExprKind::Call(callee, _) => {
                 self.file.slice(self.ast[callee].span) == "len" || (target.is_some() && !is_number)

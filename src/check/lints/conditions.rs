@@ -62,19 +62,27 @@ fn bare_constant(subject: Subject, op: Logical, left: ExprId, right: ExprId) -> 
     let warning = Diagnostic::new(Code::ConstantCondition, span, format!("`{text}` by itself is always {answer}"));
     let advice = format!("each side of `{}` needs its own comparison", op.text());
     Some(match subject.variable(compared.left).filter(|_| is_equality) {
-        Some(variable) => warning.suggest(advice, span, format!("{} {} {text}", subject.name(variable), compared.op.text())),
+        Some(variable) => {
+            warning.suggest(advice, span, format!("{} {} {text}", subject.name(variable), compared.op.text()))
+        }
         None => warning.help(advice),
     })
 }
 
 /// `c != 'y' || c != 'n'` and `n < 0 && n > 9`
-fn contradiction(subject: Subject, op: Logical, chain: ExprId, range_checks: &mut FxHashSet<ExprId>) -> Option<Diagnostic> {
+fn contradiction(
+    subject: Subject,
+    op: Logical,
+    chain: ExprId,
+    range_checks: &mut FxHashSet<ExprId>,
+) -> Option<Diagnostic> {
     let mut operands = subject.chain(op, chain);
     let last = subject.relation(operands.next()?)?;
     let is_pure = |it: &Relation| subject.is_same(it.left, it.left) && subject.is_same(it.right, it.right);
     let mut earliest = None;
     for earlier in operands.map_while(|operand| subject.relation(operand)).take_while(is_pure) {
-        for (first, second) in earlier.both_ways().into_iter().flat_map(|it| last.both_ways().map(|other| (it, other))) {
+        for (first, second) in earlier.both_ways().into_iter().flat_map(|it| last.both_ways().map(|other| (it, other)))
+        {
             if subject.body.constant(first.left).is_none() && subject.is_same(first.left, second.left) {
                 range_checks.extend([first.expr, second.expr]);
                 earliest = is_settled(subject, op, first, second).then_some(first).or(earliest);
@@ -86,7 +94,8 @@ fn contradiction(subject: Subject, op: Logical, chain: ExprId, range_checks: &mu
         Logical::Or => (Logical::And, "every value passes this test or the other"),
         Logical::And => (Logical::Or, "no value passes both this test and the other"),
     };
-    let warning = always(subject, first.expr, op.settled_by()).label(reason).also(subject.body[last.expr].span, "the other");
+    let warning =
+        always(subject, first.expr, op.settled_by()).label(reason).also(subject.body[last.expr].span, "the other");
     Some(warning.suggest(format!("did you mean `{}`?", other.text()), operator, other.text()))
 }
 
@@ -108,7 +117,9 @@ fn is_settled(subject: Subject, op: Logical, first: Relation, second: Relation) 
     let is_doubtful = if number.is_floating() { a == b } else { !number.is_signed_integer() && a.min(b) < 0.0 };
     let between = if number.is_floating() { a.midpoint(b) } else { a.midpoint(b).floor() };
     let settles = |x: f64| first.op.holds(x, a) == op.settled_by() || second.op.holds(x, b) == op.settled_by();
-    !is_doubtful && a.abs().max(b.abs()) < 1e15 && [a - 1.0, a, a + 1.0, between, b - 1.0, b, b + 1.0].into_iter().all(settles)
+    !is_doubtful
+        && a.abs().max(b.abs()) < 1e15
+        && [a - 1.0, a, a + 1.0, between, b - 1.0, b, b + 1.0].into_iter().all(settles)
 }
 
 /// `a[i] < a[i]`. With floating values that is a test for NaN.
@@ -122,7 +133,8 @@ fn with_itself(subject: Subject, Relation { left, op, right, expr }: Relation) -
 fn out_of_range(subject: Subject, relation: Relation) -> Option<Diagnostic> {
     let Relation { left, op, right, expr } = with_constant(subject, relation.expr)?;
     let ExprKind::Compare(_, converted, _) = subject.body[expr].kind else { return None };
-    let (range, limit, common) = (range_of(subject, left)?, subject.body.integer(right)?, subject.body[converted].ty.integer()?);
+    let (range, limit, common) =
+        (range_of(subject, left)?, subject.body.integer(right)?, subject.body[converted].ty.integer()?);
     let (&low, &high) = (range.start(), range.end());
     let answer = op.holds(low, limit);
     let is_settled = [high, limit.clamp(low, high)].iter().all(|&value| op.holds(value, limit) == answer);
@@ -133,9 +145,9 @@ fn out_of_range(subject: Subject, relation: Relation) -> Option<Diagnostic> {
     let (name, span) = (subject.program.types.name(subject.body[left].ty), subject.body[left].span);
     Some(match subject.body[left].ty.integer()? {
         number if number.range() != range => warning.also(span, format!("this is from {low} to {high}")),
-        number if !number.is_signed_integer() && number != Number::Bool && limit <= 0 => {
-            warning.also(span, format!("this is `{name}`, so it is never negative")).help("use a signed type, such as `long`")
-        }
+        number if !number.is_signed_integer() && number != Number::Bool && limit <= 0 => warning
+            .also(span, format!("this is `{name}`, so it is never negative"))
+            .help("use a signed type, such as `long`"),
         _ => warning.also(span, format!("this is `{name}`, which goes from {low} to {high}")),
     })
 }
@@ -145,7 +157,9 @@ fn range_of(subject: Subject, value: ExprId) -> Option<RangeInclusive<i128>> {
     let operand = |expr| subject.body.integer(expr).filter(|&value| value > 0);
     Some(match subject.body[value].kind {
         ExprKind::Length(_) => 0..=*own.end(),
-        ExprKind::Arithmetic(Arithmetic::Remainder, _, by) => operand(by).map_or(own.clone(), |by| (1 - by).max(*own.start())..=by - 1),
+        ExprKind::Arithmetic(Arithmetic::Remainder, _, by) => {
+            operand(by).map_or(own.clone(), |by| (1 - by).max(*own.start())..=by - 1)
+        }
         ExprKind::Arithmetic(Arithmetic::BitAnd, _, mask) => operand(mask).map_or(own, |mask| 0..=mask),
         _ => own,
     })
@@ -156,16 +170,22 @@ pub fn signed_against_unsigned(subject: Subject, uses: &Uses, diagnostics: &mut 
     let mut negatives = None;
     for (id, expr) in subject.body.exprs.iter() {
         let ExprKind::Compare(op, left, right) = *subject.operation(id) else { continue };
-        let Some(common @ (Number::UnsignedInt | Number::UnsignedLong)) = subject.body[left].ty.number() else { continue };
+        let Some(common @ (Number::UnsignedInt | Number::UnsignedLong)) = subject.body[left].ty.number() else {
+            continue;
+        };
         if matches!(op, Comparison::Equal | Comparison::NotEqual) {
             continue;
         }
         for operand in [left, right].map(|it| subject.unconverted(it)) {
             let is_signed = subject.body[operand].ty.integer().is_some_and(Number::is_signed_integer);
-            if is_signed && is_negative(subject, negatives.get_or_insert_with(|| negative_variables(subject, uses)), operand) {
+            if is_signed
+                && is_negative(subject, negatives.get_or_insert_with(|| negative_variables(subject, uses)), operand)
+            {
                 let message = "a negative number is compared with an unsigned one";
-                let warning = Diagnostic::new(Code::SignedComparison, expr.span, message)
-                    .also(subject.body[operand].span, format!("below zero, this turns into a huge `{}`", common.name()));
+                let warning = Diagnostic::new(Code::SignedComparison, expr.span, message).also(
+                    subject.body[operand].span,
+                    format!("below zero, this turns into a huge `{}`", common.name()),
+                );
                 diagnostics.report(warning.help("cast the unsigned side to `long`"));
             }
         }
@@ -193,7 +213,8 @@ fn negative_variables(subject: Subject, uses: &Uses) -> FxHashSet<Variable> {
     let declared = uses.declared.iter().filter(|(_, value)| value.is_some_and(goes_below));
     let mut found: FxHashSet<_> = declared.map(|(local, _)| Variable::Local(local)).collect();
     let whole_writes = || uses.writes.iter().filter(|write| subject.variable(write.place).is_some());
-    let assigned = whole_writes().filter(|it| matches!(subject.body[it.by].kind, ExprKind::Assign(_, value) if goes_below(value)));
+    let assigned =
+        whole_writes().filter(|it| matches!(subject.body[it.by].kind, ExprKind::Assign(_, value) if goes_below(value)));
     found.extend(assigned.map(|write| write.variable));
     for (id, expr) in subject.body.exprs.iter() {
         if let ExprKind::Global(global) = expr.kind

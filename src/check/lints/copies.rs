@@ -36,7 +36,8 @@ fn copies(subject: Subject<'_>) -> impl Iterator<Item = (LocalId, Original<'_>)>
     let body = subject.body;
     let count = subject.function.map_or(0, |function| subject.program[function].signature.parameters.len());
     let parameters = body.locals.iter().take(count).map(|(id, _)| (id, Original::Argument));
-    let loops = body.stmts.values().filter_map(|it| if let StmtKind::ForEach(each) = &it.kind { Some(each) } else { None });
+    let loops =
+        body.stmts.values().filter_map(|it| if let StmtKind::ForEach(each) = &it.kind { Some(each) } else { None });
     // A loop's copies are declared before its body, in one block.
     let items = loops.flat_map(move |each| {
         let block = if let StmtKind::Block(block) = &body[each.body].kind { &block[..] } else { &[] };
@@ -92,7 +93,9 @@ impl Order {
             let next = plain.get(plain.partition_point(|write| write.by < mention));
             next.is_none_or(|write| mention < write.start)
         };
-        let Some(&last_read) = self.mentions.get(copy)?.iter().rfind(is_read) else { return plain.first().map(|&&it| it) };
+        let Some(&last_read) = self.mentions.get(copy)?.iter().rfind(is_read) else {
+            return plain.first().map(|&&it| it);
+        };
         let start = match original {
             Original::Argument => self.loops.first().map_or(last_read, |&(start, _)| start),
             // The loop itself makes a new copy each time.
@@ -114,12 +117,16 @@ fn warning(subject: Subject, write: Write, original: Original) -> Diagnostic {
         Original::Argument => ("the argument", true),
         Original::Item(each) => {
             let (element, copy) = (&subject.body[each.element], &subject.body[write.start]);
-            ("each item", element.span == declared && element.ty == copy.ty && subject.body[each.collection].ty != Type::String)
+            (
+                "each item",
+                element.span == declared && element.ty == copy.ty && subject.body[each.collection].ty != Type::String,
+            )
         }
     };
-    let warning = Diagnostic::new(Code::LostWrite, subject.body[write.by].span, format!("this change to `{name}` is lost"))
-        .label("nothing reads it afterwards")
-        .also(declared, format!("this is a copy of {what}"));
+    let warning =
+        Diagnostic::new(Code::LostWrite, subject.body[write.by].span, format!("this change to `{name}` is lost"))
+            .label("nothing reads it afterwards")
+            .also(declared, format!("this is a copy of {what}"));
     if !can_refer {
         return warning;
     }

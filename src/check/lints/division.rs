@@ -100,7 +100,8 @@ fn warning(subject: Subject, Quotient { expr, divisor, .. }: Quotient) -> Diagno
         Some(value) => format!("this gives {value}"),
         None => "this gives a whole number, which is converted only afterwards".into(),
     };
-    let warning = Diagnostic::new(Code::IntegerDivision, span, "a division of two integers drops the fraction").label(label);
+    let warning =
+        Diagnostic::new(Code::IntegerDivision, span, "a division of two integers drops the fraction").label(label);
     let advice = "to keep it, make one side floating; to drop it, write `(int)(a / b)`";
     if subject.text(divisor).parse::<u64>().is_ok() && !subject.text(divisor).starts_with('0') {
         return warning.suggest(advice, subject.body[divisor].span.after(), ".0");

@@ -1,10 +1,10 @@
 //! Following control through a body: code that cannot run, faults in code that can, and a missing value.
 
 use super::callees::stops_program;
-use super::loops::Repetition;
-use super::{Pending, Subject, switches};
 use super::loans::{self, Loan, User};
+use super::loops::Repetition;
 use super::values::certain_faults;
+use super::{Pending, Subject, switches};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::source::Span;
 use crate::stack::with_room;
@@ -80,10 +80,15 @@ pub fn unchecked_before_end(subject: Subject) -> Vec<FunctionId> {
     subject.body.exprs.values().filter_map(callee).filter(|&callee| is_unchecked(callee)).collect()
 }
 
-fn follow<'a>(subject: Subject<'a>, is_dead_end: &dyn Fn(FunctionId) -> bool, diagnostics: &mut Diagnostics) -> Outcome<'a> {
+fn follow<'a>(
+    subject: Subject<'a>,
+    is_dead_end: &dyn Fn(FunctionId) -> bool,
+    diagnostics: &mut Diagnostics,
+) -> Outcome<'a> {
     let mut visits_exprs = false;
     for expr in subject.body.exprs.values() {
-        visits_exprs |= reach_after(subject, is_dead_end, expr) != Reach::Live || loans::change(subject.program, expr).is_some();
+        visits_exprs |=
+            reach_after(subject, is_dead_end, expr) != Reach::Live || loans::change(subject.program, expr).is_some();
         certain_faults(subject.program, subject.body, expr, |_, _| visits_exprs = true);
     }
     let mut flow = Flow {
@@ -101,14 +106,23 @@ fn follow<'a>(subject: Subject<'a>, is_dead_end: &dyn Fn(FunctionId) -> bool, di
         pending: Vec::new(),
     };
     flow.visit_all(&subject.body.statements);
-    Outcome { reaches_end: flow.reach == Reach::Live, returns: flow.returns > 0, loops: flow.loops, pending: flow.pending }
+    Outcome {
+        reaches_end: flow.reach == Reach::Live,
+        returns: flow.returns > 0,
+        loops: flow.loops,
+        pending: flow.pending,
+    }
 }
 
 /// Control does not get past `exit(..)`, `assert(false)` or a function that always ends in one.
 fn reach_after(Subject { program, body, .. }: Subject, is_dead_end: &dyn Fn(FunctionId) -> bool, expr: &Expr) -> Reach {
     match expr.kind {
         ExprKind::Call(callee, _) if stops_program(program, callee) => {
-            if program[callee].origin == Origin::Prelude { Reach::AfterNoReturn(expr.span) } else { Reach::RuledOut }
+            if program[callee].origin == Origin::Prelude {
+                Reach::AfterNoReturn(expr.span)
+            } else {
+                Reach::RuledOut
+            }
         }
         ExprKind::Call(callee, _) if is_dead_end(callee) => Reach::RuledOut,
         ExprKind::Intrinsic(Intrinsic::Stop, _) => Reach::AfterNoReturn(expr.span),
@@ -201,14 +215,21 @@ impl<'a> Flow<'a, '_> {
             self.loops.push(Repetition { code, span, previous, is_left, exit_tests: jumps.exit_tests });
         }
         let is_endless = self.known_truth(test) == Some(true) && jumps.by_break.is_none();
-        self.reach =
-            if is_endless { Reach::AfterNoReturn(self.subject.first_word(span)) } else { meet(by_test, jumps.by_break) };
+        self.reach = if is_endless {
+            Reach::AfterNoReturn(self.subject.first_word(span))
+        } else {
+            meet(by_test, jumps.by_break)
+        };
     }
 
     fn visit_for_each(&mut self, each: &ForEach, span: Span) {
         self.visit_exprs([each.collection]);
         let when_empty = self.reach;
-        self.loans.push(Loan { place: each.collection, span: self.subject.first_word(span), user: User::Loop(each.key) });
+        self.loans.push(Loan {
+            place: each.collection,
+            span: self.subject.first_word(span),
+            user: User::Loop(each.key),
+        });
         self.within_target(true, |flow| flow.visit(each.body));
         self.loans.pop();
         self.reach = when_empty;

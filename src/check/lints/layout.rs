@@ -93,7 +93,8 @@ impl<'a> Walk<'a> {
     fn check_ending(&mut self, statement: StmtId, outermost: Guarded, next: Option<StmtId>) {
         let nest: Vec<_> = std::iter::successors(Some(outermost), |outer| self.guarded(outer.body)).collect();
         let innermost = nest[nest.len() - 1];
-        let is_code = |&next: &StmtId| !matches!(self.ast[next].kind, StmtKind::Empty | StmtKind::Case(_) | StmtKind::Default);
+        let is_code =
+            |&next: &StmtId| !matches!(self.ast[next].kind, StmtKind::Empty | StmtKind::Case(_) | StmtKind::Default);
         let next = next.filter(is_code);
         let warning = match self.ast[innermost.body].kind {
             StmtKind::Empty => self.empty_body(statement, innermost, next),
@@ -112,12 +113,19 @@ impl<'a> Walk<'a> {
             (kind, outer, None) => outer.is_some() && !matches!(kind, StmtKind::Return(_)),
             (_, None, Some(_)) => false,
         };
-        // A loop may do all its work in its header, and a `;` on a line of its own says so.
-        if self.margin(body).is_some() || !(matches!(keyword, "if" | "else") || next.is_some_and(looks_like_body)) {
+        // A loop may do all its work in its header, and so may `if (a() && b());`.
+        let works_in_header = match self.ast[guarded.guard].kind {
+            StmtKind::If { test, .. } => matches!(self.ast[test].kind,
+                ExprKind::Binary(Operator { kind: BinaryOp::Logical(_), .. }, _, last) if self.ast.is_action(last)),
+            _ => true,
+        };
+        // A `;` on a line of its own is meant.
+        if self.margin(body).is_some() || (works_in_header && !next.is_some_and(looks_like_body)) {
             return None;
         }
         let span = self.ast[body].span;
-        let mut warning = Diagnostic::new(Code::EmptyBody, span, format!("this `;` is the whole body of the `{keyword}`"));
+        let mut warning =
+            Diagnostic::new(Code::EmptyBody, span, format!("this `;` is the whole body of the `{keyword}`"));
         if let Some(next) = next {
             warning = warning.also(self.ast[next].span.before(), "so this is not part of it");
         }

@@ -62,7 +62,9 @@ impl Inspection<'_> {
     pub fn is_invariant(self, value: ExprId) -> bool {
         let Subject { body, program, callees, .. } = self.subject;
         self.subject.parts(value).all(|part| match body[part].kind {
-            ExprKind::Local(_) | ExprKind::Global(_) => self.subject.variable(part).is_some_and(|it| !self.may_change(it)),
+            ExprKind::Local(_) | ExprKind::Global(_) => {
+                self.subject.variable(part).is_some_and(|it| !self.may_change(it))
+            }
             // A pure function may still read a global.
             ExprKind::Call(callee, _) => {
                 super::callees::is_pure_built_in(&program[callee])
@@ -120,10 +122,17 @@ impl Inspection<'_> {
     fn wrong_counter(self) -> Option<Diagnostic> {
         let Self { subject, repetition: &Repetition { code, previous, span, .. }, .. } = self;
         let (place, (counter, _)) = (subject.program.written_places(subject.body, code.step?).next()?, self.start()?);
-        let tested = subject.relation(code.test?)?.both_ways().into_iter().find(|it| subject.variable(it.left) == Some(counter))?;
+        let tested = subject
+            .relation(code.test?)?
+            .both_ways()
+            .into_iter()
+            .find(|it| subject.variable(it.left) == Some(counter))?;
         let (stepped, name) = (subject.variable(place)?, subject.name(counter));
         let is_own = |offset: u32| offset > span.start;
-        if !is_own(subject.body[previous?].span.start) || is_own(subject.declaration(stepped).start) || !self.is_invariant(code.test?) {
+        if !is_own(subject.body[previous?].span.start)
+            || is_own(subject.declaration(stepped).start)
+            || !self.is_invariant(code.test?)
+        {
             return None;
         }
         let message = format!("this loop tests `{name}`, but steps `{}`", subject.name(stepped));
@@ -167,7 +176,12 @@ impl Inspection<'_> {
                 Comparison::Equal | Comparison::NotEqual => false,
             };
             let ExprKind::Compare(_, converted, _) = subject.body[expr].kind else { return None };
-            let cannot_wrap = |it: ExprId| matches!(subject.body[it].ty.number(), Some(Number::Int | Number::Long | Number::Float | Number::Double));
+            let cannot_wrap = |it: ExprId| {
+                matches!(
+                    subject.body[it].ty.number(),
+                    Some(Number::Int | Number::Long | Number::Float | Number::Double)
+                )
+            };
             (goes_away && cannot_wrap(left) && cannot_wrap(converted) && self.is_invariant(right)).then(|| {
                 let message = format!("this loop steps `{}` away from its limit", subject.name(counter));
                 Diagnostic::new(Code::EndlessLoop, subject.body[expr].span, message)
@@ -193,9 +207,11 @@ impl Inspection<'_> {
 
     fn inexact_step(self, Relation { left, right, expr, .. }: Relation, op: Comparison) -> Option<Diagnostic> {
         let subject = self.subject;
-        let counter = subject.variable(left).filter(|_| subject.body[left].ty.number().is_some_and(Number::is_floating))?;
+        let counter =
+            subject.variable(left).filter(|_| subject.body[left].ty.number().is_some_and(Number::is_floating))?;
         let writes = self.uses.writes_in(counter, &self.exprs()).iter().take(DEEPEST);
-        let (step, amount) = writes.filter_map(|write| Some((write.by, self.amount(write.by)?))).find(|&(_, it)| !is_exact(it))?;
+        let (step, amount) =
+            writes.filter_map(|write| Some((write.by, self.amount(write.by)?))).find(|&(_, it)| !is_exact(it))?;
         let span = subject.body[expr].span;
         let warning = Diagnostic::new(Code::AwaitedFloat, span, "this loop waits for an exact floating value")
             .also(subject.body[step].span, "this step is rounded, so the value may be missed");

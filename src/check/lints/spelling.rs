@@ -44,7 +44,9 @@ pub fn misspelt_operation(
             operation.chained(op).or_else(|| operation.choice_of_literals()).or_else(|| operation.negated_operand(op))
         }
         BinaryOp::Arithmetic(Arithmetic::BitAnd | Arithmetic::BitOr) => operation().bits_beside_comparison(),
-        BinaryOp::Arithmetic(Arithmetic::BitXor) => operation().power().or_else(|| operation().bits_beside_comparison()),
+        BinaryOp::Arithmetic(Arithmetic::BitXor) => {
+            operation().power().or_else(|| operation().bits_beside_comparison())
+        }
         BinaryOp::Assign => operation().reversed_assignment(),
         _ => None,
     }
@@ -89,7 +91,11 @@ impl Operation<'_> {
             .also(self.ast[self.left].span, "this is 0 or 1, and that is what is compared");
         Some(match self.ast.is_action(middle) {
             true => warning.help("keep the middle value in a variable, and join two comparisons with `&&`"),
-            false => warning.suggest("join two with `&&`", self.ast[middle].span.after(), format!(" && {}", self.text(middle))),
+            false => warning.suggest(
+                "join two with `&&`",
+                self.ast[middle].span.after(),
+                format!(" && {}", self.text(middle)),
+            ),
         })
     }
 

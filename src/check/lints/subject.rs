@@ -205,7 +205,8 @@ impl<'a> Subject<'a> {
     /// Advises dropping the type of a declaration that hides a variable, or gives the warning back.
     pub fn advise_assignment(self, warning: Diagnostic, name: Span) -> Result<Diagnostic, Box<Diagnostic>> {
         let Some(&Hiding { specifiers, hidden }) = self.written.hiding.get(&name) else { return Err(warning.into()) };
-        let advice = format!("to set the outer `{}`, drop `{}`", self.sources.slice(name), self.sources.slice(specifiers));
+        let advice =
+            format!("to set the outer `{}`, drop `{}`", self.sources.slice(name), self.sources.slice(specifiers));
         Ok(warning.also(hidden, "it hides this variable").suggest(advice, specifiers.to(name.before()), ""))
     }
 }

@@ -55,8 +55,16 @@ pub fn fall_through(subject: Subject, before: &[StmtId], label: StmtId, after: &
     };
     // `case 3: days += 28; case 2: days += 31` adds up on purpose.
     let adds_up = update(last).zip(update(next)).is_some_and(|(a, b)| a.0 == b.0 && subject.is_same(a.1, b.1));
-    let has_break = || after.iter().take(64).any(|&it| matches!(body[it].kind, StmtKind::Break) && Some(&it) != after.last());
-    let is_meant = ["fall", "no break"].iter().any(|words| comment.contains(words)) || (adds_up && !has_break());
+    let has_break =
+        || after.iter().take(64).any(|&it| matches!(body[it].kind, StmtKind::Break) && Some(&it) != after.last());
+    // A comment that is indented as the case's last line explains why the case ends there.
+    let mut last_lines = comment.rsplit('\n').take(2).zip(comment.matches('\n'));
+    let is_explained = last_lines.next().zip(last_lines.next()).is_some_and(|((margin, _), (line, _))| {
+        line.strip_prefix(margin).is_some_and(|rest| rest.starts_with([' ', '\t']) && rest.contains("//"))
+    });
+    let is_meant = (is_explained && !comment.contains("break"))
+        || ["fall", "no break"].iter().any(|words| comment.contains(words))
+        || (adds_up && !has_break());
     if is_meant || matches!(body[next].kind, StmtKind::Break) {
         return None;
     }

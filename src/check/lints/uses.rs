@@ -154,7 +154,9 @@ impl Uses {
     fn note_statement(&mut self, subject: Subject, statement: &Stmt) {
         let owner = |place| subject.variable(subject.body.root(place));
         match statement.kind {
-            StmtKind::Declare(local, Some(place)) if subject.body[local].is_reference => self.aliased.extend(owner(place)),
+            StmtKind::Declare(local, Some(place)) if subject.body[local].is_reference => {
+                self.aliased.extend(owner(place))
+            }
             StmtKind::Declare(local, value) => {
                 self.declared.insert(local, value);
             }

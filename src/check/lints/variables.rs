@@ -28,7 +28,8 @@ pub fn self_initialised(subject: Subject, diagnostics: &mut Diagnostics) {
 }
 
 fn first_read(subject: Subject, variable: Variable, value: ExprId) -> Option<ExprId> {
-    let writes = |part| subject.program.written_places(subject.body, part).any(|it| subject.variable(it) == Some(variable));
+    let writes =
+        |part| subject.program.written_places(subject.body, part).any(|it| subject.variable(it) == Some(variable));
     let read = subject.parts(value).filter(|&part| subject.variable(part) == Some(variable)).min()?;
     (!subject.parts(value).any(writes)).then_some(read)
 }
@@ -47,13 +48,16 @@ fn own_value(subject: Subject, assignment: ExprId) -> Option<Diagnostic> {
     let body = subject.body;
     let ExprKind::Assign(place, value) = body[assignment].kind else { return None };
     let (value, span) = (subject.unconverted(value), body[assignment].span);
-    let warning = || Diagnostic::new(Code::SelfAssignment, span, format!("this leaves `{}` as it was", subject.text(place)));
+    let warning =
+        || Diagnostic::new(Code::SelfAssignment, span, format!("this leaves `{}` as it was", subject.text(place)));
     match body[value].kind {
         _ if body[place].span == span => None,
         ExprKind::Update(Update { place: stepped, gives: Gives::OldValue, .. }) if subject.is_same(place, stepped) => {
             let warning = warning().also(body[value].span, "this gives the old value, which is then put back");
             Some(warning.suggest("the step is enough", body[place].span.to(body[value].span), subject.text(value)))
         }
+        // Generated code copies an element onto itself when its indices happen to agree.
+        ExprKind::Index(..) => None,
         _ => subject.is_same(place, value).then(|| warning().label("both sides are the same")),
     }
 }
@@ -62,7 +66,8 @@ fn own_value(subject: Subject, assignment: ExprId) -> Option<Diagnostic> {
 fn zero_product(subject: Subject, uses: &Uses, writes: &[Write]) -> Option<Diagnostic> {
     let (body, variable) = (subject.body, writes[0].variable);
     let is_zero = |value| subject.number(value) == Some(0.0);
-    let scales = |write: &&Write| matches!(subject.update(write.by), Some((Arithmetic::Multiply | Arithmetic::Divide, _)));
+    let scales =
+        |write: &&Write| matches!(subject.update(write.by), Some((Arithmetic::Multiply | Arithmetic::Divide, _)));
     let zeroes = |write: &Write| matches!(body[write.by].kind, ExprKind::Assign(_, value) if is_zero(value));
     if !writes.iter().all(|write| subject.variable(write.place).is_some() && (scales(&write) || zeroes(write))) {
         return None;
@@ -86,8 +91,12 @@ fn zero_product(subject: Subject, uses: &Uses, writes: &[Write]) -> Option<Diagn
     let (advice, file) = ("start a product at 1", subject.sources.file_of(name));
     let after = file.slice(name.after().to(file.span()));
     Some(match after.strip_prefix(" = 0") {
-        _ if writes.iter().any(|write| zeroes(write) && body[write.by].span != body[write.place].span) => warning.help(advice),
-        Some(rest) if !rest.starts_with(char::is_alphanumeric) => warning.suggest(advice, Span::new(name.end + 3, name.end + 4), "1"),
+        _ if writes.iter().any(|write| zeroes(write) && body[write.by].span != body[write.place].span) => {
+            warning.help(advice)
+        }
+        Some(rest) if !rest.starts_with(char::is_alphanumeric) => {
+            warning.suggest(advice, Span::new(name.end + 3, name.end + 4), "1")
+        }
         _ if after.trim_start().starts_with('=') => warning.help(advice),
         _ => warning.suggest(advice, name.after(), " = 1"),
     })

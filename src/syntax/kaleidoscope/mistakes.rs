@@ -1,6 +1,6 @@
 //! The mistakes that people make in Kaleidoscope, for the search in `repair`.
 
-use super::Token;
+use super::{PAIRS, Token};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{SourceFile, Span};
 use crate::syntax::repair::{Context, Dialect, Lexeme, Repair};
@@ -24,7 +24,7 @@ pub fn distinctive_word(file: &SourceFile) -> Option<Span> {
 }
 
 fn idioms(context: &Context) -> Vec<Repair> {
-    [missing_else, missing_start, foreign_comment, early_semicolon, braces, text, do_for_in]
+    [missing_else, missing_start, foreign_comment, early_semicolon, braces, text, do_for_in, undeclared_operator]
         .iter()
         .filter_map(|idiom| idiom(context))
         .collect()
@@ -115,4 +115,45 @@ fn do_for_in(context: &Context) -> Option<Repair> {
     let error =
         Diagnostic::new(Code::UnexpectedToken, span, "expected `in`, found `do`").suggest("write `in`", span, "in");
     (context.text(context.at) == "do").then(|| Repair::known(context.at..context.at + 1, &["in"], error))
+}
+
+/// `if n > 9 | n < 0 then`. Outside brackets and conditions, the operator starts a new item, and the checker reports it.
+fn undeclared_operator(context: &Context) -> Option<Repair> {
+    let (at, text) = (context.at, context.text(context.at));
+    let is_operator = |lexeme: &Lexeme| lexeme.token == crate::syntax::Token::Kaleidoscope(Token::Operator);
+    let follows_value = context.is(at.checked_sub(1)?, Lexeme::is_operand) || context.text(at - 1) == ")";
+    let is_declared = || context.lexemes.windows(2).any(|pair| pair[0].text == "binary" && pair[1].text == text);
+    if !follows_value || !context.is(at, is_operator) || "=<>+-*/{}[]'\"".contains(text) || is_declared() {
+        return None;
+    }
+    // The operator and its operand are left out, since no token can stand for an operator.
+    let operand = (at..context.line_end(at)).find(|&next| !context.is(next, is_operator)).unwrap_or(at);
+    let mut end = operand + usize::from(context.is(operand, Lexeme::is_operand));
+    if context.text(end) == "(" {
+        end = context.argument_end(end + 1);
+        while context.text(end) == "," {
+            end = context.argument_end(end + 1);
+        }
+        end += 1;
+    }
+    let error = Diagnostic { code: Code::UnexpectedToken, ..unknown_operator(context.file, context.span(at)) };
+    (end > operand && end <= context.lexemes.len()).then(|| Repair::known(at..end, &[], error).costing(6))
+}
+
+/// Until it is declared, an operator such as `<=` is read as two.
+pub fn unknown_operator(file: &SourceFile, span: Span) -> Diagnostic {
+    let (op, at) = (file.slice(span), file.range_of(span).start);
+    let is_written = |pair: &&str| [at.saturating_sub(1), at].iter().any(|&at| file.text.get(at..at + 2) == Some(pair));
+    let (message, help) = match PAIRS.into_iter().find(is_written) {
+        Some(pair) => (format!("there is no operator `{pair}`"), format!("`def binary{pair} 9 (a b) ..`")),
+        None if "=<>+*/".contains(op) => {
+            return Diagnostic::new(Code::UnknownName, span, format!("`{op}` needs a value on its left"));
+        }
+        None => (
+            format!("`{op}` is not an operator that can stand here"),
+            format!("`def unary{op}(a) ..` or `def binary{op} 30 (a b) ..`"),
+        ),
+    };
+    Diagnostic::new(Code::UnknownName, span, message)
+        .help(format!("only `= < > + - * /` are built in; define any other first, with {help}"))
 }

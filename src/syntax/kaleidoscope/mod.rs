@@ -7,6 +7,7 @@ mod operators;
 
 pub use lexer::{OperatorOrigin, Token};
 use logos::Logos;
+pub use mistakes::unknown_operator;
 pub(super) use mistakes::{DIALECT, distinctive_word};
 pub use operators::{Operators, PAIRS};
 

@@ -53,7 +53,12 @@ fn weigh_braces(context: &Context, repair: &mut Repair) -> bool {
 
 fn insertions(context: &Context, at: usize) -> impl Iterator<Item = Repair> {
     let is_between_lines = context.is(at, Lexeme::starts_line);
-    context.dialect().omissions.iter().flat_map(move |&(text, cost)| {
+    // A literal is neither called nor indexed.
+    let follows_literal =
+        at > 0 && context.is(at - 1, |last| last.is_operand() && !last.is_name()) && !is_between_lines;
+    let omissions =
+        context.dialect().omissions.iter().filter(move |(text, _)| !(follows_literal && matches!(*text, "(" | "[")));
+    omissions.flat_map(move |&(text, cost)| {
         let insert = |piece, cost| Repair { range: at..at, pieces: vec![piece], cost, kind: Kind::Insert(text) };
         // Between two lines, a keyword more likely starts the second, and anything else ends the first.
         let starts_construct = text.starts_with(char::is_alphabetic) && !matches!(text, "then" | "in");

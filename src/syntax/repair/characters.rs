@@ -58,7 +58,7 @@ pub fn repaired<'a>(builder: &mut Builder<'a>, lexemes: Vec<Lexeme<'a>>) -> Vec<
             let (error, meant) = diagnose(file, &lexeme);
             let error = error.certain_only_if(are_quotes_clear || !is_curly_quoted(&lexeme));
             let is_blank = lexeme.text.chars().all(is_invisible) || lexeme.text.starts_with(['/', '\x1b']);
-            report(builder, error, (!is_blank).then_some(span));
+            report(builder, error, None, (!is_blank).then_some(span));
             let stand_in = |text| Lexeme { indent: lexeme.indent, ..Lexeme::new(file.syntax, text, span.before()) };
             repaired.extend(meant.map(stand_in));
             indent = lexeme.indent.filter(|_| meant.is_none());

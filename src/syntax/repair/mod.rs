@@ -63,7 +63,9 @@ pub(super) fn parse(builder: &mut Builder, start: Start, operators: &mut Operato
         if repair.is_placeholder() && !wants_value && context.text_before(repair.range.start, 1) != "." {
             builder.ast.lost_names += 1;
         }
-        report(builder, wording::describe(&context, &repair, wants_value), context.surroundings(&repair));
+        let error = wording::describe(&context, &repair, wants_value);
+        let plain = wording::without_advice(&context, &repair, &error);
+        report(builder, error, plain, context.surroundings(&repair));
         search.forget_from(repair.range.start);
         lexemes = repair.applied_to(file, lexemes);
     }
@@ -72,20 +74,25 @@ pub(super) fn parse(builder: &mut Builder, start: Start, operators: &mut Operato
 }
 
 /// Reports an error whose repair changed the text in `changed`. If that was a guess, whatever else
-/// seems wrong nearby may be the guess's fault, and is kept quiet.
-fn report(builder: &mut Builder, error: Diagnostic, changed: Option<Span>) {
+/// seems wrong nearby may be the guess's fault, and is kept quiet. Such a fault also shows the guess to be
+/// wrong, and then `plain` takes the error's place.
+fn report(builder: &mut Builder, error: Diagnostic, plain: Option<Diagnostic>, changed: Option<Span>) {
     let (file, place) = (builder.file, error.span());
     let is_certain = error.has_certain_fix();
-    builder.diagnostics.report(error);
+    let doubtful_around = |span| match file.syntax {
+        Syntax::Toy => statements_around(file, span),
+        Syntax::Kaleidoscope => paragraph_around(file, span),
+    };
+    match plain.zip(changed) {
+        Some((plain, changed)) => builder.diagnostics.report_guess(error, doubtful_around(changed), plain),
+        None => builder.diagnostics.report(error),
+    }
     if is_certain && changed.is_none() {
         return;
     }
     builder.ast.guesses.extend(changed);
     for span in changed.into_iter().chain([place]) {
-        let doubtful = match file.syntax {
-            Syntax::Toy => statements_around(file, span),
-            Syntax::Kaleidoscope => paragraph_around(file, span),
-        };
+        let doubtful = doubtful_around(span);
         if builder.diagnostics.can_mute() && !builder.diagnostics.covers(doubtful) {
             builder.mark_damaged(doubtful);
             builder.diagnostics.mute(doubtful);

@@ -29,6 +29,18 @@ pub fn describe(context: &Context, repair: &Repair, wants_value: bool) -> Diagno
     }
 }
 
+/// What to say instead of a searched repair's error, should the repaired text not check.
+pub fn without_advice(context: &Context, repair: &Repair, error: &Diagnostic) -> Option<Diagnostic> {
+    let misspelt = matches!(repair.kind, Kind::Replace(_)) && context.is(repair.range.start, Lexeme::is_name);
+    if error.fix.is_none() || misspelt || matches!(repair.kind, Kind::Known(_)) {
+        return None;
+    }
+    let plain = unexpected(context.file, context.stuck);
+    let line = |error: &Diagnostic| context.file.position(error.span().start).line;
+    let is_alike = plain.code == error.code && line(&plain) == line(error);
+    Some(if is_alike { plain } else { Diagnostic { fix: None, ..error.clone() } })
+}
+
 /// The message for an error that no repair explains.
 pub fn unexpected(file: &SourceFile, stuck: Stuck) -> Diagnostic {
     let (span, message) = match stuck {

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::habits::HABITS;
 use super::semicolons::missing_semicolon;
+use super::slips::SLIPS;
 use super::{Token, directives, pointers, refusal};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{SourceFile, Span};
@@ -50,7 +51,7 @@ fn idioms(context: &Context) -> Vec<Repair> {
         misplaced_directive,
         cpp,
     ];
-    idioms.iter().chain(&HABITS).filter_map(|idiom| idiom(context)).collect()
+    idioms.iter().chain(&HABITS).chain(&SLIPS).filter_map(|idiom| idiom(context)).collect()
 }
 
 pub fn error(span: Span, message: impl Into<String>) -> Diagnostic {

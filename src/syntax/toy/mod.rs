@@ -13,6 +13,7 @@ mod mistakes;
 pub mod pointers;
 pub mod refusal;
 mod semicolons;
+mod slips;
 mod specifiers;
 
 pub use ambiguity::refuse_ambiguities;

@@ -2,7 +2,7 @@
 
 use super::Token;
 use crate::diagnostic::{Code, Diagnostic};
-use crate::source::Span;
+use crate::source::{SourceFile, Span};
 
 fn missing(span: Span, feature: &str, instead: &str) -> Diagnostic {
     Diagnostic::new(Code::MissingCFeature, span, format!("Toy has no {feature}")).help(instead)
@@ -41,6 +41,16 @@ pub fn address_of(ampersand: Span) -> Diagnostic {
 
 pub fn dereference(star: Span) -> Diagnostic {
     no_pointers(star).suggest("a reference parameter (`int& n`) is used like any variable", star, "")
+}
+
+/// `2**10` parses as `2 * *10`. This is the error for the second operand, if that is what it is.
+pub fn power(file: &SourceFile, operand: Span) -> Option<Diagnostic> {
+    let base = file.slice(file.span().before().to(operand.before())).strip_suffix('*')?.trim_end_matches(' ');
+    let follows_value = base.ends_with(|last: char| last.is_alphanumeric() || matches!(last, ')' | ']' | '_'));
+    (follows_value && file.slice(operand).starts_with('*')).then(|| {
+        Diagnostic::new(Code::WrongLanguage, Span::new(operand.start - 1, operand.start + 1), "Toy has no `**`")
+            .help("for a power, multiply, or call `pow(base, exponent)`, which gives a `double`")
+    })
 }
 
 pub fn arrow(span: Span) -> Diagnostic {

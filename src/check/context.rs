@@ -110,7 +110,7 @@ impl<'a> Context<'a> {
 
     pub fn report_defined_twice(&mut self, second: Span, first: Span) {
         if self.diagnostics.is_muted(first) {
-            return;
+            return self.diagnostics.withdraw_guess(second);
         }
         let message = format!("`{}` is defined twice", self.sources.slice(second));
         self.report(

@@ -214,6 +214,10 @@ impl Diagnostics {
         }
     }
 
+    pub fn has_reported(&self, code: Code) -> bool {
+        self.list.iter().any(|diagnostic| diagnostic.code == code)
+    }
+
     pub fn has_error_in(&self, span: Span) -> bool {
         self.list.iter().any(|diagnostic| diagnostic.is_error() && span.touches(diagnostic.span().start))
     }

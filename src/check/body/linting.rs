@@ -4,7 +4,7 @@ use super::{BodyChecker, Owner};
 use crate::check::Purpose;
 use crate::check::lints::{self, Hiding, Pending, Subject};
 use crate::check::scopes::{Namespace, Resolution};
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::source::{Span, Syntax};
 use crate::syntax::ast::{self, Name};
 use crate::typed::*;
@@ -33,8 +33,11 @@ impl BodyChecker<'_> {
     /// Runs some passes. Their warnings go through the context, which knows about instances.
     fn with_subject<T>(&mut self, passes: impl FnOnce(Subject, &mut Diagnostics) -> T) -> T {
         let is_direct = self.cx.instance.is_none() && !self.cx.is_in_library();
+        // An operator's span has the length of its ASCII, so it would cut a repaired `×` in two.
+        let has_odd_characters = self.cx.diagnostics.has_reported(Code::UnexpectedCharacter);
         let mut warnings = if is_direct { std::mem::take(self.cx.diagnostics) } else { Diagnostics::default() };
-        let result = passes(self.subject(), &mut warnings);
+        let result =
+            passes(Subject { is_damaged: self.is_damaged || has_odd_characters, ..self.subject() }, &mut warnings);
         if is_direct {
             *self.cx.diagnostics = warnings;
         } else {
@@ -63,9 +66,7 @@ impl BodyChecker<'_> {
     }
 
     pub(super) fn lint_initializer(&mut self) {
-        if !self.is_damaged && !self.is_built_in() {
-            self.with_subject(lints::run_on_expressions);
-        }
+        self.with_subject(lints::run_on_expressions);
     }
 
     /// Waits for any function that is defined further down, and that may turn out never to return.

@@ -48,5 +48,7 @@ fn is_slip(written: &[u8], name: &[u8]) -> bool {
 
 fn are_neighbours(first: u8, second: u8) -> bool {
     let key = |letter| KEYBOARD.iter().enumerate().find_map(|(row, keys)| Some((row, keys.find(char::from(letter))?)));
-    key(first).zip(key(second)).is_some_and(|(a, b)| a.0.abs_diff(b.0) <= 1 && a.1.abs_diff(b.1) <= 1)
+    // In half keys, since each row starts half a key further right.
+    let across = |(row, column): (usize, usize)| 2 * column + row;
+    key(first).zip(key(second)).is_some_and(|(a, b)| a.0.abs_diff(b.0) <= 1 && across(a).abs_diff(across(b)) <= 2)
 }

@@ -1,23 +1,15 @@
 //! Loops whose counter goes past the end of what it indexes.
 
 use super::Subject;
+use super::callees::plain_name;
 use super::loops::Inspection;
 use super::subject::{DEEPEST, Relation, Variable};
-use super::uses::within;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::operator::{Arithmetic, Comparison, Logical};
 use crate::typed::*;
 
-/// How many of a loop's indexings are looked at.
-const MOST_INDEXINGS: usize = 64;
-
-/// Each list is in order of variable, and then of position.
-pub struct Indexings {
-    /// Each `a[i]` or `a[i + 1]`, by its `i`.
-    elements: Vec<(Variable, ExprId)>,
-    /// Each test of a variable, which may keep an index in bounds.
-    guards: Vec<(Variable, ExprId)>,
-}
+/// How many of a loop's expressions are looked at. The limit keeps the time linear when loops are nested.
+const MOST_EXAMINED: usize = 1000;
 
 /// A number, as some base and a constant.
 #[derive(Clone, Copy)]
@@ -44,88 +36,70 @@ fn split_offset(subject: Subject, value: ExprId) -> (ExprId, i128) {
     }
 }
 
-impl Indexings {
-    pub fn of(subject: Subject) -> Self {
-        let (mut elements, mut guards) = (Vec::new(), Vec::new());
-        for (id, expr) in subject.body.exprs.iter() {
-            match expr.kind {
-                ExprKind::Index(_, index) => {
-                    elements.extend(subject.variable(split_offset(subject, index).0).map(|counter| (counter, id)));
-                }
-                ExprKind::Compare(_, left, right) => {
-                    note_tested(subject, left, id, DEEPEST / 2, &mut guards);
-                    note_tested(subject, right, id, DEEPEST / 2, &mut guards);
-                }
-                ExprKind::Convert(value) if expr.ty == Type::BOOL => {
-                    note_tested(subject, value, id, DEEPEST / 2, &mut guards)
-                }
-                _ => {}
-            }
+pub fn past_the_end(it: Inspection) -> Option<Diagnostic> {
+    let tests = it.subject.chain(Logical::And, it.repetition.code.test?).filter_map(|test| it.subject.relation(test));
+    tests.flat_map(Relation::both_ways).find_map(|test| check_counter(it, test))
+}
+
+fn check_counter(it: Inspection, test: Relation) -> Option<Diagnostic> {
+    let (subject, code) = (it.subject, it.repetition.code);
+    let counter = subject.variable(test.left)?;
+    let (step, amount) = it.step_of(counter)?;
+    let (limit, last_offset) = match test.op {
+        Comparison::LessOrEqual if amount == 1.0 => (test.right, 0),
+        Comparison::Less | Comparison::NotEqual if amount == 1.0 => (test.right, -1),
+        Comparison::Greater | Comparison::GreaterOrEqual if amount < 0.0 => {
+            (it.start().filter(|&(started, _)| started == counter)?.1, 0)
         }
-        elements.sort_unstable();
-        guards.sort_unstable();
-        Self { elements, guards }
-    }
-
-    pub fn past_the_end(&self, it: Inspection) -> Option<Diagnostic> {
-        let (subject, code) = (it.subject, it.repetition.code);
-        let tests = subject.chain(Logical::And, code.test?).filter_map(|test| subject.relation(test));
-        tests.flat_map(Relation::both_ways).find_map(|test| self.check_counter(it, test))
-    }
-
-    fn check_counter(&self, it: Inspection, test: Relation) -> Option<Diagnostic> {
-        let (subject, exprs) = (it.subject, it.exprs());
-        let counter = subject.variable(test.left)?;
-        let (step, amount) = it.step_of(counter)?;
-        let (limit, inclusive) = match test.op {
-            Comparison::LessOrEqual if amount == 1.0 => (test.right, 0),
-            Comparison::Less | Comparison::NotEqual if amount == 1.0 => (test.right, -1),
-            Comparison::Greater | Comparison::GreaterOrEqual if amount < 0.0 => {
-                (it.start().filter(|&(started, _)| started == counter)?.1, 0)
-            }
-            _ => return None,
-        };
-        if within(&self.guards, (counter, exprs.start)..(counter, exprs.end), |&it| it).len() > 1 {
+        _ => return None,
+    };
+    let bound = term(it, limit)?;
+    // Another condition may always end the loop first, so then only the typical slip counts.
+    let is_alone = !it.repetition.is_left && code.test == Some(test.expr);
+    let examined = || code.exprs.clone().take(MOST_EXAMINED);
+    let (element, array, offset) = examined().take_while(|&expr| expr < step).find_map(|element| {
+        let ExprKind::Index(array, index) = subject.body[element].kind else { return None };
+        let (base, offset) = split_offset(subject, index);
+        if subject.variable(base) != Some(counter) {
             return None;
         }
-        let highest = term(it, limit)?;
-        // Another condition may always end the loop first, so then only the typical slip counts.
-        let is_alone = !it.repetition.is_left && it.repetition.code.test == Some(test.expr);
-        let elements = within(&self.elements, (counter, exprs.start)..(counter, step), |&it| it);
-        let (element, array) = elements.iter().take(MOST_INDEXINGS).find_map(|&(_, element)| {
-            let ExprKind::Index(array, index) = subject.body[element].kind else { return None };
-            let offset = split_offset(subject, index).1;
-            let excess = excess(it, Term { offset: highest.offset + inclusive + offset, ..highest }, array)?;
-            let is_slip = excess == 0 && (is_alone || !matches!(highest.base, Base::Zero) || offset == 0);
-            (is_slip || (excess > 0 && is_alone)).then_some((element, array))
-        })?;
-        let message = format!("this loop goes past the end of `{}`", subject.text(array));
-        let span = if amount < 0.0 { subject.body[limit].span } else { subject.body[test.expr].span };
-        let warning = Diagnostic::new(Code::PastTheEnd, span, message).also(
-            subject.body[element].span,
-            format!("this is out of bounds on the {} pass", if amount < 0.0 { "first" } else { "last" }),
-        );
-        let advice = "the last index is one less than the length";
-        let is_cured = excess(it, highest, array) == Some(0) && subject.variable(index_of(subject, element)?).is_some();
-        Some(match subject.sources.slice(span) {
-            operator @ ("<=" | ">=") if is_cured => warning.suggest(advice, span, &operator[..1]),
-            _ => warning.help(advice),
-        })
+        let excess = excess(it, Term { offset: bound.offset + last_offset + offset, ..bound }, array)?;
+        let is_slip = excess == 0 && (offset == 0 || !matches!(bound.base, Base::Zero));
+        (is_slip || (excess >= 0 && is_alone)).then_some((element, array, offset))
+    })?;
+    // Any other test of the counter may keep the index in bounds.
+    if examined().any(|expr| expr != test.expr && is_test_of(subject, expr, counter)) {
+        return None;
+    }
+    let (span, pass) =
+        if amount < 0.0 { (subject.body[limit].span, "first") } else { (subject.body[test.expr].span, "last") };
+    let warning =
+        Diagnostic::new(Code::PastTheEnd, span, format!("this loop goes past the end of `{}`", subject.text(array)))
+            .also(subject.body[element].span, format!("this is out of bounds on the {pass} pass"));
+    let advice = "the last index is one less than the length";
+    Some(match subject.sources.slice(span) {
+        operator @ ("<=" | ">=") if offset == 0 && excess(it, bound, array) == Some(0) => {
+            warning.suggest(advice, span, &operator[..1])
+        }
+        _ => warning.help(advice),
+    })
+}
+
+fn is_test_of(subject: Subject, expr: ExprId, counter: Variable) -> bool {
+    let is_in = |operand| depends_on(subject, operand, counter, DEEPEST / 2);
+    match subject.body[expr].kind {
+        ExprKind::Compare(_, left, right) => is_in(left) || is_in(right),
+        ExprKind::Convert(value) => subject.body[expr].ty == Type::BOOL && is_in(value),
+        _ => false,
     }
 }
 
-fn index_of(subject: Subject, element: ExprId) -> Option<ExprId> {
-    if let ExprKind::Index(_, index) = subject.body[element].kind { Some(index) } else { None }
-}
-
-fn note_tested(subject: Subject, value: ExprId, test: ExprId, depth: usize, guards: &mut Vec<(Variable, ExprId)>) {
+fn depends_on(subject: Subject, value: ExprId, counter: Variable, depth: usize) -> bool {
+    let is_in = |operand| depth > 0 && depends_on(subject, operand, counter, depth - 1);
     match subject.body[value].kind {
-        ExprKind::Local(local) => guards.push((Variable::Local(local), test)),
-        ExprKind::Global(global) => guards.push((Variable::Global(global), test)),
-        ref kind @ (ExprKind::Arithmetic(..) | ExprKind::Convert(_)) if depth > 0 => {
-            kind.for_each_operand(|operand| note_tested(subject, operand, test, depth - 1, guards));
-        }
-        _ => {}
+        ExprKind::Arithmetic(_, left, right) => is_in(left) || is_in(right),
+        ExprKind::Convert(operand) => is_in(operand),
+        _ => subject.variable(value) == Some(counter),
     }
 }
 
@@ -148,6 +122,28 @@ fn term(it: Inspection, value: ExprId) -> Option<Term> {
     Some(resolved.unwrap_or(Term { base: Base::Variable(variable), offset }))
 }
 
+/// The `n` of the parameter `int a[n]`.
+fn sizing_parameter(subject: Subject, array: Variable) -> Option<Variable> {
+    let (Variable::Local(local), signature) = (array, &subject.program[subject.function?].signature) else {
+        return None;
+    };
+    let parameter = signature.parameters.get(local.into_raw().into_u32() as usize)?;
+    let &Dimension::Sized(length) = parameter.dimensions.first()? else { return None };
+    let lengths = Subject { body: &signature.lengths, written: &Default::default(), ..subject };
+    lengths.variable(length)
+}
+
+/// The `n` of `list<int> a = filled(n, 0)`, if only the list's elements are written.
+fn filled_length(Inspection { subject, uses, .. }: Inspection, list: Variable) -> Option<ExprId> {
+    let Variable::Local(local) = list else { return None };
+    let ExprKind::Call(callee, ref arguments) = subject.body[(*uses.declared.get(local)?)?].kind else { return None };
+    let is_filled =
+        subject.program[callee].origin == Origin::Library && plain_name(&subject.program[callee]) == "filled";
+    let writes = uses.writes_to(list);
+    let keeps_length = writes.len() <= MOST_EXAMINED && writes.iter().all(|write| write.place != write.start);
+    (is_filled && keeps_length && !uses.is_aliased(list)).then(|| arguments[0])
+}
+
 /// How far an index is past the first that is out of bounds, if that can be told.
 fn excess(it: Inspection, index: Term, array: ExprId) -> Option<i128> {
     let Inspection { subject, uses, .. } = it;
@@ -155,7 +151,12 @@ fn excess(it: Inspection, index: Term, array: ExprId) -> Option<i128> {
         (Base::LengthOf(measured), _) => return subject.is_same(measured, array).then_some(index.offset),
         (_, Some(Array { length: Some(length), .. })) => Term { base: Base::Zero, offset: length.into() },
         _ => {
-            let length = *uses.allocated.get(&subject.variable(array)?)?;
+            let variable = subject.variable(array)?;
+            if let Some(length) = sizing_parameter(subject, variable) {
+                let is_its_length = matches!(index.base, Base::Variable(base) if base == length);
+                return (is_its_length && uses.writes_to(length).is_empty()).then_some(index.offset);
+            }
+            let length = uses.allocated.get(&variable).copied().or_else(|| filled_length(it, variable))?;
             let is_current = |it: Variable| uses.writes_to(it).last().is_none_or(|write| write.by < length);
             term(it, length).filter(|term| !matches!(term.base, Base::Variable(it) if !is_current(it)))?
         }

@@ -130,7 +130,8 @@ fn warning(subject: Subject, write: Write, original: Original) -> Diagnostic {
     if !can_refer {
         return warning;
     }
-    let space = Span::new(declared.start - 1, declared.start);
-    let span = if subject.sources.slice(space) == " " { space } else { declared.before() };
+    let file = subject.sources.file_of(declared);
+    let has_space = file.slice(file.span().before().to(declared.before())).ends_with(' ');
+    let span = Span::new(declared.start - u32::from(has_space), declared.start);
     warning.suggest("to change the original, make it a reference", span, "& ")
 }

@@ -318,11 +318,14 @@ impl<'a> Flow<'a, '_> {
     fn visit_branches(&mut self, test: ExprId, branches: &[(ExprId, Option<bool>)]) {
         self.visit_exprs([test]);
         let after_test = self.reach;
+        // The right side of `&&` can be skipped, but one side of `?:` always runs.
+        let mut goes_on = branches.len() == 1;
         for &(branch, outcome) in branches {
             self.reach = outcome.map_or(after_test, |outcome| self.reach_when(Some(test), outcome));
             self.visit_exprs([branch]);
-            self.reach = after_test;
+            goes_on |= self.reach == Reach::Live;
         }
+        self.reach = if goes_on { after_test } else { after_test.max(Reach::RuledOut) };
     }
 
     fn within_target(&mut self, is_loop: bool, visit: impl FnOnce(&mut Self)) -> JumpTarget {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::bounds::Indexings;
+use super::bounds::past_the_end;
 use super::subject::{DEEPEST, Relation, Variable};
 use super::uses::{any_in, range_of};
 use super::{Subject, Uses};
@@ -32,14 +32,10 @@ pub struct Inspection<'a> {
 }
 
 pub fn check_loops(subject: Subject, uses: &Uses, loops: &[Repetition], diagnostics: &mut Diagnostics) {
-    if loops.is_empty() {
-        return;
-    }
-    let indexings = Indexings::of(subject);
     for repetition in loops {
         let it = Inspection { subject, uses, repetition };
         let warning = it.wrong_counter().or_else(|| it.unchanged_test()).or_else(|| it.wrong_direction());
-        if let Some(warning) = warning.or_else(|| it.awaited_float()).or_else(|| indexings.past_the_end(it)) {
+        if let Some(warning) = warning.or_else(|| it.awaited_float()).or_else(|| past_the_end(it)) {
             diagnostics.report(warning);
         }
     }

@@ -84,6 +84,8 @@ pub fn run(subject: Subject, diagnostics: &mut Diagnostics) -> Findings {
 
 /// Runs the passes that need no statements, which is all that a top-level variable's initialiser has.
 pub fn run_on_expressions(subject: Subject, diagnostics: &mut Diagnostics) {
-    conditions::constant_conditions(subject, diagnostics);
-    division::lost_fractions(subject, diagnostics);
+    if !subject.is_damaged && !subject.is_built_in {
+        conditions::constant_conditions(subject, diagnostics);
+        division::lost_fractions(subject, diagnostics);
+    }
 }

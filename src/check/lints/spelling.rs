@@ -156,6 +156,7 @@ impl Operation<'_> {
         let is_in_formula = exponent != self.right || (base != self.left && !self.sources.slice(span).contains(' '));
         let is_power = match (self.decimal(base), self.decimal(exponent)) {
             (Some(2 | 10), Some(_)) | (Some(3..), Some(2)) => true,
+            (Some(3..), Some(3..=9)) => !self.is_among_bit_operations(),
             (Some(2 | 10), None) => base == self.left && !matches!(self.ast[exponent].kind, ExprKind::Integer(_)),
             (_, Some(2 | 3)) => is_in_formula,
             _ => false,
@@ -163,11 +164,24 @@ impl Operation<'_> {
         if !is_power {
             return None;
         }
+        let warning = self.warning(Code::XorAsPower, "`^` is exclusive or, not a power");
+        // `pow` gives a `double`, which the rest of the formula may not take.
+        if self.decimal(base).is_none() {
+            return Some(warning.help("multiply, or call `pow(base, exponent)`"));
+        }
         let exact = self.decimal(base).zip(self.decimal(exponent));
         let exact = exact.and_then(|(base, exponent)| i64::try_from(base).ok()?.checked_pow(exponent.try_into().ok()?));
         let meant = exact.map_or(format!("pow({}, {})", self.text(base), self.text(exponent)), |it| it.to_string());
-        let warning = self.warning(Code::XorAsPower, "`^` is exclusive or, not a power");
         Some(warning.suggest(format!("for the power, write `{meant}`"), span, meant))
+    }
+
+    /// Whether the text nearby shows bits at work, as a table of `5 & 3`, `5 | 3` and `5 ^ 3` does.
+    fn is_among_bit_operations(&self) -> bool {
+        const NEAR: usize = 200;
+        let span = self.operator.span(self.ast);
+        let (text, at) = (self.sources.file_of(span).text.as_bytes(), self.sources.file_of(span).range_of(span).start);
+        let nearby = &text[at.saturating_sub(NEAR)..text.len().min(at + NEAR)];
+        nearby.windows(3).any(|word| [b" & ", b" | ", b"xor", b"XOR"].iter().any(|sign| word == *sign))
     }
 
     /// `sum =+ i`. With `-` or `!`, only the spacing tells it from `x=-1`.

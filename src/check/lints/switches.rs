@@ -7,7 +7,9 @@ use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::typed::*;
 
-/// The enumerators that have no label, if the `switch` is on an enum.
+const MOST_NAMED: usize = 4;
+
+/// The first few enumerators that have no label, if the `switch` is on an enum.
 pub fn missing_enumerators<'a>(subject: Subject<'a>, switch: &Switch) -> Option<Vec<&'a str>> {
     let Subject { body, program, .. } = subject;
     let Type::Enum(id, _) = body[subject.unconverted(switch.value)].ty else { return None };
@@ -17,7 +19,9 @@ pub fn missing_enumerators<'a>(subject: Subject<'a>, switch: &Switch) -> Option<
         [values @ .., last] if counts_the_others(&last.name) => values,
         all => all,
     };
-    Some(enumerators.iter().filter(|it| seen.insert(it.value as i64)).map(|it| &*it.name).collect())
+    Some(
+        enumerators.iter().filter(|it| seen.insert(it.value as i64)).map(|it| &*it.name).take(MOST_NAMED + 1).collect(),
+    )
 }
 
 /// As in `enum Colour { RED, GREEN, COLOUR_COUNT }`.
@@ -27,10 +31,9 @@ fn counts_the_others(name: &str) -> bool {
 }
 
 pub fn incomplete(subject: Subject, span: Span, missing: &[&str]) -> Diagnostic {
-    const MOST_NAMED: usize = 4;
     let mut names: Vec<_> = missing.iter().take(MOST_NAMED).map(|name| format!("`{name}`")).collect();
     if missing.len() > MOST_NAMED {
-        names.push(format!("{} more", missing.len() - MOST_NAMED));
+        names.push("some others".into());
     }
     let last = names.pop().unwrap_or_default();
     let names = if names.is_empty() { last } else { format!("{} or {last}", names.join(", ")) };

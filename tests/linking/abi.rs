@@ -74,7 +74,7 @@ fn the_header_and_libraries_suit_aarch64() {
 #[test]
 #[ignore = "needs aarch64-linux-gnu-gcc and qemu"]
 fn faults_are_reported_on_aarch64() {
-    let endless = "int down(int n) { down(n + 1) / 2 + putchar(n % 1) }\ndown(0)";
+    let endless = "int down(int n) { down(n + 1) / 2 + putchar(n % 1) } // W0032\ndown(0)";
     let folder = Folder::with(&[("index.toy", "int a[2], i = 2\na[i] = 1"), ("deep.toy", endless)]);
     folder.fails(&format!("toyc build {AARCH64} index.toy && {QEMU} ./index"), 101, "index.toy:2:");
     folder.fails(&format!("toyc build {AARCH64} deep.toy && {QEMU} ./deep"), 101, "stack overflow");

@@ -91,8 +91,7 @@ fn a_prototype_lets_functions_call_each_other() {
 #[test]
 fn an_error_ends_only_its_entry() {
     check("toy", "int x = 1\nint y = 2; int x = nope\ny\n1 2\nx", "1\n", &["`nope`", "`y`", "error"], 1);
-    let input =
-        "int zero, x = 1\nx++; 1 / zero; x++\nint x = 1 / zero\nlong f(long n) { f(n + 1) ^ f(n) } // W0032\nf(0)\nexit(3)\nx";
+    let input = "int zero, x = 1\nx++; 1 / zero; x++\nint x = 1 / zero\nlong f(long n) { f(n + 1) ^ f(n) } // W0032\nf(0)\nexit(3)\nx";
     let errors = ["<entry 2>:1:8: runtime error: division by zero", "division by zero", "stack overflow", "exit(3)"];
     check("toy", input, "1\n2\n", &errors, 101);
     check("toy", "int n = 3\nint a[n]; a[1] = 4; a[n]\na", "4\n{0, 4, 0}\n", &["index 3 is out of bounds"], 101);

@@ -41,6 +41,7 @@ fn is_slip(written: &[u8], name: &[u8]) -> bool {
     match differences[..] {
         [] => true,
         [(a, b)] if a.is_ascii_digit() && b.is_ascii_digit() => false,
+        [_] if name.len() <= 4 && name.last() != written.last() => false,
         [(a, b)] => name.len() > LONGEST_SHORT_NAME || are_neighbours(a, b) || (name.len() > 3 && are_vowels(a, b)),
         _ => false,
     }

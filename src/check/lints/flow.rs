@@ -324,6 +324,7 @@ impl<'a> Flow<'a, '_> {
             self.reach = outcome.map_or(after_test, |outcome| self.reach_when(Some(test), outcome));
             self.visit_exprs([branch]);
             goes_on |= self.reach == Reach::Live;
+            self.reach = after_test;
         }
         self.reach = if goes_on { after_test } else { after_test.max(Reach::RuledOut) };
     }

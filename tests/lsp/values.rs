@@ -49,6 +49,8 @@ fn hover_knows_the_library_and_the_built_in_types() {
         ("‸list<int> a", "list<T>"),
         ("‸map<int, int> m", "map<K, V>"),
         ("‸string s", "string"),
+        ("‸FILE *file", "FILE"),
+        ("FILE *file = ‸NULL", "NULL"),
         ("‸auto n = 1", "auto"),
         ("‸split(\"a\", \",\")", "list<string> split(string s, string separator)"),
         ("map<int, int> m\nvoid f() { list<int> keys = ‸keys(m) }", "list<K> keys<K, V>(const map<K, V>& m)"),
@@ -153,4 +155,15 @@ fn colours_and_hints_know_the_new_types() {
          a=parameter+declaration"
     );
     assert_eq!(hints("a.toy", "T f<T>(T x) { auto y = x; y }\nauto n = f(2.5)", [0, 9]), ["1:6 : double", "1:11 x:"]);
+}
+
+#[test]
+fn the_ir_of_a_function_that_uses_the_library_is_shown() {
+    let mut editor = Editor::new();
+    for marked in ["void f(list<int>& a) { push(a, 1); ‸sort(a) }", "void g(int n) { void f() { ‸n++ } }"] {
+        let command = json!({ "command": "toyc.showIr", "arguments": [editor.open("a.toy", marked)] });
+        assert!(text(&editor.request("workspace/executeCommand", command)).contains("define"), "{marked}");
+    }
+    let at = editor.open("a.toy", "T f<T>(T x) { ‸x }");
+    assert_eq!(crate::diagnostics::actions(&mut editor, &at, "source"), json!([]));
 }

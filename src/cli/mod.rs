@@ -8,6 +8,7 @@ mod explain;
 mod explore;
 mod fmt;
 mod inputs;
+mod libraries;
 mod lsp;
 mod options;
 mod output;

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::inputs::{Language, checked};
+use super::libraries::{self, Linking};
 use super::options::{Machine, Optimization};
 use super::watch::{self, Subject, Watch};
 use super::{Failure, Outcome, Reporter};
@@ -24,12 +25,14 @@ use crate::timings::{self, measure};
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  toyc run greet.toy -- Ada")]
 pub struct Args {
-    /// The files of one program; `-` is standard input
+    /// The files of one program, and any .so files that it needs; `-` is standard input
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     /// What the program's `main` receives
     #[arg(last = true, value_name = "ARG")]
     arguments: Vec<OsString>,
+    #[command(flatten)]
+    linking: Linking,
     #[command(flatten)]
     language: Language,
     #[command(flatten)]
@@ -39,12 +42,17 @@ pub struct Args {
 }
 
 pub fn run(args: Args, reporter: &Reporter) -> Outcome {
-    if args.watch.is_on {
-        return watch::run(Subject::Program(&args.files, &|path| args.language.syntax_of(path)), reporter);
+    let (sources, linked) = args.linking.inputs(&args.files)?;
+    if sources.is_empty() {
+        return Err(Failure::Usage("there is no source file to run".into()));
     }
-    let (inputs, cache) = (args.language.read_all(&args.files)?, Cache::of_user());
+    if args.watch.is_on {
+        return watch::run(Subject::Program(&sources, &|path| args.language.syntax_of(path)), reporter);
+    }
+    let (inputs, cache) = (args.language.read_all(&sources)?, Cache::of_user());
     let options = args.optimization.options(Product::Run, Level::O2, &Machine::default());
     let cache = cache.map(|cache| (program_key(&cache, &args, &inputs, options, reporter), cache));
+    let libraries = libraries::load(&linked)?;
     let jit = jit::for_process().map_err(Failure::Failed)?;
     let found = cache.as_ref().and_then(|(key, cache)| measure("read", || Entry::read(cache, *key)));
     // It takes the source to say which declaration C has no definition for.
@@ -68,7 +76,8 @@ pub fn run(args: Args, reporter: &Reporter) -> Outcome {
         }
         entry.image
     };
-    let arguments = [args.files[0].clone().into_os_string()].into_iter().chain(args.arguments);
+    libraries.bind(jit, &image.externals);
+    let arguments = [sources[0].clone().into_os_string()].into_iter().chain(args.arguments);
     let arguments: Vec<_> =
         arguments.map(|argument| CString::new(argument.into_vec()).expect("arguments come from C")).collect();
     let status = jit::run(jit, &image, arguments, super::print_timings).map_err(Failure::Failed)?;

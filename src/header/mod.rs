@@ -5,6 +5,7 @@
 mod declarations;
 mod names;
 mod source;
+mod structs;
 
 use std::hash::BuildHasher;
 
@@ -16,7 +17,7 @@ pub use source::Source;
 
 use crate::llvm::Architecture;
 use crate::source::Span;
-use crate::typed::{Contents, FunctionId, Global, GlobalId, Number, Type};
+use crate::typed::{Contents, FunctionId, FunctionParameter, Global, GlobalId, Linkage, Number, Origin, Type};
 
 /// What an object exports.
 pub struct Interface {
@@ -68,8 +69,9 @@ pub fn write(source: &Source, interface: &Interface) -> String {
     if items.iter().any(|item| item.contains("toy_string")) {
         items.insert(0, guarded("TOY_STRING", STRING_TYPE, STRING_TYPE));
     }
+    let stdio = if items.iter().any(|item| item.contains("FILE *")) { "#include <stdio.h>\n" } else { "" };
     items.extend(interface.error_function.iter().map(|name| format!("{ERROR_COMMENT}\nconst char *{name}(void);\n")));
-    let contents = format!("\n{OPENING}\n{}\n{CLOSING}\n", items.join("\n"));
+    let contents = format!("\n{stdio}{OPENING}\n{}\n{CLOSING}\n", items.join("\n"));
     let guard = format!("TOY_{}", interface.name.to_uppercase());
     format!("{BANNER}\n{}", guarded(&guard, &contents, &contents))
 }
@@ -80,28 +82,48 @@ struct Header<'a> {
 }
 
 impl Header<'_> {
-    /// The checker makes a struct after those that it holds, so each comes before its uses.
     fn items(&self, interface: &Interface) -> Vec<String> {
         let program = self.source.program;
         let enums = program.types.enums.iter().filter(|(_, it)| self.source.declarations.is_top_level(it.span));
         let enums = enums.map(|(id, it)| self.definition(it.span, |dialect| dialect.enumeration(id)));
-        let structs = program.types.structs.iter().filter(|(_, it)| self.source.declarations.is_top_level(it.span));
-        let structs = structs.map(|(id, it)| self.definition(it.span, |dialect| dialect.structure(id)));
+        let structs = structs::in_order(self.source, interface).into_iter();
+        let structs = structs.map(|id| self.definition(program.types[id].span, |dialect| dialect.structure(id)));
         let globals = interface.globals.iter().map(|&id| match int_constant(&program[id]) {
             Some(value) => self.definition(program[id].span, |dialect| dialect.enumerator(id, value)),
             None => self.item(program[id].span, |dialect| dialect.variable(id)),
         });
         let functions = interface.functions.iter().map(|&id| self.item(program[id].span, |it| it.function(id)));
-        enums.chain(structs).chain(globals).chain(functions).collect()
+        let opaques = program
+            .types
+            .opaques
+            .values()
+            .map(|it| guarded("TOY_DECLARED", &it.name, &self.in_both(|dialect| dialect.opaque(it))));
+        opaques.chain(enums).chain(structs).chain(globals).chain(functions).chain(self.left_out()).collect()
+    }
+
+    /// A comment for each public function and variable whose type keeps it from C.
+    fn left_out(&self) -> impl Iterator<Item = String> {
+        let program = self.source.program;
+        let functions = program.functions.iter().filter(|&(id, function)| {
+            function.linkage == Linkage::Public && function.origin == Origin::Toy && !program.crosses_to_c(id)
+        });
+        let globals = program.globals.values().filter(|&&Global { linkage, ty, is_const, .. }| {
+            linkage == Linkage::Public
+                && !program.types.crosses_to_c(FunctionParameter { ty, is_reference: true, is_const })
+        });
+        let names = globals.map(|global| &global.name).chain(functions.map(|(_, function)| &function.name));
+        names.map(|name| {
+            format!("/* `{name}` is not exported: C cannot have a list, a map or a string that changes. */\n")
+        })
     }
 
     fn item(&self, name: Span, declare: impl Fn(&Declarations) -> String) -> String {
-        let ([c, cpp], comment) = (self.dialects.each_ref().map(declare), self.source.comment(name, ""));
-        if c == cpp {
-            format!("{comment}{c}\n")
-        } else {
-            format!("{comment}#ifdef __cplusplus\n{cpp}\n#else\n{c}\n#endif\n")
-        }
+        self.source.comment(name, "") + &self.in_both(declare)
+    }
+
+    fn in_both(&self, declare: impl Fn(&Declarations) -> String) -> String {
+        let [c, cpp] = self.dialects.each_ref().map(declare);
+        if c == cpp { format!("{c}\n") } else { format!("#ifdef __cplusplus\n{cpp}\n#else\n{c}\n#endif\n") }
     }
 
     /// C refuses a second definition, and any header that is written for an importer of this file has one.

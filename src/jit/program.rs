@@ -63,7 +63,7 @@ impl Jit {
     pub fn undefined(&self, plan: &Plan) -> Vec<Diagnostic> {
         let error = |(name, span)| {
             Diagnostic::new(Code::UndefinedInC, span, format!("`{name}` is not defined, here or in the C library"))
-                .help("define it, or use `toyc build` and give it the library that does")
+                .help("define it, or name the `.so` file or the `-l` library that does")
         };
         plan.externals().filter(|(name, _)| !self.can_resolve(name)).map(error).collect()
     }

@@ -3,6 +3,7 @@
 use super::BodyChecker;
 use super::handles::handle_converts;
 use super::places::ReadOnly;
+use crate::check::scopes::Resolution;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::syntax::ast;
@@ -17,6 +18,12 @@ impl BodyChecker<'_> {
         declared: Option<Span>,
         is_for_c: bool,
     ) -> ExprId {
+        let takes_handle = parameter.ty.is_handle() && !parameter.is_writable() && !is_for_c;
+        let is_pointer_in_c =
+            parameter.is_reference || matches!(parameter.ty, Type::Array(_) | Type::String | Type::Function(_));
+        if is_pointer_in_c && !takes_handle && parameter.ty != Type::Error && self.names_null(written) {
+            return self.pass_null(parameter, is_for_c, self.ast[written].span);
+        }
         if let Type::Function(wanted) = parameter.ty {
             return self.pass_function(self.ast.without_address(written), wanted, is_for_c);
         }
@@ -36,6 +43,22 @@ impl BodyChecker<'_> {
             _ => error,
         });
         passed.unwrap_or_else(|error| self.refuse(self.with_declaration(*error, declared, "for this parameter")))
+    }
+
+    /// C sees all of these as pointers. Toy's own functions rely on having the thing itself.
+    fn pass_null(&mut self, parameter: FunctionParameter, is_for_c: bool, span: Span) -> ExprId {
+        if is_for_c {
+            return self.add(ExprKind::Null, Type::ANY_HANDLE, span);
+        }
+        let message = format!("expected `{}`, found `NULL`", self.cx.type_name(parameter.ty));
+        let help =
+            "only a C function, declared `extern`, takes `NULL` for a reference, an array, a string or a function";
+        self.refuse(Diagnostic::new(Code::BadArgument, span, message).help(help))
+    }
+
+    fn names_null(&mut self, written: ast::ExprId) -> bool {
+        let name = self.as_name(written).filter(|name| self.cx.text(name.symbol) == "NULL");
+        matches!(name.and_then(|name| self.cx.lookup(name)), Some((Resolution::Null, _)))
     }
 
     fn note_text_argument(&mut self, ty: Type, parameter: Span, passed: Result<ExprId, &Diagnostic>) {

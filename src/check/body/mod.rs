@@ -38,6 +38,7 @@ mod variables;
 
 use la_arena::{ArenaMap, IdxRange};
 use rustc_hash::FxHashMap;
+pub use top_level::{imported_code, second_start};
 pub use variables::Initialization;
 
 use super::{Context, lints};

@@ -126,7 +126,10 @@ impl<'a> BodyChecker<'a> {
         let in_library = library::names().filter(|name| name.is_public && is_library_wanted).map(|name| name.text);
         let error = suggest(error, written, in_scope.chain(in_library));
         let span = error.span();
-        let mut keywords = vocabulary::keywords(self.cx.syntax());
+        let takes_parentheses = |word: &str| matches!(word, "if" | "while" | "for" | "switch" | "return" | "sizeof");
+        let fits =
+            |&keyword: &&str| kind != "function" || self.cx.syntax() != Syntax::Toy || takes_parentheses(keyword);
+        let mut keywords = vocabulary::keywords(self.cx.syntax()).filter(fits);
         match keywords.find(|keyword| error.fix.is_none() && is_slip_for(written, keyword)) {
             Some(keyword) => error.suggest(format!("did you mean `{keyword}`?"), span, keyword),
             None => error,

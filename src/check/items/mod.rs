@@ -122,6 +122,9 @@ struct Batch {
     public: FxHashMap<Key, ItemId>,
     /// The files whose public names each file sees.
     sees: FxHashMap<FileId, FxHashSet<FileId>>,
+    imported: FxHashSet<FileId>,
+    /// Where imported files define a `main` that gives way to another.
+    displaced_mains: FxHashSet<Span>,
     lacks_import: bool,
     /// The code that top-level variables need to run, until their declarations are reached.
     initializations: FxHashMap<ast::VariableId, Initialization>,
@@ -149,7 +152,9 @@ impl Items {
         }
         self.forget_batch(program);
         let sees = files.iter().map(|file| (file.id, visible_from(file, files))).collect();
-        self.batch = Batch { sees, lacks_import: files.iter().any(|file| file.lacks_import), ..Batch::default() };
+        let imported = files.iter().filter(|file| file.role == Role::Imported).map(|file| file.id).collect();
+        self.batch =
+            Batch { sees, imported, lacks_import: files.iter().any(|file| file.lacks_import), ..Batch::default() };
     }
 
     fn forget_batch(&mut self, program: &mut Program) {

@@ -56,6 +56,7 @@ pub struct Session {
     pub purpose: Purpose,
     items: Items,
     scopes: Scopes,
+    callees: lints::Callees,
 }
 
 impl Session {
@@ -67,6 +68,7 @@ impl Session {
             purpose: options.purpose,
             items: Items::default(),
             scopes: Scopes::default(),
+            callees: lints::Callees::default(),
         }
     }
 
@@ -82,6 +84,7 @@ impl Session {
     ) {
         let Some(first) = files.first() else { return };
         self.items.start_batch(ast, files, &mut self.program);
+        lints::run_on_files(sources, ast, files, diagnostics);
         let mut cx = Context {
             sources,
             ast,
@@ -94,6 +97,7 @@ impl Session {
             file: first.id,
             unknown_names: &mut UnknownNames { reported: Default::default(), excuses: ast.lost_names },
             captures: &mut Captures::default(),
+            callees: &mut self.callees,
             instance: None,
             level: 0,
             outermost_function: None,
@@ -104,6 +108,7 @@ impl Session {
         cx.close_captures();
         cx.offer_const_parameters();
         cx.index_each_name_once();
+        self.callees.report_pending(&self.program, diagnostics);
     }
 
     /// Makes the latest batch's names visible to later ones, in place of any earlier ones.

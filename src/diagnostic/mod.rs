@@ -7,7 +7,10 @@ pub mod fixes;
 pub mod json;
 pub mod render;
 
+use std::collections::BTreeMap;
+
 pub use code::Code;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::source::Span;
 
@@ -130,12 +133,33 @@ pub struct Diagnostics {
     errors: usize,
     /// Text whose error is reported, and in which anything else that seems wrong probably follows from it.
     muted: Vec<Span>,
+    guesses: Vec<Guess>,
+    /// The text in which a comment silences each warning, as starts and ends that do not overlap.
+    allowed: FxHashMap<Code, BTreeMap<u32, u32>>,
+    /// One mistake may trip several lints, so only the first warning at a place is kept.
+    warned: FxHashSet<Span>,
+}
+
+/// A syntax error whose advice stands only if the repaired text has no error of its own.
+#[derive(Debug)]
+struct Guess {
+    advised: Diagnostic,
+    repaired: Span,
+    plain: Diagnostic,
 }
 
 impl Diagnostics {
     /// Keeps a diagnostic, unless the limit for its severity has been reached.
     pub fn report(&mut self, diagnostic: Diagnostic) {
         if self.is_muted(diagnostic.span().before()) {
+            if diagnostic.is_error() {
+                self.withdraw_guess(diagnostic.span());
+            }
+            return;
+        }
+        if !diagnostic.is_error()
+            && (!self.warned.insert(diagnostic.span()) || self.is_allowed(diagnostic.code, diagnostic.span()))
+        {
             return;
         }
         let kept = if diagnostic.is_error() { self.errors } else { self.list.len() - self.errors.min(MAX_ERRORS) };
@@ -145,11 +169,42 @@ impl Diagnostics {
         }
     }
 
+    /// Reports an error, which becomes `plain` if anything turns out to be wrong in the `repaired` text.
+    pub fn report_guess(&mut self, advised: Diagnostic, repaired: Span, plain: Diagnostic) {
+        self.report(advised.clone());
+        if !self.is_full() {
+            self.guesses.push(Guess { advised, repaired, plain });
+        }
+    }
+
+    /// Takes note of a fault that is not reported, as it may come from a wrong guess.
+    pub fn withdraw_guess(&mut self, fault: Span) {
+        for Guess { advised, plain, .. } in self.guesses.extract_if(.., |guess| guess.repaired.touches(fault.start)) {
+            if let Some(error) = self.list.iter_mut().find(|error| **error == advised) {
+                *error = plain;
+            }
+        }
+    }
+
+    /// Silences a warning in a line or a file. A file comes before its lines.
+    pub fn allow(&mut self, code: Code, span: Span) {
+        if !self.is_allowed(code, span) {
+            self.allowed.entry(code).or_default().insert(span.start, span.end);
+            self.list.retain(|earlier| earlier.code != code || !span.touches(earlier.span().start));
+        }
+    }
+
+    fn is_allowed(&self, code: Code, span: Span) -> bool {
+        let nearest = self.allowed.get(&code).and_then(|spans| spans.range(..=span.start).next_back());
+        nearest.is_some_and(|(_, &end)| span.start <= end)
+    }
+
     pub fn absorb(&mut self, other: Self) {
         for diagnostic in other.list {
             self.report(diagnostic);
         }
         self.muted.extend(other.muted);
+        self.guesses.extend(other.guesses);
     }
 
     /// Marks as certain the fix that was suggested for the error at exactly this span.
@@ -157,6 +212,10 @@ impl Diagnostics {
         if let Some(Diagnostic { fix: Some(fix), .. }) = self.list.iter_mut().find(|it| it.span() == span) {
             fix.confidence = Confidence::Certain;
         }
+    }
+
+    pub fn has_reported(&self, code: Code) -> bool {
+        self.list.iter().any(|diagnostic| diagnostic.code == code)
     }
 
     /// Changes the diagnostic at some place, if it was kept.

@@ -33,6 +33,7 @@ impl BodyChecker<'_> {
             _ if from == to && !to.is_array() => Ok(value),
             (Some(_), Some(target)) => {
                 self.warn_if_fraction_is_dropped(value, target, span);
+                self.warn_if_constant_is_cut(value, target, span);
                 Ok(self.convert(value, to))
             }
             _ if from == Type::Error || to == Type::Error => Ok(self.invalid(span)),
@@ -74,6 +75,7 @@ impl BodyChecker<'_> {
         let error =
             Diagnostic::new(Code::TypeMismatch, span, format!("expected `{wanted_name}`, found `{found_name}`"));
         match (found, wanted) {
+            _ if found_name == wanted_name => super::hints::namesakes(error, &self.cx.program.types, found, wanted),
             (Type::Void, _) => error.label("this gives no value"),
             (Type::Handle(_), _) | (_, Type::Handle(_)) => error.help(handle_advice(found, wanted)),
             (Type::String, Type::CHAR) => error.help("a character is written in single quotes, as in 'a'"),

@@ -130,7 +130,11 @@ impl BodyChecker<'_> {
             ast::ExprKind::AddressOf(place) => self.refuse_address(place, span),
             ast::ExprKind::Unary(op, operand) => self.check_unary(op, operand, span),
             ast::ExprKind::Increment(op, fixity, place) => self.check_increment(op, fixity, place, span),
-            ast::ExprKind::Binary(operator, left, right) => self.check_binary(operator, left, right),
+            ast::ExprKind::Binary(operator, left, right) => {
+                let checked = self.check_binary(operator, left, right);
+                self.lint_operation((operator, left, right), checked);
+                checked
+            }
             ast::ExprKind::Conditional { test, then, otherwise } => {
                 self.check_conditional(test, [then, otherwise], None, span)
             }
@@ -177,7 +181,7 @@ impl BodyChecker<'_> {
             | Resolution::Local(_)
             | Resolution::Builtin(_)
             | Resolution::Intrinsic(_) => {
-                self.refuse(wrong_kind("a function").help(format!("to call it, write `{text}(..)`")))
+                self.refuse(super::hints::uncalled(wrong_kind("a function"), &self.cx.sources[self.cx.file]))
             }
             Resolution::Invalid | Resolution::Item(_) => self.invalid(name.span),
         }

@@ -48,7 +48,7 @@ pub fn power(file: &SourceFile, operand: Span) -> Option<Diagnostic> {
     let base = file.slice(file.span().before().to(operand.before())).strip_suffix('*')?.trim_end_matches(' ');
     let follows_value = base.ends_with(|last: char| last.is_alphanumeric() || matches!(last, ')' | ']' | '_'));
     (follows_value && file.slice(operand).starts_with('*')).then(|| {
-        Diagnostic::new(Code::WrongLanguage, Span::new(operand.start - 1, operand.start + 1), "Toy has no `**`")
+        Diagnostic::new(Code::Pointer, Span::new(operand.start - 1, operand.start + 1), "Toy has no `**`")
             .help("for a power, multiply, or call `pow(base, exponent)`, which gives a `double`")
     })
 }

@@ -56,7 +56,7 @@ fn wide_literal(context: &Context) -> Option<Repair> {
     let is_wide = matches!(context.text(prefix), "L" | "u" | "U" | "u8")
         && context.text(at).starts_with(['\'', '"'])
         && context.span(prefix).end == context.span(at).start;
-    let error = Diagnostic::new(Code::MissingCFeature, context.span(prefix), "Toy has no wide characters or strings")
+    let error = Diagnostic::new(Code::UnexpectedToken, context.span(prefix), "Toy has no wide characters or strings")
         .suggest("text is UTF-8, so leave the prefix out", context.span(prefix), "");
     is_wide.then(|| Repair::known(prefix..at, &[], error))
 }
@@ -115,7 +115,7 @@ fn switch_without_braces(context: &Context) -> Option<Repair> {
         depth < 0 || (depth == 0 && own.is_some() && own <= indent && !matches!(text, "case" | "default" | "}"))
     };
     let end = (at + 1..context.lexemes.len()).find(ends_body).unwrap_or(context.lexemes.len());
-    let error = Diagnostic::new(Code::MissingCFeature, context.span(keyword), "Toy has no `switch` without braces")
+    let error = Diagnostic::new(Code::UnexpectedToken, context.span(keyword), "Toy has no `switch` without braces")
         .help("put `{` and `}` around its cases");
     matches!(context.text(at), "case" | "default").then(|| Repair::wrap(at..end, ["{", "}"], error))
 }
@@ -133,7 +133,7 @@ fn type_before_parenthesis(context: &Context) -> Option<Repair> {
     if is_declaration && end == ty + 4 && context.text(end) != "}" {
         let span = context.span(ty).after().to(context.span(ty + 3));
         let error = Diagnostic::new(
-            Code::MissingCFeature,
+            Code::UnexpectedToken,
             context.span_of(ty + 1..end),
             "Toy has no parentheses around a declared name",
         )

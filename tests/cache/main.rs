@@ -61,7 +61,8 @@ fn a_damaged_or_misplaced_entry_is_a_miss() {
     let folder = Folder::with(&[HELLO, ("b.toy", "printf(0)")]);
     cached(&folder, "run b.toy").succeeds();
     let foreign = fs::read(&entries(&folder)[0]).unwrap();
-    let damages: [&dyn Fn(&mut Vec<u8>); 4] =
+    type Damage<'a> = &'a dyn Fn(&mut Vec<u8>);
+    let damages: [Damage; 4] =
         [&|bytes| bytes.clear(), &|bytes| bytes.truncate(bytes.len() / 2), &|bytes| bytes[100] ^= 1, &|bytes| {
             bytes.clone_from(&foreign)
         }];

@@ -32,7 +32,7 @@ fn after_each_change(program: &str, syntax: Syntax) -> Vec<usize> {
         classify(syntax, program).into_iter().filter(|(class, _)| *class == Class::Comment).collect();
     let is_in_comment = |end: usize| comments.iter().any(|(_, it)| it.start + 2 < end && end + 1 < it.end);
     let mut stops = after_each_character(program);
-    stops.retain(|&end| !is_in_comment(end) && !(program[..end].ends_with(' ') && program[end..].starts_with(' ')));
+    stops.retain(|&end| !(is_in_comment(end) || program[..end].ends_with(' ') && program[end..].starts_with(' ')));
     stops
 }
 

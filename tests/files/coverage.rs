@@ -89,6 +89,7 @@ impl Seen {
     fn tree(&mut self, ast: &Ast) {
         ast.exprs.values().for_each(|expr| self.expression(&expr.kind));
         ast.stmts.values().for_each(|stmt| self.statement(&stmt.kind));
+        ast.variables.values().for_each(|variable| self.specifiers(&variable.specifiers));
     }
 
     fn expression(&mut self, kind: &ExprKind) {

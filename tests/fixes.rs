@@ -195,7 +195,7 @@ fn a_misread_star_is_respaced() {
         ("int f(int a, int b) { a *b }", "int f(int a, int b) { a * b }"),
         ("int f(int a) { a* f(a) }", "int f(int a) { a * f(a) }"),
         ("int f(int a) { a *f(a - 1) }", "int f(int a) { a * f(a - 1) }"),
-        ("struct Tag {}; void f() { Tag*t; }", "struct Tag {}; void f() { Tag *t; }"),
+        ("struct Tag; void f() { Tag*t; }", "struct Tag; void f() { Tag *t; }"),
         ("FILE * f(int a) { 0 }", "FILE *f(int a) { 0 }"),
     ]);
 }

@@ -25,8 +25,8 @@ fn the_repl_gets_its_memory_back() {
     const ENTRIES: usize = 500;
     let peak =
         "extern int getrusage(int who, long usage[])\nlong peak() { long usage[18]; getrusage(0, usage); usage[4] }";
-    let errors = |count| (0..count).map(|n| format!("fault({});\n", n % WAYS)).collect::<String>() + "peak()\n";
-    let (first, harmless, last) = (errors(WAYS), "fault(-1);\n".repeat(ENTRIES), errors(ENTRIES));
+    let errors = |count| (0..count).map(|n| format!("fault({})\n", n % WAYS)).collect::<String>() + "peak()\n";
+    let (first, harmless, last) = (errors(WAYS), "(void)fault(-1)\n".repeat(ENTRIES), errors(ENTRIES));
     let entries = format!(":load faults.toy\n{peak}\n{first}{harmless}peak()\n{last}(int)is_whole()\n");
     let session = Folder::with(&[("faults.toy", FAULTS)]).toyc("repl -O0").input(entries).exits_with(101);
     assert_eq!(session.stderr.matches("runtime error").count(), WAYS + ENTRIES);

@@ -253,7 +253,9 @@ fn returns_share_their_clean_up() {
     let arrays = series(300, "int a@[x]; a@[0] = @; if (a@[0] == 40 * x) return @", "\n");
     let source = Source::new(TOY, format!("int f(int x) {{\n{arrays}\n0 }}\nprintf(f(getchar() + 8))"));
     source.prints("280");
-    assert_eq!(source.toyc("emit ir", 0).stdout.matches("call void @free(").count(), 300);
+    let listing = source.toyc("emit ir", 0).stdout;
+    let function = listing.split("\ndefine ").skip(1).find(|definition| definition.contains("a299")).unwrap();
+    assert_eq!(function.matches("call void @free(").count(), 300);
 }
 
 #[test]

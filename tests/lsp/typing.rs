@@ -15,6 +15,9 @@ const KALEIDOSCOPE: &str = "# Every construct.\nextern sin(x)\ndef unary!(v) if 
 const METHODS: &str = "hover completion signatureHelp definition typeDefinition references documentHighlight \
                        documentSymbol semanticTokens/full inlayHint foldingRange codeAction codeLens";
 
+/// A long example is typed several keys at a time, as each state takes a whole check.
+const MOST_BURSTS: usize = 150;
+
 fn programs_under(path: &Path) -> Vec<PathBuf> {
     match path.read_dir() {
         Ok(entries) => entries.flat_map(|entry| programs_under(&entry.unwrap().path())).collect(),
@@ -67,6 +70,8 @@ fn each_example_can_be_typed() {
         for path in &examples {
             let (uri, program) = (url::Url::from_file_path(path).unwrap(), std::fs::read_to_string(path).unwrap());
             let stops = after_each_change(&program, Syntax::of_path(path).unwrap());
+            let bursts = stops.chunks(stops.len().div_ceil(MOST_BURSTS));
+            let stops: Vec<_> = bursts.filter_map(|burst| burst.last().copied()).collect();
             scope.spawn(move || type_out(&mut Editor::new(), uri.as_str(), &program, &stops, &["hover", "completion"]));
         }
     });

@@ -35,7 +35,7 @@ fn unoptimised_code_keeps_its_slots_and_loses_only_the_checks_that_cannot_fail()
         ("for (int i = 0; i <= 9; i++) sum ^= a[i]", true),
         ("for (int i = 0; i < 9; i--) sum ^= a[i]", true),
     ] {
-        let source = format!("// W0020 is meant.\nint total(int a[9]) {{ int sum = 0; {written}; sum }}");
+        let source = format!("// W0020 and W0031 are meant.\nint total(int a[9]) {{ int sum = 0; {written}; sum }}");
         let ir = toyc("emit ir -O0 -").input(source).succeeds();
         assert!(ir.contains("%sum = alloca"), "{written}\n{ir}");
         assert_eq!(ir.contains("fail_index"), can_fail, "{written}\n{ir}");

@@ -34,7 +34,7 @@ fn report(folder: &Folder, input: &str) -> String {
 #[test]
 fn calls_are_named_whether_or_not_they_are_inlined() {
     let folder = with_statistics(
-        "import \"stats.toy\"\nint marks[10]\nint last(int n) { median(marks, n) }\nint main() {\n    last(3)\n    last(read_int())\n}\n",
+        "import \"stats.toy\"\nint marks[10]\nint last(int n) { median(marks, n) }\nint main() {\n    (void)last(3)\n    last(read_int())\n}\n",
     );
     let calls = "  in median, called at main.toy:3:19\n  in last, called at main.toy:6:5\n";
     assert_eq!(report(&folder, "10"), format!("{FAULT}\n{calls}"));

@@ -42,16 +42,43 @@ crate::arena::index_by_id!(Program { functions: Function, globals: Global, texts
 impl Program {
     /// The places, other than arrays, that one expression changes, itself or through a reference parameter.
     pub fn written_places<'a>(&'a self, body: &'a Body, expr: ExprId) -> impl Iterator<Item = ExprId> + 'a {
+        use ExprKind::*;
         let (direct, arguments): (_, &[_]) = match body[expr].kind {
-            ExprKind::Assign(place, _) | ExprKind::Append(place, _) | ExprKind::Update(Update { place, .. }) => {
-                ([Some(place), None], &[])
-            }
-            ExprKind::Swap(first, second) => ([Some(first), Some(second)], &[]),
-            ExprKind::Intrinsic(intrinsic, ref operands) if intrinsic.writes_first_operand() => {
-                ([Some(operands[0]), None], &[])
-            }
-            ExprKind::Call(_, ref arguments) | ExprKind::CallParameter(_, ref arguments) => ([None, None], arguments),
-            _ => ([None, None], &[]),
+            Assign(place, _) | Append(place, _) | Update(self::Update { place, .. }) => ([Some(place), None], &[]),
+            Swap(first, second) => ([Some(first), Some(second)], &[]),
+            Intrinsic(intrinsic, ref operands) if intrinsic.writes_first_operand() => ([Some(operands[0]), None], &[]),
+            Call(_, ref arguments) | CallParameter(_, ref arguments) => ([None, None], arguments),
+            Error
+            | Constant(_)
+            | Local(_)
+            | Global(_)
+            | Function(_)
+            | Null
+            | Site
+            | ProgramArguments
+            | Field(..)
+            | Index(..)
+            | Lookup(..)
+            | Slice { .. }
+            | Convert(_)
+            | Unary(..)
+            | Length(_)
+            | SizeOf(_)
+            | Assert(..)
+            | Comma(..)
+            | Concat(..)
+            | Arithmetic(..)
+            | Compare(..)
+            | Logical(..)
+            | Extreme(..)
+            | Let { .. }
+            | Conditional { .. }
+            | Repeat { .. }
+            | Aggregate(_)
+            | List(_)
+            | Map(_)
+            | Intrinsic(..)
+            | Print(_) => ([None, None], &[]),
         };
         let passed = arguments.iter().enumerate().filter(move |&(index, _)| {
             self.parameter_of(body, expr, index).is_some_and(|parameter| parameter.is_reference && !parameter.is_const)

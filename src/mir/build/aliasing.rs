@@ -189,12 +189,10 @@ impl Builder<'_> {
 
     /// Whether an expression may do more than give a value or stop the program.
     pub fn has_effect(&self, expr: ExprId) -> bool {
-        use ExprKind::*;
         self.any_part(expr, None, |part| match self.body[part].kind {
-            Intrinsic(intrinsic, _) => intrinsic != self::Intrinsic::Hash,
-            ref kind => {
-                matches!(kind, Assign(..) | Append(..) | Update(_) | Swap(..) | Call(..) | CallParameter(..) | Print(_))
-            }
+            ExprKind::Intrinsic(intrinsic, _) => intrinsic != Intrinsic::Hash,
+            ExprKind::Call(..) | ExprKind::CallParameter(..) | ExprKind::Print(_) => true,
+            _ => self.program.written_places(self.body, part).next().is_some(),
         })
     }
 

@@ -128,9 +128,11 @@ impl<'a> Effects<'a> {
                 Op::Copy { from, .. } => vec![Region { root: self.root(body, from), part: None }],
                 Op::Call(ref call) if call.callee == function.instance && !takes_addresses => continue,
                 Op::Call(ref call) => self.read_by_call(body, call)?,
-                Op::Store { .. } | Op::Zero { .. } | Op::Describe(_) => continue,
-                ref other if other.purity() == Purity::Acts => return None,
-                _ => continue,
+                Op::Store { .. } | Op::Zero { .. } | Op::Describe(_) | Op::Slot(..) | Op::Phi | Op::Site => continue,
+                ref other => match other.purity() {
+                    Purity::Pure | Purity::MayFault => continue,
+                    Purity::Reads | Purity::Acts => return None,
+                },
             };
             for region in regions {
                 if !matches!(region.root, Root::Slot(_)) && !all.contains(&region) {

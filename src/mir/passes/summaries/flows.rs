@@ -108,7 +108,28 @@ pub fn outputs(function: Instance, body: &Body) -> Vec<Output> {
                         give(argument, &|_| Cell::Parameter(call.callee, index));
                     }
                 }
-                _ => {}
+                Op::Constant(_)
+                | Op::Parameter(_)
+                | Op::Slot(..)
+                | Op::Symbol(_)
+                | Op::Phi
+                | Op::Unary(..)
+                | Op::Arithmetic(..)
+                | Op::Overflows(..)
+                | Op::Compare(..)
+                | Op::InBounds(..)
+                | Op::Select(..)
+                | Op::Convert(_)
+                | Op::Math(..)
+                | Op::Offset(..)
+                | Op::Element(_)
+                | Op::Load(..)
+                | Op::Copy { .. }
+                | Op::Zero { .. }
+                | Op::Check(_)
+                | Op::Site
+                | Op::Frame
+                | Op::Describe(_) => {}
             }
         }
         if let Exit::Return(Some(result)) = body[block].exit {

@@ -52,14 +52,17 @@ impl Builder<'_> {
 
     /// Makes an independent copy in memory that holds no value.
     pub fn copy_value(&mut self, to: Value, operand: &Operand, ty: Type) {
-        if !self.types.holds_container(ty) {
-            self.store(to, operand, ty, Access::Untyped);
+        if self.types.holds_container(ty) {
+            self.call_glue(Glue::Copy, ty, &[to, operand.address()]);
+            return;
         }
-        match *operand {
-            Operand::String { start, .. } if matches!(self.mir[start].op, Op::Symbol(Symbol::String(_))) => {}
-            _ if !self.types.owns_memory(ty) => {}
-            _ if !self.types.holds_container(ty) => _ = self.call_glue(Glue::Retain, ty, &[to]),
-            _ => _ = self.call_glue(Glue::Copy, ty, &[to, operand.address()]),
+        self.store(to, operand, ty, Access::Untyped);
+        let is_literal = match *operand {
+            Operand::String { start, .. } => matches!(self.mir[start].op, Op::Symbol(Symbol::String(_))),
+            _ => false,
+        };
+        if self.types.owns_memory(ty) && !is_literal {
+            self.call_glue(Glue::Retain, ty, &[to]);
         }
     }
 
@@ -111,11 +114,12 @@ impl Builder<'_> {
     pub fn build_replacement(&mut self, target: ExprId, value: ExprId) -> Operand {
         let (ty, path) = (self.body[target].ty, self.plan_path(target));
         let new = self.build_temporary(value);
-        let is_variable = self.body.whole(target).is_none();
-        let place = if is_variable { path.base } else { self.follow(&path, MissingKey::Make, Loans::None) };
-        if is_variable {
+        let place = if self.body.whole(target).is_none() {
             self.note(target, Event::Overwrite);
-        }
+            path.base
+        } else {
+            self.follow(&path, MissingKey::Make, Loans::None)
+        };
         let address = place.address();
         self.require_unused(address, ty);
         self.exchange(address, new, ty);

@@ -184,9 +184,8 @@ impl Builder<'_> {
     pub fn look_up(&mut self, map: Value, key: Value, ty: Type, missing: MissingKey) -> Value {
         let functions = *self.types.as_map(ty).expect("it is a map");
         let function = if missing == MissingKey::Make { functions.make } else { functions.find };
-        let index = self.call(Instance::Source(function), vec![map, key]);
+        let mut index = self.call(Instance::Source(function), vec![map, key]);
         let is_missing = self.mir.compare_to_zero(Comparison::Less, index);
-        let mut index = index;
         match missing {
             MissingKey::Make => {}
             MissingKey::Fail => self.when(is_missing, "missing", |builder| builder.fail_for_key(key, functions.key)),

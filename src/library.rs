@@ -1,5 +1,7 @@
 //! The library: maps, text, sorting, the heap, files and input, written in Toy. A program loads only the files that it names.
 
+use std::sync::LazyLock;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::source::Span;
@@ -43,10 +45,13 @@ pub struct LibraryName {
 
 /// Finds the names without parsing: each declaration starts a line, and nothing else that does starts with a letter.
 pub fn names() -> impl Iterator<Item = LibraryName> {
-    FILES.iter().enumerate().flat_map(|(file, LibraryFile { text, .. })| {
-        let headers = text.lines().filter(|line| line.starts_with(|first: char| first.is_ascii_alphabetic()));
-        headers.map(move |line| LibraryName { text: name_in(line), file, is_public: !line.starts_with("static ") })
-    })
+    static NAMES: LazyLock<Vec<LibraryName>> = LazyLock::new(|| FILES.iter().enumerate().flat_map(names_in).collect());
+    NAMES.iter().copied()
+}
+
+fn names_in((file, LibraryFile { text, .. }): (usize, &LibraryFile)) -> impl Iterator<Item = LibraryName> {
+    let headers = text.lines().filter(|line| line.starts_with(|first: char| first.is_ascii_alphabetic()));
+    headers.map(move |line| LibraryName { text: name_in(line), file, is_public: !line.starts_with("static ") })
 }
 
 pub fn is_public(text: &str) -> bool {
@@ -81,7 +86,8 @@ pub fn files_named(ast: &Ast, first_expr: usize, files: &[(Span, &[StmtId])]) ->
             names.remove(&symbol);
         }
     };
-    for instance in ast.instances.values() {
+    let start = files.first().map_or(0, |(file, _)| file.start);
+    for instance in ast.instances.values().rev().take_while(|instance| instance.span.start >= start) {
         mention(instance.name.symbol, instance.span);
     }
     // A name that is not called can be a function only as an argument.

@@ -1,5 +1,7 @@
 //! What a compilation is asked to make. Every stage after the checker reads these.
 
+use std::sync::Mutex;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::llvm::Architecture;
@@ -55,6 +57,18 @@ pub struct Host {
 pub struct Linked {
     pub functions: FxHashSet<FunctionId>,
     pub globals: FxHashSet<GlobalId>,
+    literals: Mutex<FxHashMap<Box<[u8]>, &'static [u64]>>,
+}
+
+impl Linked {
+    /// The address of the one copy of some bytes, aligned for a word. A variable or C may keep a literal for longer
+    /// than the code of its entry is kept.
+    pub fn literal(&self, bytes: &[u8]) -> usize {
+        let word = |part: &[u8]| u64::from_ne_bytes(std::array::from_fn(|index| *part.get(index).unwrap_or(&0)));
+        let copy = || &*Vec::from_iter(bytes.chunks(8).map(word)).leak();
+        let mut literals = self.literals.lock().expect("nothing panics while it is locked");
+        literals.entry(bytes.into()).or_insert_with(copy).as_ptr().expose_provenance()
+    }
 }
 
 impl Product<'_> {

@@ -96,6 +96,49 @@ fn lost_output_is_an_error_unless_the_program_asked() {
     assert_eq!((asked.status, &*asked.stderr), (0, "-1"));
 }
 
+const LOSES_OUTPUT: &str = "void lose() { fputs(\"lost\", fopen(\"/dev/full\", \"w\")) }\nvoid rest() {}\n";
+
+#[test]
+fn a_library_reports_lost_output_when_the_process_ends() {
+    let folder =
+        Folder::with(&[("lose.toy", LOSES_OUTPUT), ("host.c", "void lose(void);\nint main(void) { lose(); }")]);
+    for (flags, status) in [("-c -o lose.o", 101), ("-c --recover -o lose.o", 0), ("--lib shared -o ./liblose.so", 101)]
+    {
+        let library = flags.rsplit(' ').next().unwrap();
+        folder.run(&format!("toyc build lose.toy {flags} && cc host.c {library} -lm"));
+        let errors = folder.shell("./a.out").exits_with(status).stderr;
+        assert_eq!(errors, "runtime error: cannot write to \"/dev/full\"\n", "{flags}");
+    }
+}
+
+#[test]
+fn a_rust_host_is_told_once_of_lost_output() {
+    let program = toyc::Compiler::new().allow_files().compile(LOSES_OUTPUT).unwrap();
+    let call = |name| program.function::<(), ()>(name).unwrap().call(());
+    assert!(call("lose").unwrap_err().to_string().ends_with("cannot write to \"/dev/full\""));
+    call("rest").unwrap();
+}
+
+#[test]
+fn handlers_for_the_end_run_last_first() {
+    let start = "int atexit(void f())\nvoid a() { puts(\"a\") }\nvoid b() { puts(\"b\") }\natexit(a); atexit(b)\n";
+    for end in ["", "exit(0)"] {
+        assert_eq!(output(&Folder::new(), &format!("{start}{end}")), "b\na\n");
+    }
+}
+
+#[test]
+fn a_struct_for_c_that_outgrows_the_stack_is_a_stack_overflow() {
+    let start = "struct Big { char bytes[20000000] }\nBig big\nint getpid(Big unused)\n";
+    let folder = Folder::new();
+    for call in ["getpid(big)", "int main() { getpid(big) < 0 }"] {
+        folder.write("p.toy", format!("{start}{call}\n"));
+        for level in ["-O0", "-O2"] {
+            folder.fails(&format!("ulimit -s 8192 && toyc run {level} p.toy"), 101, "runtime error: stack overflow");
+        }
+    }
+}
+
 #[test]
 fn a_byte_order_mark_is_skipped_only_at_the_start_and_not_by_c_functions() {
     let folder = Folder::with(&[("marked", "\u{feff}one\r\n\u{feff}two"), ("wide", "\u{fefb}!")]);

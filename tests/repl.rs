@@ -31,6 +31,22 @@ fn prints(input: &str, output: &str) {
 }
 
 #[test]
+fn what_an_entry_gives_away_outlasts_its_code() {
+    let define = "string s, a[9]; string getenv(string name); int putenv(const char pair[]), atexit(void f())\n\
+                  void last() { puts(s) }\nlast(); (void)len(a)\n";
+    let give = "(void)(s = \"kept\")\n{ string b[] = {\"1\", \"2\", \"3\", \"4\", \"5\", \"6\", \"7\", \"8\", \"9\"}; a[0] = b[8] }\n\
+                (void)putenv(\"KEPT=too\")\n(void)atexit(last)\n";
+    prints(&format!("{define}{give}s + a[0] + getenv(\"KEPT\")\n"), "\nkept9too\nkept\n");
+}
+
+#[test]
+fn output_that_a_file_loses_is_reported_by_its_entry() {
+    let entries = "FILE *f = fopen(\"/dev/full\", \"w\")\n(void)fputs(\"lost\", f)\n1\nfclose(f)\n";
+    check("toy", entries, "1\n-1\n", &["<entry 2>:1:1: runtime error: cannot write to \"/dev/full\""], 101);
+    prints("FILE *f = fopen(\"/dev/full\", \"w\")\nfputs(\"asked\", f) < 0 || fflush(f) < 0\n", "true\n");
+}
+
+#[test]
 fn each_expression_is_printed() {
     prints("1+10;20*2;\n1.5\n1 < 2\n'a'\n\"text\"\nprintf(\"%d\\n\", 3)\nsrand(1)", "11\n40\n1.5\ntrue\na\ntext\n3\n");
     prints("\u{feff}1\r\n\r\n// nothing\r\n2\r\n", "1\n2\n");

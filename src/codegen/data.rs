@@ -4,6 +4,7 @@ use super::unit::Unit;
 use crate::llvm::{self, Linkage, Value};
 use crate::mir::build::{STRING_HEADER, is_sparse};
 use crate::mir::{Data, Piece, SCRATCH_SIZE, Scalar, Symbol};
+use crate::options::Product;
 use crate::plan::THREAD_VARIABLE;
 use crate::typed::*;
 
@@ -101,11 +102,11 @@ impl<'m> Unit<'m> {
         if let Some(&address) = self.texts.get(text) {
             return address;
         }
-        let address = self.read_only(
-            ".text",
-            self.module.const_bytes(&[text, b"\0"].concat()),
-            if text.first() == Some(&0) { 8 } else { 1 },
-        );
+        let (bytes, align) = ([text, b"\0"].concat(), if text.first() == Some(&0) { 8 } else { 1 });
+        let address = match self.plan.options.product {
+            Product::ReplEntry(linked) => self.module.const_address(linked.literal(&bytes)),
+            _ => self.read_only(".text", self.module.const_bytes(&bytes), align),
+        };
         self.texts.insert(text.into(), address);
         address
     }
@@ -172,8 +173,9 @@ impl<'m> Unit<'m> {
             global.set_initializer(value);
             self.describe_global(id, global);
         }
+        let is_for_later_entries = matches!(product, Product::ReplEntry(_));
         let is_for_host = product.is_hosted() && !plan.sources.is_built_in(source.span);
-        if !is_elsewhere && !is_for_host && !plan.exports_global(id) {
+        if !is_elsewhere && !is_for_later_entries && !is_for_host && !plan.exports_global(id) {
             self.keep_inside(global);
         }
         self.globals.insert(id, global.address());

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+mod call_index;
 mod errors;
 mod imports;
 mod interactive;

@@ -62,6 +62,7 @@ impl Program {
             .with_cache(compiler.cache.clone());
         let mut runtime = runtime_for(&compilation.plan, compiler)?;
         runtime.jit.add(&compilation)?;
+        runtime.watch_files(analysis, &compilation.plan)?;
         if compilation.plan.mir.index_of(Instance::Destructor).is_some() {
             runtime.find_destructor(&compilation.plan)?;
         }

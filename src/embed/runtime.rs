@@ -2,10 +2,10 @@
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
-use std::ffi::{c_int, c_void};
+use std::ffi::{CStr, c_int, c_void};
 use std::panic::{self, AssertUnwindSafe};
 use std::ptr::{self, NonNull};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use super::shape::Signature;
 use super::values::{FromToy, HostFunction, Reader, Writer};
@@ -15,7 +15,7 @@ use crate::jit::{Jit, lock, streams};
 use crate::mir::build::hosting::RESULT_WORDS;
 use crate::mir::{External, Instance};
 use crate::plan::{Plan, host_entry_symbol};
-use crate::typed::FunctionId;
+use crate::typed::{self, FunctionId};
 
 /// A host function with its types erased.
 #[derive(Clone)]
@@ -79,6 +79,8 @@ pub(super) struct Runtime {
     /// Frees what the globals hold.
     pub destructor: Option<unsafe extern "C" fn()>,
     pub prints: bool,
+    /// The prelude's `find_lost_output`, if the code opens files.
+    find_lost_output: OnceLock<Stub>,
 }
 
 /// A call from Rust that has not yet returned.
@@ -98,7 +100,7 @@ impl Runtime {
         let jit = Jit::new()?;
         jit.define(External::HostThread.name(), thread::current as *const c_void)?;
         jit.define(External::HostCall.name(), call_host as *const c_void)?;
-        Ok(Self { jit, hosts, globals_lock: None, destructor: None, prints: false })
+        Ok(Self { jit, hosts, globals_lock: None, destructor: None, prints: false, find_lost_output: OnceLock::new() })
     }
 
     pub fn stub(&self, analysis: &Analysis, function: FunctionId) -> Result<Stub, String> {
@@ -112,6 +114,15 @@ impl Runtime {
         let address = self.jit.lookup(&plan.symbol(Instance::Destructor))?;
         // SAFETY: That is its signature.
         self.destructor = Some(unsafe { std::mem::transmute::<NonNull<c_void>, unsafe extern "C" fn()>(address) });
+        Ok(())
+    }
+
+    /// If an object that has been added opens files, each call from now on ends by flushing them.
+    pub fn watch_files(&self, analysis: &Analysis, plan: &Plan) -> Result<(), String> {
+        let function = plan.program.runtime_function(typed::Runtime::FindLostOutput);
+        if plan.mir.index_of(Instance::HostEntry(function)).is_some() {
+            _ = self.find_lost_output.set(self.stub(analysis, function)?);
+        }
         Ok(())
     }
 
@@ -133,24 +144,18 @@ impl Runtime {
         if writer.has_oversized_array {
             return Err(stub.fault("the product of an array's lengths does not fit a `long`"));
         }
-        writer.words.resize(writer.words.len().max(RESULT_WORDS), 0);
-        let mut result = None;
-        let mut take: &mut dyn FnMut(&mut Reader) = &mut |reader| result = Some(read(reader));
-        let outer = INNERMOST.replace((&raw const call).cast());
-        // SAFETY: The caller vouches for the arguments. A stub always returns, and never unwinds.
-        let outcome = unsafe {
-            (stub.code)(writer.words.as_mut_ptr(), take_result, (&raw mut take).cast());
-            thread::outcome()
-        };
-        INNERMOST.set(outer);
+        // SAFETY: The caller vouches for the stub and the arguments.
+        let outcome = unsafe { call.enter(stub, &mut writer, read) };
         self.flush();
         let has_lost_output = self.prints && streams::take_output_error();
         match outcome {
-            Ok(()) | Err(RuntimeError { kind: RuntimeErrorKind::Exit(_), .. }) if has_lost_output => {
+            Ok(_) | Err(RuntimeError { kind: RuntimeErrorKind::Exit(_), .. }) if has_lost_output => {
                 Err(stub.fault("cannot write to standard output"))
             }
-            Ok(()) => Ok(result.expect("a call that returns gives its result")),
-            Err(error) => Err(error),
+            Ok(_) | Err(RuntimeError { kind: RuntimeErrorKind::Exit(_), .. }) => {
+                call.lost_file_output().map_or(outcome, |message| Err(stub.fault(&message)))
+            }
+            Err(_) => outcome,
         }
     }
 
@@ -184,6 +189,38 @@ impl Drop for Runtime {
 }
 
 impl Call<'_> {
+    /// # Safety
+    /// The stub must be one of the runtime's, and the arguments must suit it.
+    unsafe fn enter<R>(
+        &self,
+        stub: &Stub,
+        arguments: &mut Writer,
+        read: impl Fn(&mut Reader) -> R,
+    ) -> Result<R, RuntimeError> {
+        arguments.words.resize(arguments.words.len().max(RESULT_WORDS), 0);
+        let mut result = None;
+        let mut take: &mut dyn FnMut(&mut Reader) = &mut |reader| result = Some(read(reader));
+        let outer = INNERMOST.replace(ptr::from_ref(self).cast());
+        // SAFETY: The caller vouches for the arguments. A stub always returns, and never unwinds.
+        let outcome = unsafe {
+            (stub.code)(arguments.words.as_mut_ptr(), take_result, (&raw mut take).cast());
+            thread::outcome()
+        };
+        INNERMOST.set(outer);
+        outcome.map(|()| result.expect("a call that returns gives its result"))
+    }
+
+    /// Flushes the open files, and gives the message for one that has failed. An outer call may yet ask for itself.
+    fn lost_file_output(&self) -> Option<String> {
+        let stub = self.runtime.find_lost_output.get().filter(|_| !self.is_reentrant())?;
+        let (mut message, mut arguments) = ([0_u8; 1000], Writer::default());
+        arguments.words.extend([message.as_mut_ptr() as u64, message.len() as u64]);
+        // SAFETY: It takes a `char` array of that length, and gives a `bool`.
+        let is_lost = unsafe { self.enter(stub, &mut arguments, |reader| bool::read(reader)) }.ok()?;
+        let message = CStr::from_bytes_until_nul(&message).ok().filter(|_| is_lost)?;
+        Some(message.to_string_lossy().into())
+    }
+
     /// Whether an outer call on this thread is running the same program.
     fn is_reentrant(&self) -> bool {
         std::iter::successors(self.outer, |call| call.outer).any(|call| ptr::eq(call.runtime, self.runtime))

@@ -5,6 +5,7 @@ use std::ffi::{CStr, c_char, c_int};
 use std::ptr;
 use std::sync::atomic::{AtomicI64, AtomicPtr, Ordering};
 
+use super::call_index::CallIndex;
 use super::{Location, RuntimeError, RuntimeErrorKind};
 
 /// The prelude's `Thread`, which says what the fields mean.
@@ -19,7 +20,7 @@ pub(super) struct Thread {
     file: *const c_char,
     line: u32,
     column: u32,
-    other_tables: *const usize,
+    call_index: *const CallIndex,
     message: [c_char; 1024],
     trace: [c_char; TRACE_BYTES],
     report: [c_char; 5200 + TRACE_BYTES],
@@ -66,11 +67,11 @@ pub(super) unsafe fn outcome() -> Result<(), RuntimeError> {
 /// Lets the traces of a call go through the code of other objects.
 ///
 /// # Safety
-/// The list must have the addresses of live tables of sites, and then 0. No Toy code may be running on this thread.
-pub(super) unsafe fn with_site_tables<T>(tables: &[usize], call: impl FnOnce() -> T) -> T {
+/// The tables in the index must be live. No Toy code may be running on this thread.
+pub(super) unsafe fn with_call_index<T>(index: &CallIndex, call: impl FnOnce() -> T) -> T {
     // SAFETY: Nothing else is using this field.
-    let set = |tables| unsafe { (*current()).other_tables = tables };
-    set(tables.as_ptr());
+    let set = |index| unsafe { (*current()).call_index = index };
+    set(ptr::from_ref(index));
     let result = call();
     set(ptr::null());
     result

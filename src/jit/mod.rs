@@ -10,23 +10,27 @@ pub mod streams;
 mod tests;
 
 use std::ffi::{CString, c_void};
+use std::marker::PhantomData;
 use std::ptr::{self, NonNull};
 use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
 
 use llvm_sys::core::LLVMCreateMemoryBufferWithMemoryRangeCopy;
 use llvm_sys::error::LLVMErrorRef;
 use llvm_sys::orc2::lljit::{
-    LLVMOrcCreateLLJIT, LLVMOrcDisposeLLJIT, LLVMOrcLLJITAddObjectFile, LLVMOrcLLJITGetExecutionSession,
+    LLVMOrcCreateLLJIT, LLVMOrcDisposeLLJIT, LLVMOrcLLJITAddObjectFileWithRT, LLVMOrcLLJITGetExecutionSession,
     LLVMOrcLLJITGetMainJITDylib, LLVMOrcLLJITLookup, LLVMOrcLLJITMangleAndIntern, LLVMOrcLLJITRef,
 };
 use llvm_sys::orc2::{
     LLVMJITEvaluatedSymbol, LLVMJITSymbolFlags, LLVMJITSymbolGenericFlags, LLVMOrcAbsoluteSymbols,
     LLVMOrcCSymbolMapPair, LLVMOrcCreateDynamicLibrarySearchGeneratorForProcess, LLVMOrcDisposeMaterializationUnit,
-    LLVMOrcExecutionSessionSetErrorReporter, LLVMOrcJITDylibAddGenerator, LLVMOrcJITDylibDefine, LLVMOrcJITDylibRef,
+    LLVMOrcExecutionSessionSetErrorReporter, LLVMOrcJITDylibAddGenerator, LLVMOrcJITDylibCreateResourceTracker,
+    LLVMOrcJITDylibDefine, LLVMOrcJITDylibRef, LLVMOrcReleaseResourceTracker, LLVMOrcResourceTrackerRef,
+    LLVMOrcResourceTrackerRemove,
 };
 
 use crate::llvm::Architecture;
 use crate::llvm::ffi::{c_string, take_error};
+use crate::plan::JIT_ATEXIT;
 pub use libraries::Libraries;
 pub use program::{RunError, end_when_output_closes, for_process, run};
 use region::Region;
@@ -70,6 +74,7 @@ impl Jit {
             // in which case this is refused.
             let _ = jit.define("atexit", libc::atexit as *const c_void);
         }
+        jit.define(JIT_ATEXIT, libc::atexit as *const c_void)?;
         Ok(jit)
     }
 
@@ -79,12 +84,14 @@ impl Jit {
     /// # Safety
     /// LLVM's linker trusts its input. The object must be one that LLVM emitted for this machine,
     /// or a merge of such objects, and have no thread-local variables.
-    pub unsafe fn add_object(&self, object: &[u8]) -> Result<(), String> {
+    pub unsafe fn add_object(&self, object: &[u8]) -> Result<Loaded<'_>, String> {
         let (start, name) = (object.as_ptr().cast(), c"program".as_ptr());
         // SAFETY: The JIT takes over a copy of the object, which the caller vouches for.
         unsafe {
+            let loaded = Loaded { tracker: LLVMOrcJITDylibCreateResourceTracker(self.library()), jit: PhantomData };
             let buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(start, object.len(), name);
-            take_error(LLVMOrcLLJITAddObjectFile(self.raw, self.library(), buffer))
+            take_error(LLVMOrcLLJITAddObjectFileWithRT(self.raw, loaded.tracker, buffer))?;
+            Ok(loaded)
         }
     }
 
@@ -144,6 +151,30 @@ impl Drop for Jit {
     fn drop(&mut self) {
         // SAFETY: The JIT is ours. The reports and the regions are freed after it.
         let _ = unsafe { take_error(LLVMOrcDisposeLLJIT(self.raw)) };
+    }
+}
+
+/// An object in a JIT. It stays there when this is dropped.
+pub struct Loaded<'jit> {
+    tracker: LLVMOrcResourceTrackerRef,
+    jit: PhantomData<&'jit Jit>,
+}
+
+impl Loaded<'_> {
+    /// Frees the object's code and data, and forgets its names.
+    ///
+    /// # Safety
+    /// No address in the object may be used again.
+    pub unsafe fn remove(self) -> Result<(), String> {
+        // SAFETY: The tracker is live, and the caller vouches for the rest.
+        unsafe { take_error(LLVMOrcResourceTrackerRemove(self.tracker)) }
+    }
+}
+
+impl Drop for Loaded<'_> {
+    fn drop(&mut self) {
+        // SAFETY: The tracker is ours, and its JIT is live and takes over whatever it still tracks.
+        unsafe { LLVMOrcReleaseResourceTracker(self.tracker) }
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_char, c_int, c_void};
 use std::ptr::{self, NonNull};
 
-use super::Jit;
+use super::{Jit, Loaded};
 use crate::compile::{Compilation, Image};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::plan::Plan;
@@ -69,21 +69,21 @@ impl Jit {
     }
 
     /// Compiles a program for this machine, and adds its object, with its globals ready for use.
-    pub fn add(&self, compilation: &Compilation) -> Result<(), String> {
+    pub fn add(&self, compilation: &Compilation) -> Result<Loaded<'_>, String> {
         self.load(&compilation.image().map_err(|error| error.to_string())?)
     }
 
-    fn load(&self, image: &Image) -> Result<(), String> {
+    fn load(&self, image: &Image) -> Result<Loaded<'_>, String> {
         for (symbol, size) in &image.mapped_globals {
             self.define_zeroed(symbol, *size as usize)?;
         }
         // SAFETY: An image's object is LLVM's own, for this machine, and has no thread-local variables.
-        measure("link", || unsafe { self.add_object(image.object()) })?;
+        let loaded = measure("link", || unsafe { self.add_object(image.object()) })?;
         if let Some(symbol) = image.constructor() {
             let constructor = self.lookup(symbol)?;
             // SAFETY: It takes nothing, and only writes the object's globals, which no code has used yet.
             unsafe { std::mem::transmute::<NonNull<c_void>, unsafe extern "C" fn()>(constructor)() };
         }
-        Ok(())
+        Ok(loaded)
     }
 }

@@ -87,6 +87,13 @@ impl Module {
         self.wrap(unsafe { LLVMConstInt(self.own(ty), value as u64, true.into()) })
     }
 
+    /// An address in this process.
+    pub fn const_address(&self, address: usize) -> Value<'_> {
+        let number = self.const_int(self.int_type(64), address as i64);
+        // SAFETY: It makes a pointer of an integer constant.
+        self.wrap(unsafe { LLVMConstIntToPtr(number.raw, self.ptr_type().raw) })
+    }
+
     pub fn const_float(&self, ty: Type, value: f64) -> Value<'_> {
         assert!(ty.is_float(), "{ty:?} is not a floating-point type");
         // SAFETY: The type was just checked.

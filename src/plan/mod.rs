@@ -10,7 +10,7 @@ mod units;
 pub use effort::Effort;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use sites::{HEADER_BYTES, SITE_BYTES, SITES_SYMBOL, SiteTable, Sites};
-pub use symbols::{THREAD_VARIABLE, host_entry_symbol, reserved_exports};
+pub use symbols::{JIT_ATEXIT, THREAD_VARIABLE, host_entry_symbol, reserved_exports};
 pub use units::{Division, Unit};
 
 use crate::mir::build::{Context, Names};
@@ -79,8 +79,9 @@ impl<'a> Plan<'a> {
         functions.dedup();
         let symbols = symbols::Symbols::new(&context, &functions, &built.globals);
         roots.retain(|&root| !matches!(root, Instance::Export(id) if symbols.is_reserved(&program[id].name)));
+        let find_lost_output = Instance::HostEntry(program.runtime_function(Runtime::FindLostOutput));
         roots.extend(
-            [Instance::Constructor, Instance::Destructor]
+            [Instance::Constructor, Instance::Destructor, find_lost_output]
                 .into_iter()
                 .filter(|&it| built.program.index_of(it).is_some()),
         );

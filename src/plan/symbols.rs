@@ -17,6 +17,9 @@ use crate::typed::*;
 /// The prelude's `Thread`: the REPL's only one, or a thread-local variable of an object.
 pub const THREAD_VARIABLE: &str = "toy.runtime.thread";
 
+/// C's own `atexit`. The JIT has another under that name, whose handlers do not run when the process ends.
+pub const JIT_ATEXIT: &str = "toy.runtime.c_atexit";
+
 /// What generated code, or LLVM on its behalf, may use from C whatever the program does.
 const ALWAYS_NEEDED: &str = "malloc calloc free memcpy memmove memset memcmp bcmp strlen printf fprintf snprintf \
     fflush ferror __errno_location exit stdin stdout stderr getrlimit sigaltstack sigaction main";
@@ -120,7 +123,9 @@ impl Plan<'_> {
     fn function_symbol(&self, id: FunctionId) -> String {
         let Function { name, origin, body, .. } = &self.program[id];
         let is_in_repl = matches!(self.options.product, Product::ReplEntry(_));
+        let owns_process = is_in_repl || matches!(self.options.product, Product::Run);
         match (origin, self.symbols.repeated_functions.get(&id)) {
+            _ if body.is_none() && &**name == "atexit" && owns_process => JIT_ATEXIT.into(),
             _ if body.is_none() || self.program.as_runtime(id) == Some(Runtime::Stop) => name.to_string(),
             (Origin::Prelude, _) => format!("toy.runtime.{name}"),
             _ if is_in_repl => format!("toy.{name}.{}", id.into_raw()),

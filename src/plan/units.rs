@@ -63,7 +63,8 @@ impl Plan<'_> {
         if self.is_split() || matches!(self.options.product, Product::ReplEntry(_)) {
             let runs_once = |id| self.program.as_runtime(id).is_some_and(Runtime::runs_once);
             let support = self.mir.functions.iter().filter(|it| it.body.is_some()).map(|it| it.instance);
-            let support = support.filter(|it| references.contains_key(it) && it.source().is_some_and(runs_once));
+            let support = support
+                .filter(|it| references.contains_key(it) && matches!(*it, Instance::Source(id) if runs_once(id)));
             let support: Vec<_> = support.collect();
             self.shared.extend(&support);
             self.units[0].functions.extend(support);
@@ -172,7 +173,8 @@ impl Plan<'_> {
 
     /// Whether a function is part of the run-time support, or is made from a type.
     pub fn is_runtime(&self, function: Instance) -> bool {
-        function.is_generated() || function.source().is_some_and(|id| self.program[id].origin == Origin::Prelude)
+        let is_in_prelude = function.source().is_some_and(|id| self.program[id].origin == Origin::Prelude);
+        function.is_generated() || (is_in_prelude && !matches!(function, Instance::HostEntry(_)))
     }
 
     pub fn is_split(&self) -> bool {

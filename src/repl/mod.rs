@@ -20,7 +20,7 @@ use crate::source::{FileId, Sources, Syntax};
 use crate::syntax::ast::{StmtId, StmtKind, Symbol};
 use crate::syntax::kaleidoscope::Operators;
 use crate::syntax::vocabulary;
-use crate::typed::{FunctionId, Type};
+use crate::typed::{Body, FunctionId, Type};
 
 pub struct Repl {
     analysis: Analysis,
@@ -38,7 +38,9 @@ pub struct Repl {
 struct Checked {
     file: FileId,
     statements: Vec<StmtId>,
+    /// They include the top-level code.
     functions: Vec<FunctionId>,
+    top_level: Option<FunctionId>,
 }
 
 /// Why an entry or a command failed.
@@ -111,7 +113,10 @@ impl Repl {
         let operators = self.operators().clone();
         let outcome = self.check(input, echo, report).and_then(|checked| Ok((checked, self.run(report)?)));
         let (checked, ending) = outcome.inspect_err(|_| self.forget(operators))?;
-        self.latest = Some(checked);
+        if let Some(Checked { top_level: Some(finished), .. }) = self.latest.replace(checked) {
+            // Nothing can run it or show it again.
+            self.analysis.checker.program[finished].body = Some(Body::default());
+        }
         self.note_definitions();
         match ending {
             Ok(()) => self.analysis.checker.keep(),
@@ -129,8 +134,9 @@ impl Repl {
             return Err(Problem::Invalid);
         }
         let (file, mut functions) = (&self.analysis.files[0], self.analysis.checker.defined_functions());
-        functions.extend(self.analysis.program().entry);
-        Ok(Checked { file: file.id, statements: file.statements.clone(), functions })
+        let top_level = self.analysis.program().entry;
+        functions.extend(top_level);
+        Ok(Checked { file: file.id, statements: file.statements.clone(), functions, top_level })
     }
 
     fn run(&mut self, report: Report) -> Result<Result<(), RuntimeError>, Problem> {

@@ -19,21 +19,20 @@ fn assert_flat_and_whole(output: &str) {
     assert_eq!(is_whole, 1);
 }
 
-/// The REPL keeps each entry's code, so entries that fault are compared with as many that do not.
+/// Of an entry that defines nothing, only the text and the tree are kept. Its code alone would take two pages.
 #[test]
 fn the_repl_gets_its_memory_back() {
-    const ENTRIES: usize = 500;
+    const ENTRIES: usize = 1000;
+    const MOST_KB_FOR_AN_ENTRY: usize = 4;
     let peak =
         "extern int getrusage(int who, long usage[])\nlong peak() { long usage[18]; getrusage(0, usage); usage[4] }";
     let errors = |count| (0..count).map(|n| format!("fault({})\n", n % WAYS)).collect::<String>() + "peak()\n";
-    let (first, harmless, last) = (errors(WAYS), "(void)fault(-1)\n".repeat(ENTRIES), errors(ENTRIES));
-    let entries = format!(":load faults.toy\n{peak}\n{first}{harmless}peak()\n{last}(int)is_whole()\n");
+    let entries = format!(":load faults.toy\n{peak}\n{}{}(int)is_whole()\n", errors(WAYS), errors(ENTRIES));
     let session = Folder::with(&[("faults.toy", FAULTS)]).toyc("repl -O0").input(entries).exits_with(101);
     assert_eq!(session.stderr.matches("runtime error").count(), WAYS + ENTRIES);
-    let numbers: Vec<i64> = session.stdout.split_whitespace().map(|word| word.parse().unwrap()).collect();
-    let [start, middle, end, is_whole] = numbers[..] else { panic!("{}", session.stdout) };
-    let leaked = (end - middle) - (middle - start);
-    assert!(leaked < MOST_GROWTH_IN_KB * ENTRIES as i64 / ERRORS as i64, "{start}, {middle} and {end} kB");
+    let numbers: Vec<usize> = session.stdout.split_whitespace().map(|word| word.parse().unwrap()).collect();
+    let [before, after, is_whole] = numbers[..] else { panic!("{}", session.stdout) };
+    assert!(after - before < MOST_KB_FOR_AN_ENTRY * ENTRIES, "memory grew from {before} kB to {after} kB");
     assert_eq!(is_whole, 1);
 }
 

@@ -9,6 +9,7 @@ use la_arena::IdxRange;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::builder::{Builder, Operand};
+use super::readiness::function_in;
 use crate::options::Product;
 use crate::typed::*;
 
@@ -58,7 +59,8 @@ impl GlobalUses {
     pub fn of(program: &Program, product: Product, is_open: bool) -> Self {
         let mut uses = Self { writes: FxHashMap::default(), shared: FxHashSet::default() };
         let mut callers = FxHashMap::<FunctionId, Vec<FunctionId>>::default();
-        for (id, function) in program.functions.iter() {
+        for id in functions_that_may_write(program, product) {
+            let function = &program[id];
             let is_foreign = function.body.is_none() && function.origin != Origin::Prelude;
             if (is_foreign && is_open) || product.host_function(id).is_some() {
                 uses.add(id, None);
@@ -110,6 +112,21 @@ impl GlobalUses {
     fn written_by(&self, function: FunctionId) -> Option<&[GlobalId]> {
         self.writes.get(&function).map_or(Some(&[]), Option::as_deref)
     }
+}
+
+/// In the REPL, only those that the entry can reach, since it has all the earlier entries' too. What generated code
+/// calls by itself, as for a map or a constant, writes no global.
+fn functions_that_may_write(program: &Program, product: Product) -> Vec<FunctionId> {
+    if !matches!(product, Product::ReplEntry(_)) {
+        return program.functions.iter().map(|(id, _)| id).collect();
+    }
+    let (mut reached, mut waiting) = (FxHashSet::default(), Vec::from_iter(program.entry));
+    while let Some(function) = waiting.pop() {
+        if reached.insert(function) {
+            waiting.extend(program[function].body.iter().flat_map(|body| body.exprs.values()).filter_map(function_in));
+        }
+    }
+    reached.into_iter().collect()
 }
 
 /// The places that one expression writes, itself or through its arguments.

@@ -18,9 +18,11 @@ pub fn is_sparse(program: &Program, global: GlobalId) -> bool {
     size > SPARSE_GLOBAL && Data::runs(program, data).iter().map(|run| run.size).sum::<u64>() < size / 2
 }
 
-/// `None` if no global needs one.
-pub(super) fn constructor(context: &Context, globals: &[GlobalId]) -> Option<mir::Function> {
-    let program = context.program;
+/// `None` if no global needs one, and there are no files to watch.
+pub(super) fn constructor(context: &Context, globals: &[GlobalId], opens_files: bool) -> Option<mir::Function> {
+    let (program, product) = (context.program, context.options.product);
+    // A library never sees `main` return, so it asks C to call it then.
+    let watches_files = opens_files && product.exports();
     let needs_code = |&global: &GlobalId| match &program[global].contents {
         Contents::Initial(data) | Contents::Constant(data) => {
             is_sparse(program, global) && !data.iter().all(Datum::is_zero)
@@ -44,9 +46,14 @@ pub(super) fn constructor(context: &Context, globals: &[GlobalId]) -> Option<mir
                 Contents::External => {}
             }
         }
+        if watches_files {
+            let finish = if product.recovers() { Runtime::WarnOfLostOutput } else { Runtime::FinishLibraryFiles };
+            let finish = builder.mir.symbol(Symbol::Function(Instance::runtime(program, finish)));
+            builder.call_runtime_with(Runtime::CallAtExit, &[finish]);
+        }
         builder.leave(None);
     };
-    (!globals.is_empty()).then(|| context.write(Instance::Constructor, write))
+    (watches_files || !globals.is_empty()).then(|| context.write(Instance::Constructor, write))
 }
 
 /// `None` if there is nothing to free, or nobody would notice.

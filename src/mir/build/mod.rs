@@ -109,14 +109,21 @@ impl<'a> Context<'a> {
         let mut reach = Reach { context: self, functions: Vec::new(), seen: FxHashSet::default(), globals };
         reach.add(roots);
         let globals = reach.globals();
-        reach.add_function(globals::constructor(self, &globals));
+        let opens_files = reach.functions.iter().any(|function| self.opens_files(function));
+        reach.add_function(globals::constructor(self, &globals, opens_files));
         let allocates = reach.seen.contains(&Instance::runtime(self.program, Runtime::TakeBlock));
         let has_destructor = reach.add_function(globals::destructor(self, &globals, allocates));
         let may_print = reach.functions.iter().any(|function| self.may_print(function));
         if has_destructor && !self.options.product.is_hosted() {
             entry::call_at_end(self, &mut reach.functions, Instance::Destructor, entry::Ends::Returns);
         }
-        let opens_files = reach.functions.iter().any(|function| self.opens_files(function));
+        let find_lost_output = self.program.runtime_function(Runtime::FindLostOutput);
+        if opens_files
+            && self.options.product.is_hosted()
+            && !self.options.product.has_linked_function(find_lost_output)
+        {
+            reach.add(vec![Instance::HostEntry(find_lost_output)]);
+        }
         for (is_needed, finish) in [(may_print, Runtime::FinishOutput), (opens_files, Runtime::FinishFiles)] {
             let finish = Instance::runtime(self.program, finish);
             if is_needed

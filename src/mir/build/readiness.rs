@@ -11,7 +11,9 @@ use crate::typed::*;
 /// The checker has refused the early uses in top-level code itself.
 #[derive(Default)]
 pub struct EarlyUses {
-    /// The globals that are tested.
+    /// Under a host, top-level code may stop half-way, and functions can still be called afterwards.
+    tests_all: bool,
+    /// Otherwise, the globals that are tested.
     globals: FxHashSet<GlobalId>,
     /// What each declaration in the entry makes ready.
     declared_by: FxHashMap<StmtId, GlobalId>,
@@ -21,14 +23,10 @@ pub struct EarlyUses {
 impl EarlyUses {
     pub fn of(program: &Program, product: Product) -> Self {
         let Some(entry) = program.entry.and_then(|entry| program[entry].body.as_ref()) else { return Self::default() };
-        let globals = if product.is_hosted() {
-            // Top-level code may stop half-way, and functions can still be called afterwards.
-            program.globals.iter().filter(|(_, global)| global.ready_flag.is_some()).map(|(id, _)| id).collect()
-        } else {
-            reached_early(program, entry, product)
-        };
+        let tests_all = product.is_hosted();
+        let globals = if tests_all { FxHashSet::default() } else { reached_early(program, entry, product) };
         let declared_by: FxHashMap<_, _> = entry.initializations.iter().map(|it| (it.statement, it.global)).collect();
-        Self { globals, declared_by_entry: declared_by.values().copied().collect(), declared_by }
+        Self { tests_all, globals, declared_by_entry: declared_by.values().copied().collect(), declared_by }
     }
 }
 
@@ -64,14 +62,16 @@ fn reached_early(program: &Program, entry: &Body, product: Product) -> FxHashSet
     early
 }
 
-fn function_in(expr: &Expr) -> Option<FunctionId> {
+/// The function that an expression calls or passes.
+pub fn function_in(expr: &Expr) -> Option<FunctionId> {
     if let ExprKind::Call(function, _) | ExprKind::Function(function) = expr.kind { Some(function) } else { None }
 }
 
 impl Builder<'_> {
     fn ready_flag(&self, global: GlobalId) -> Option<Symbol> {
         let flag = self.program[global].ready_flag.filter(|_| self.checks != Checks::Unchecked)?;
-        self.context.early_uses().globals.contains(&global).then_some(Symbol::Global(flag))
+        let EarlyUses { tests_all, globals, .. } = self.context.early_uses();
+        (*tests_all || globals.contains(&global)).then_some(Symbol::Global(flag))
     }
 
     pub fn check_ready(&mut self, global: GlobalId, span: Span) {

@@ -18,10 +18,19 @@ const SURE_STACK: u64 = 96 << 10;
 const ORDINARY_FRAME: u64 = 8 << 10;
 
 /// Makes the entry start by setting up the handler, if the stack could overflow. Gives the functions for that.
-pub fn install_handler(context: &Context, functions: &mut [Function]) -> Option<Vec<Instance>> {
-    let entry = Instance::Source(context.program.entry.filter(|_| !context.options.product.is_hosted())?);
+pub fn install_handler(context: &Context, functions: &mut Vec<Function>) -> Option<Vec<Instance>> {
+    let id = context.program.entry.filter(|_| !context.options.product.is_hosted())?;
+    let entry = Instance::Source(id);
     if !may_overflow(context, functions, entry) {
         return None;
+    }
+    // A struct for C is part of the frame of its caller, or of wherever that is inlined, and may outgrow the stack.
+    // Then the handler must be there before the entry's frame is.
+    let has_front = functions.iter().any(|function| function.instance == Instance::LargeFrame(id));
+    if !has_front && functions.iter().flat_map(|it| &it.body).any(|body| most_copied_for_c(context, body) >= SURE_STACK)
+    {
+        functions.iter_mut().find(|function| function.instance == entry)?.instance = Instance::LargeFrame(id);
+        functions.push(context.write(entry, |builder| builder.forward_to(Instance::LargeFrame(id))));
     }
     let body = functions.iter_mut().find(|function| function.instance == entry)?.body.as_mut()?;
     let [install, handler] =
@@ -66,8 +75,12 @@ fn may_overflow(context: &Context, functions: &[Function], entry: Instance) -> b
     deepest(context, &bodies, &mut FxHashMap::default(), entry, 0) >= SURE_STACK
 }
 
-/// A function's frame, and the structs that one of its calls copies onto the stack for C.
 fn stack_needed(context: &Context, body: &Body) -> u64 {
+    body.frame_size(&context.program.types) + most_copied_for_c(context, body)
+}
+
+/// The most bytes of structs that one of a function's calls copies onto the stack.
+fn most_copied_for_c(context: &Context, body: &Body) -> u64 {
     let (types, mut most_copied) = (&context.program.types, 0);
     let size = |parameter: &Parameter| if let &Parameter::Memory(ty) = parameter { types.layout(ty).size } else { 0 };
     for value in body.code() {
@@ -78,7 +91,7 @@ fn stack_needed(context: &Context, body: &Body) -> u64 {
             most_copied = most_copied.max(parameters.iter().chain(&call.extra).map(size).sum());
         }
     }
-    body.frame_size(types) + most_copied
+    most_copied
 }
 
 /// A function touches its whole frame before any of its code runs. So in code that tests the stack, a large one

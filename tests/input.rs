@@ -106,7 +106,7 @@ fn a_library_reports_lost_output_when_the_process_ends() {
     {
         let library = flags.rsplit(' ').next().unwrap();
         folder.run(&format!("toyc build lose.toy {flags} && cc host.c {library} -lm"));
-        let errors = folder.shell("./a.out").exits_with(status).stderr;
+        let errors = folder.shell("LD_LIBRARY_PATH=. ./a.out").exits_with(status).stderr;
         assert_eq!(errors, "runtime error: cannot write to \"/dev/full\"\n", "{flags}");
     }
 }

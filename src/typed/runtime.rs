@@ -82,6 +82,7 @@ runtime! {
     GiveBlock = "give_block",
     GrowList = "grow_list",
     DropNested = "drop_nested",
+    AllocateString = "allocate_string",
     GrowString = "grow_string",
     Lengthen = "lengthen",
     AppendBytes = "append_bytes",
@@ -108,6 +109,7 @@ runtime! {
     BytesAt = "bytes_at",
     AddressOf = "address_of",
     CallAddress = "call_address",
+    IsSingleThreaded = "is_single_threaded",
     KeepsSpareBlocks = "keeps_spare_blocks",
 }
 
@@ -119,7 +121,7 @@ impl Runtime {
 
     /// Whether it is the slow path of something that is used everywhere, so that inlining it would only cost time.
     pub fn is_out_of_line(self) -> bool {
-        matches!(self, Self::GrowList | Self::GrowString | Self::DropNested | Self::AppendBytes)
+        matches!(self, Self::GrowList | Self::AllocateString | Self::GrowString | Self::DropNested | Self::AppendBytes)
     }
 
     /// Whether it runs at most once, so that optimising it would only cost time.

@@ -56,19 +56,26 @@ impl<'a> Builder<'a> {
         operands
     }
 
-    fn evaluate(&mut self, &Argument { expr, ref passing, .. }: &Argument) -> Evaluated {
+    fn evaluate(&mut self, &Argument { expr, ref passing, is_writable }: &Argument) -> Evaluated {
         match passing {
             _ if matches!(self.body[expr].kind, ExprKind::Null) => Evaluated::Ready(self.build_value(expr)),
             Passing::Number(_) | Passing::Text | Passing::Function(_) => Evaluated::Ready(self.build_value(expr)),
             Passing::Reference | Passing::Array(_) if self.can_be_referred_to(expr) => {
-                let path = self.plan_path(expr);
+                let path = if is_writable { self.plan_path(expr) } else { self.plan_path_to_read(expr) };
                 self.borrow(expr);
                 Evaluated::Borrowed(path)
             }
             Passing::Array(_) => Evaluated::Ready(self.build_value(expr)),
             // A struct is copied now, so that a later argument cannot change it.
-            Passing::Reference | Passing::Struct => Evaluated::Ready(Operand::Memory(self.build_temporary(expr))),
+            Passing::Struct => Evaluated::Ready(Operand::Memory(self.build_temporary(expr))),
+            Passing::Reference => {
+                let chosen = if is_writable { None } else { self.lend_choice(expr) };
+                Evaluated::Ready(Operand::Memory(chosen.map_or_else(|| self.build_temporary(expr), |it| it.address())))
+            }
             Passing::Offered => {
+                if let Some(chosen) = self.lend_part_of_choice(expr) {
+                    return Evaluated::Ready(chosen);
+                }
                 if self.can_be_referred_to(expr) && !self.may_change(expr, Change::Any, &self.extent) {
                     let place = self.build_place(expr, MissingKey::Fail, Loans::None);
                     self.borrow(expr);

@@ -13,7 +13,12 @@ impl Builder<'_> {
         match self.body[id].kind {
             ExprKind::Assign(target, value) if !self.owns(target) => self.build_plain_assignment(target, value),
             ExprKind::Assign(target, value) => self.change_owner(id, target, |it| {
-                it.build_extension(target, value).unwrap_or_else(|| it.build_replacement(target, value))
+                let path = it.plan_path(target);
+                if it.may_extend(target, value) {
+                    Operand::Memory(it.extend(&path, value))
+                } else {
+                    it.replace(&path, value)
+                }
             }),
             ExprKind::Append(target, value) => self.change_owner(id, target, |it| it.build_append(target, value)),
             _ => unreachable!("it is an assignment"),

@@ -228,6 +228,7 @@ impl Builder<'_> {
             (Runtime::AddressOf | Runtime::BytesAt, _) => {
                 Operand::Number(self.mir.convert(operands[0].address(), Number::Long))
             }
+            (Runtime::IsSingleThreaded, _) => Operand::Number(self.mir.bool(self.context.is_single_threaded())),
             (Runtime::KeepsSpareBlocks, _) => Operand::Number(self.mir.bool(self.context.keeps_spare_blocks())),
             _ => return None,
         })

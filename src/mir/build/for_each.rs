@@ -36,6 +36,11 @@ impl Builder<'_> {
 
     fn build_collection(&mut self, each: &ForEach) -> Operand {
         let ty = self.body[each.collection].ty;
+        if !each.is_writable
+            && let Some(chosen) = self.lend_choice(each.collection)
+        {
+            return Operand::Memory(chosen.address());
+        }
         if ty == Type::String || !self.is_place(each.collection) {
             return self.build_value(each.collection);
         }

@@ -184,14 +184,10 @@ impl Builder<'_> {
                 self.copy_elements(address, &view, ty);
             }
             ExprKind::Conditional { test, then, otherwise } if !ty.is_array() => {
-                let [first, second, end] = ["then", "else", "join"].map(|name| self.mir.new_block(name));
-                self.build_branch(test, first, second);
-                for (block, branch) in [(first, then), (second, otherwise)] {
-                    self.mir.start(block);
-                    self.build_over(branch, address, prior);
-                    self.mir.jump(end, []);
-                }
-                self.mir.start(end);
+                self.choose(test, [then, otherwise], |builder, arm| {
+                    builder.build_over(arm, address, prior);
+                    []
+                });
             }
             ExprKind::Comma(first, second) => {
                 self.build_effect(first);

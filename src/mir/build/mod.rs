@@ -9,6 +9,7 @@ mod assertion;
 mod assignments;
 mod builder;
 mod calls;
+mod choices;
 mod closures;
 mod entry;
 mod expressions;

@@ -7,7 +7,7 @@ use super::aliasing::{Change, Root};
 use super::builder::{Builder, Operand};
 use super::memory::Lifetime;
 use super::moves::Event;
-use super::paths::{Loans, MissingKey};
+use super::paths::{Loans, MissingKey, Path};
 use super::scopes::Action;
 use crate::mir::{Access, Glue, Op, Symbol, Value};
 use crate::source::Span;
@@ -78,6 +78,9 @@ impl Builder<'_> {
     /// Moves or copies the value at a place to memory that holds none.
     pub fn build_transfer(&mut self, place: ExprId, to: Value) {
         let ty = self.body[place].ty;
+        if let Some(Operand::Offered { address, may_move }) = self.lend_part_of_choice(place) {
+            return self.move_or_copy(to, address, ty, may_move);
+        }
         match self.build_place(place, MissingKey::Fail, Loans::None) {
             Operand::Memory(from) => {
                 let may_move = self.may_move(place, 0);
@@ -111,14 +114,14 @@ impl Builder<'_> {
     }
 
     /// `target = value`. The old value takes the new one's place in its temporary, and is dropped with that.
-    pub fn build_replacement(&mut self, target: ExprId, value: ExprId) -> Operand {
-        let (ty, path) = (self.body[target].ty, self.plan_path(target));
+    pub fn replace(&mut self, path: &Path, value: ExprId) -> Operand {
+        let (target, ty) = (path.expr, self.body[path.expr].ty);
         let new = self.build_temporary(value);
         let place = if self.body.whole(target).is_none() {
             self.note(target, Event::Overwrite);
-            path.base
+            path.base.clone()
         } else {
-            self.follow(&path, MissingKey::Make, Loans::None)
+            self.follow(path, MissingKey::Make, Loans::None)
         };
         let address = place.address();
         self.require_unused(address, ty);

@@ -3,7 +3,7 @@
 //! A step into a struct or an array is taken at once. From the first list or map on, steps wait, because later code
 //! may move the elements. In `nodes[i].left = parse()`, `i` is evaluated, then `parse()`, and then the element is found.
 
-use super::aliasing::Change;
+use super::aliasing::{Change, Extent};
 use super::builder::{Builder, Operand, View};
 use super::moves::Event;
 use crate::mir::{Access, Glue, Instance, Scalar, Symbol, Value};
@@ -84,10 +84,23 @@ impl Builder<'_> {
 
     /// Evaluates the indices and keys of a place, from left to right.
     pub fn plan_path(&mut self, expr: ExprId) -> Path {
-        let Some(whole) = self.body.whole(expr) else {
-            return Path { expr, base: self.build_variable(expr), steps: Vec::new() };
-        };
-        let (mut path, ty) = (with_room(|| self.plan_path(whole)), self.body[whole].ty);
+        let base = self.build_variable(self.body.root(expr));
+        self.plan_path_from(base, expr)
+    }
+
+    /// The same for a place that is neither written nor moved from, and so may be part of a choice that is lent.
+    pub fn plan_path_to_read(&mut self, expr: ExprId) -> Path {
+        // A loop's extent does not have the indices of what it visits.
+        let is_visited = matches!(self.extent, Extent::Loop(_));
+        match if is_visited { None } else { self.lend_choice(self.body.root(expr)) } {
+            Some(chosen) => self.plan_path_from(Operand::Memory(chosen.address()), expr),
+            None => self.plan_path(expr),
+        }
+    }
+
+    pub fn plan_path_from(&mut self, base: Operand, expr: ExprId) -> Path {
+        let Some(whole) = self.body.whole(expr) else { return Path { expr, base, steps: Vec::new() } };
+        let (mut path, ty) = (with_room(|| self.plan_path_from(base, whole)), self.body[whole].ty);
         path.expr = expr;
         let waits = path.is_through_container()
             || (self.types.is_container(ty) && !matches!(self.body[expr].kind, ExprKind::Field(..)));

@@ -10,12 +10,14 @@ use crate::typed::*;
 impl Builder<'_> {
     /// What is not a number is borrowed, for as long as the current extent.
     pub fn build_read(&mut self, expr: ExprId) -> Operand {
-        let (ty, path) = (self.body[expr].ty, self.plan_path(expr));
+        let ty = self.body[expr].ty;
         if ty.is_array() {
+            let path = self.plan_path(expr);
             let place = self.follow(&path, MissingKey::Fail, self.loans_for(&path));
             self.borrow(expr);
             return self.as_reference(place, ty);
         }
+        let path = self.plan_path_to_read(expr);
         let place = self.follow(&path, MissingKey::Fail, Loans::None);
         if self.owns(expr) {
             return self.hold(place, expr);
@@ -101,7 +103,8 @@ impl Builder<'_> {
     }
 
     pub fn build_length(&mut self, expr: ExprId) -> Value {
-        let (ty, place) = (self.body[expr].ty, self.build_place(expr, MissingKey::Fail, Loans::None));
+        let (ty, path) = (self.body[expr].ty, self.plan_path_to_read(expr));
+        let place = self.follow(&path, MissingKey::Fail, Loans::None);
         match self.types.key_and_value(ty) {
             Some(_) => self.map_field(place.address(), ty, 1),
             None => self.view(&place, ty).lengths[0],

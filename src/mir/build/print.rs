@@ -60,8 +60,7 @@ impl Builder<'_> {
         let length = self.mir.convert(count, Number::Long);
         let is_printed = self.mir.compare_to_zero(Comparison::GreaterOrEqual, length);
         self.require(is_printed, Runtime::FailMemory, &[], span);
-        self.store_zero(string, Type::String);
-        let (to, fits) = (self.lengthen(string, length), self.mir.compare(Comparison::Less, length, size));
+        let (to, fits) = (self.allocate_string(string, length), self.mir.compare(Comparison::Less, length, size));
         (arguments[0], arguments[1]) = (to, self.plus(length, 1));
         let copy =
             |builder: &mut Self| _ = builder.mir.push(Op::Copy { to, from: buffer, size: length, align: 1 }, None);

@@ -8,6 +8,7 @@ use super::builder::{Builder, Operand, View};
 use super::paths::{Loans, MissingKey, Path};
 use crate::mir::{Access, External, Glue, Op, Overflow, Scalar, Symbol, Value};
 use crate::operator::Arithmetic;
+use crate::stack::with_room;
 use crate::typed::*;
 
 /// The bytes before a string's own.
@@ -77,8 +78,11 @@ impl Builder<'_> {
             let ty = self.body[expr].ty;
             // A later operand may write to an array, or move it.
             let is_at_risk = ty.is_array() && (makes_key || later.iter().any(|&it| self.has_effect(it)));
-            let (operand, ty) =
-                if is_at_risk { (self.build_text_copy(expr), Type::String) } else { (self.build_value(expr), ty) };
+            let (operand, ty) = if is_at_risk {
+                (self.build_text_copy(expr), Type::String)
+            } else {
+                (self.build_for_reading(expr), ty)
+            };
             pieces.push(match operand {
                 Operand::Number(character) => Piece::Char(self.mir.convert(character, Number::Char)),
                 _ => {
@@ -90,36 +94,67 @@ impl Builder<'_> {
         pieces
     }
 
+    /// An operand that is only compared or joined. A slice of a string that stays as it is then needs no string of
+    /// its own, and has neither a header nor a final 0.
+    pub fn build_for_reading(&mut self, expr: ExprId) -> Operand {
+        match self.body[expr] {
+            Expr { kind: ExprKind::Slice { array, from, to }, ty: Type::String, span }
+                if self.is_place(array) && !self.may_change(array, Change::Any, &self.extent) =>
+            {
+                let view = self.located(span, |builder| builder.build_bytes_between(array, [from, to]));
+                Operand::String { start: view.start, length: view.lengths[0] }
+            }
+            _ => self.lend_choice(expr).map_or_else(|| self.build_value(expr), |it| Operand::Memory(it.address())),
+        }
+    }
+
     /// Makes a string in memory that holds none.
     pub fn new_string(&mut self, address: Value, pieces: &[Piece]) {
-        self.store_zero(address, Type::String);
-        self.append(address, pieces);
+        let length = self.total_length(pieces);
+        let start = self.allocate_string(address, length);
+        self.write_pieces(start, pieces);
+    }
+
+    /// The same, but it gives the address for the bytes.
+    pub fn allocate_string(&mut self, address: Value, length: Value) -> Value {
+        let start = self.call_runtime_with(Runtime::AllocateString, &[length]);
+        let start = self.mir.compute(Op::Convert(start), Scalar::Address);
+        self.store(address, &Operand::String { start, length }, Type::String, Access::Untyped);
+        start
     }
 
     /// None of the pieces may lie in the string's own bytes, unless another string shares those.
     pub fn append(&mut self, string: Value, pieces: &[Piece]) {
-        let one = self.mir.long(1);
-        let length_of = |piece: &Piece| if let Piece::Bytes { length, .. } = *piece { length } else { one };
-        let mut added = self.mir.long(0);
-        for piece in pieces {
-            added = self.mir.arithmetic(Arithmetic::Add, Overflow::Impossible, added, length_of(piece));
+        let added = self.total_length(pieces);
+        let end = self.call_runtime_with(Runtime::Lengthen, &[string, added]);
+        let end = self.mir.compute(Op::Convert(end), Scalar::Address);
+        self.write_pieces(end, pieces);
+    }
+
+    fn length_of(&mut self, piece: Piece) -> Value {
+        if let Piece::Bytes { length, .. } = piece { length } else { self.mir.long(1) }
+    }
+
+    fn total_length(&mut self, pieces: &[Piece]) -> Value {
+        let mut total = self.mir.long(0);
+        for &piece in pieces {
+            let length = self.length_of(piece);
+            total = self.mir.arithmetic(Arithmetic::Add, Overflow::Impossible, total, length);
         }
-        let mut next = self.lengthen(string, added);
-        for piece in pieces {
-            match *piece {
-                Piece::Bytes { start, length } => {
-                    _ = self.mir.push(Op::Copy { to: next, from: start, size: length, align: 1 }, None)
+        total
+    }
+
+    fn write_pieces(&mut self, mut next: Value, pieces: &[Piece]) {
+        for &piece in pieces {
+            let size = self.length_of(piece);
+            match piece {
+                Piece::Bytes { start, .. } => {
+                    _ = self.mir.push(Op::Copy { to: next, from: start, size, align: 1 }, None)
                 }
                 Piece::Char(character) => self.mir.store(next, character, Access::Untyped),
             }
-            next = self.advance(&View::new(next, [added]), length_of(piece), None, Type::CHAR);
+            next = self.advance(&View::new(next, [size]), size, None, Type::CHAR);
         }
-    }
-
-    /// Makes a string longer, and gives the address of the bytes that it has gained.
-    pub fn lengthen(&mut self, string: Value, added: Value) -> Value {
-        let end = self.call_runtime_with(Runtime::Lengthen, &[string, added]);
-        self.mir.compute(Op::Convert(end), Scalar::Address)
     }
 
     /// `target += value`, which takes time only in what is added.
@@ -137,16 +172,37 @@ impl Builder<'_> {
         self.append_at(&path, old, &self.joined(value))
     }
 
-    /// `a[i] = a[j] + value`, which is as quick as `+=` if the two turn out to be one. `None` for anything else.
-    pub fn build_extension(&mut self, target: ExprId, value: ExprId) -> Option<Operand> {
-        let operands = self.joined(value);
-        let (&first, added) = operands.split_first()?;
-        let is_part = |expr: ExprId| self.body[expr].ty == Type::String && self.body.whole(expr).is_some();
-        if added.is_empty() || !is_part(target) || !is_part(first) || self.root_of(first) != self.root_of(target) {
-            return None;
+    /// Whether a value may be its target with more after it, as in `a[i] = a[j] + x` or `s = c ? s + x : s`.
+    pub fn may_extend(&self, target: ExprId, value: ExprId) -> bool {
+        match self.body[value].kind {
+            ExprKind::Conditional { then, otherwise, .. } => {
+                with_room(|| self.may_extend(target, then) || self.may_extend(target, otherwise))
+            }
+            ExprKind::Concat(..) => {
+                let first = self.joined(value)[0];
+                self.body[first].ty == Type::String
+                    && self.is_place(first)
+                    && self.root_of(first) == self.root_of(target)
+            }
+            _ => false,
         }
-        let (path, old) = (self.plan_path(target), self.build_temporary(first));
-        Some(self.append_at(&path, Some(old), added))
+    }
+
+    /// Assigns such a value, as quickly as `+=` if the two strings turn out to be one. Gives the target's address.
+    pub fn extend(&mut self, target: &Path, value: ExprId) -> Value {
+        match self.body[value].kind {
+            ExprKind::Conditional { test, then, otherwise } => {
+                let extend = |builder: &mut Self, arm| [builder.extend(target, arm)];
+                let [address] = self.choose(test, [then, otherwise], extend);
+                address
+            }
+            _ if self.may_extend(target.expr, value) => {
+                let operands = self.joined(value);
+                let old = self.build_temporary(operands[0]);
+                self.append_at(target, Some(old), &operands[1..]).address()
+            }
+            _ => self.replace(target, value).address(),
+        }
     }
 
     /// Appends to a place, which first takes the string in the temporary `old`.
@@ -165,10 +221,14 @@ impl Builder<'_> {
 
     /// `s[from:to]`, as a new string.
     pub fn build_substring(&mut self, string: ExprId, ends: [Option<ExprId>; 2], address: Value) {
+        let view = self.build_bytes_between(string, ends);
+        self.new_string(address, &[Piece::Bytes { start: view.start, length: view.lengths[0] }]);
+    }
+
+    fn build_bytes_between(&mut self, string: ExprId, ends: [Option<ExprId>; 2]) -> View {
         let view = self.build_view(string);
         let ends = ends.map(|end| end.map(|end| self.build_number(end)));
-        let view = self.slice(view, ends, Type::CHAR, self.mir.site.span);
-        self.new_string(address, &[Piece::Bytes { start: view.start, length: view.lengths[0] }]);
+        self.slice(view, ends, Type::CHAR, self.mir.site.span)
     }
 
     /// Copies text from C into memory that holds no string.

@@ -16,8 +16,8 @@ impl Builder<'_> {
     pub fn build_comparison(&mut self, op: Comparison, left: ExprId, right: ExprId) -> Value {
         let ty = self.body[left].ty;
         let is_at_risk = !self.owns(left) && self.has_effect(right);
-        let first = if is_at_risk { Operand::Memory(self.build_temporary(left)) } else { self.build_value(left) };
-        let second = self.build_value(right);
+        let first = if is_at_risk { Operand::Memory(self.build_temporary(left)) } else { self.build_for_reading(left) };
+        let second = self.build_for_reading(right);
         let glue = if matches!(op, Comparison::Equal | Comparison::NotEqual) { Glue::Equal } else { Glue::Compare };
         let order = match ty {
             // On its own, a `list<char>` is no text.

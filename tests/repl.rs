@@ -208,7 +208,10 @@ fn an_interrupt_ends_an_endless_entry() {
     let toy = ("toy", "int n = 7; void spin() { while (true) {} }\n1", "spin()", "n", "7\n");
     let kaleidoscope = ("ks", "def spin(x) spin(x) # W0032\n1", "spin(0)", "7", "Evaluated to 7.000000\n");
     let sum = ("toy", "long s = 0\n1", "for (long i = 0; i < 100000000000000; i++) s += i % 7", "s > -1", "true\n");
-    for (language, setup, endless, question, answer) in [toy, kaleidoscope, sum] {
+    // The library is never stopped half-way, where some elements are in a list of its own.
+    let numbers = "list<int> a; for (int i = 1; i <= 100000; i++) push(a, i)\nsort(a); reverse(a); 1";
+    let sorting = ("toy", numbers, "while (true) { sort(a); reverse(a) }", "index_of(a, 0)", "-1\n");
+    for (language, setup, endless, question, answer) in [toy, kaleidoscope, sum, sorting] {
         let mut child =
             repl(language).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
         let (mut input, mut output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()));

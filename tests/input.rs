@@ -236,6 +236,18 @@ fn the_csv_example_summarizes_the_file_that_it_is_given() {
     folder.toyc("build csv_summary.toy").succeeds();
     assert_eq!(folder.run("./csv_summary csv_summary.csv"), summary);
     assert_eq!(folder.run("./csv_summary windows.csv"), summary);
+
+    let mean = "a: 2 numbers from 1.5 to 2.5, mean 2\n";
+    for (text, output, message, status) in [
+        ("sep=;\ra;\r1,5;\r2,5;", mean, "", 0),
+        ("a\t\n1.5\t\n\n2.5\t\nTotal\t\n", mean, "row 5 is left out, as it is a total\n", 0),
+        ("a;\n1.000;\n2,5;\n", "", "a: \"1.000\" in row 2 is not a plain number\n", 0),
+        ("Report,\na,b\n1,2\n", "", "column 2 has no name: is there a title above the header?\n", 1),
+    ] {
+        folder.write("saved.csv", text);
+        let ended = folder.shell("./csv_summary saved.csv").exits_with(status);
+        assert_eq!((&*ended.stdout, &*ended.stderr), (output, message), "{text}");
+    }
 }
 
 #[test]

@@ -94,7 +94,7 @@ impl GlobalUses {
         uses
     }
 
-    /// Tells whether that is news.
+    /// Records that a function may write some globals, or with `None` any. Tells whether its set has grown.
     fn add(&mut self, function: FunctionId, globals: Option<&[GlobalId]>) -> bool {
         let entry = self.writes.entry(function).or_insert(Some(Vec::new()));
         let Some(known) = entry else { return false };
@@ -250,7 +250,7 @@ impl Builder<'_> {
         through_function || written.any(|written| self.places_may_overlap(written, place))
     }
 
-    /// That counts as a write: it can make a key, and a nested function can use the reference.
+    /// Binding a writable reference counts as a write: it can make a key, and a nested function can use the reference.
     fn is_bound_writably(&self, place: ExprId) -> bool {
         let find_all = || self.body.stmts.values().filter_map(|stmt| bound_writably(self.body, stmt)).collect();
         self.variables.bound_writably.get_or_init(find_all).contains(&place)

@@ -87,7 +87,8 @@ pub struct Builder<'a> {
     pub discarded: Option<ExprId>,
     pub scopes: Scopes,
     pub frame: Frame,
-    /// While another function's code is read on a call's behalf, that call. No span stands for the site that it passed.
+    /// If set, faults are reported here and not at the code being read, as for the lengths in a callee's parameters.
+    /// In the library it is an empty span, which stands for the site that the caller passed.
     pub pinned_span: Option<Span>,
 }
 

@@ -45,8 +45,8 @@ impl Builder<'_> {
             return self.build_value(each.collection);
         }
         let path = self.within(Extent::Unknown, |builder| builder.plan_path(each.collection));
-        let may_move = self.types.is_container(ty) || path.is_through_container();
-        let needs_loans = may_move && self.may_change(each.collection, Change::Resize, &self.extent);
+        let can_be_resized = self.types.is_container(ty) || path.is_through_container();
+        let needs_loans = can_be_resized && self.may_change(each.collection, Change::Resize, &self.extent);
         let missing = if each.is_writable { MissingKey::Make } else { MissingKey::Fail };
         let place = self.follow(&path, missing, if needs_loans { Loans::Taken } else { Loans::None });
         if needs_loans && self.types.is_container(ty) {

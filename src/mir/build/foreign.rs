@@ -68,7 +68,7 @@ impl Builder<'_> {
         self.call_for_c(id, &mut operands)
     }
 
-    /// Offers a function the temporaries that it takes in that way.
+    /// Lets a function move from each argument that it takes as `Passing::Offered`. They must be temporaries.
     pub fn offer_all(&mut self, id: FunctionId, operands: &mut [Operand]) {
         for (operand, (ty, passing)) in operands.iter_mut().zip(self.context.shape(id, Boundary::ToyToToy).parameters) {
             match (passing, &*operand) {

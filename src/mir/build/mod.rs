@@ -40,6 +40,7 @@ use std::sync::OnceLock;
 
 use aliasing::GlobalUses;
 use builder::Builder;
+use entry::Ends;
 pub use globals::is_sparse;
 use rayon::prelude::*;
 use readiness::EarlyUses;
@@ -115,23 +116,22 @@ impl<'a> Context<'a> {
         let allocates = reach.seen.contains(&Instance::runtime(self.program, Runtime::TakeBlock));
         let has_destructor = reach.add_function(globals::destructor(self, &globals, allocates));
         let may_print = reach.functions.iter().any(|function| self.may_print(function));
-        if has_destructor && !self.options.product.is_hosted() {
-            entry::call_at_end(self, &mut reach.functions, Instance::Destructor, entry::Ends::Returns);
-        }
-        let find_lost_output = self.program.runtime_function(Runtime::FindLostOutput);
-        if opens_files
-            && self.options.product.is_hosted()
-            && !self.options.product.has_linked_function(find_lost_output)
-        {
-            reach.add(vec![Instance::HostEntry(find_lost_output)]);
-        }
-        for (is_needed, finish) in [(may_print, Runtime::FinishOutput), (opens_files, Runtime::FinishFiles)] {
-            let finish = Instance::runtime(self.program, finish);
-            if is_needed
-                && !self.options.product.is_hosted()
-                && entry::call_at_end(self, &mut reach.functions, finish, entry::Ends::ReturnsAndExits)
-            {
-                reach.add(vec![finish]);
+        let product = self.options.product;
+        if product.is_hosted() {
+            // The host does the rest, as each of its calls ends.
+            let find_lost_output = self.program.runtime_function(Runtime::FindLostOutput);
+            if opens_files && !product.has_linked_function(find_lost_output) {
+                reach.add(vec![Instance::HostEntry(find_lost_output)]);
+            }
+        } else {
+            if has_destructor {
+                reach.call_at_end(Instance::Destructor, Ends::Returns);
+            }
+            if may_print {
+                reach.call_at_end(Instance::runtime(self.program, Runtime::FinishOutput), Ends::ReturnsAndExits);
+            }
+            if opens_files {
+                reach.call_at_end(Instance::runtime(self.program, Runtime::FinishFiles), Ends::ReturnsAndExits);
             }
         }
         if let Some(needed) = stack::install_handler(self, &mut reach.functions) {
@@ -257,6 +257,12 @@ impl Reach<'_> {
                 return self.globals.clone();
             }
             self.add(computers);
+        }
+    }
+
+    fn call_at_end(&mut self, callee: Instance, ends: Ends) {
+        if entry::call_at_end(self.context, &mut self.functions, callee, ends) {
+            self.add(vec![callee]);
         }
     }
 

@@ -90,14 +90,16 @@ impl Builder<'_> {
 
     /// The same for a place that is neither written nor moved from, and so may be part of a choice that is lent.
     pub fn plan_path_to_read(&mut self, expr: ExprId) -> Path {
-        // A loop's extent does not have the indices of what it visits.
-        let is_visited = matches!(self.extent, Extent::Loop(_));
-        match if is_visited { None } else { self.lend_choice(self.body.root(expr)) } {
-            Some(chosen) => self.plan_path_from(Operand::Memory(chosen.address()), expr),
-            None => self.plan_path(expr),
+        // A loop's extent is only its body, so it misses a change in an index, as in `for (char x : (c ? a : b)[pop(a)])`.
+        if !matches!(self.extent, Extent::Loop(_))
+            && let Some(chosen) = self.lend_choice(self.body.root(expr))
+        {
+            return self.plan_path_from(Operand::Memory(chosen.address()), expr);
         }
+        self.plan_path(expr)
     }
 
+    /// `base` is where the root of the place is.
     pub fn plan_path_from(&mut self, base: Operand, expr: ExprId) -> Path {
         let Some(whole) = self.body.whole(expr) else { return Path { expr, base, steps: Vec::new() } };
         let (mut path, ty) = (with_room(|| self.plan_path_from(base, whole)), self.body[whole].ty);

@@ -17,7 +17,9 @@ pub use source::Source;
 
 use crate::llvm::Architecture;
 use crate::source::Span;
-use crate::typed::{Contents, FunctionId, FunctionParameter, Global, GlobalId, Linkage, Number, Origin, Type};
+use crate::typed::{
+    Contents, FunctionId, FunctionParameter, Global, GlobalId, Linkage, Number, Obstacle, Origin, Type,
+};
 
 /// What an object exports.
 pub struct Interface {
@@ -64,11 +66,13 @@ const ERROR_COMMENT: &str = "/* The run-time error that stopped this thread's la
 
 pub fn write(source: &Source, interface: &Interface) -> String {
     let dialects = [Dialect::C, Dialect::Cpp].map(|dialect| Declarations::new(source, interface, dialect));
-    let mut items = Header { source, dialects }.items(interface);
+    let header = Header { source, dialects };
+    let mut items = header.items(interface);
     if items.iter().any(|item| item.contains("toy_string")) {
         items.insert(0, guarded("TOY_STRING", STRING_TYPE, STRING_TYPE));
     }
     let stdio = if items.iter().any(|item| item.contains("FILE *")) { "#include <stdio.h>\n" } else { "" };
+    items.extend(header.left_out());
     items.extend(interface.error_function.iter().map(|name| format!("{ERROR_COMMENT}\nconst char *{name}(void);\n")));
     let contents = format!("\n{stdio}{OPENING}\n{}\n{CLOSING}\n", items.join("\n"));
     let guard = format!("TOY_{}", interface.name.to_uppercase());
@@ -97,23 +101,21 @@ impl Header<'_> {
             .opaques
             .values()
             .map(|it| guarded("TOY_DECLARED", &it.name, &self.in_both(|dialect| dialect.opaque(it))));
-        opaques.chain(enums).chain(structs).chain(globals).chain(functions).chain(self.left_out()).collect()
+        opaques.chain(enums).chain(structs).chain(globals).chain(functions).collect()
     }
 
     /// A comment for each public function and variable whose type keeps it from C.
     fn left_out(&self) -> impl Iterator<Item = String> {
         let program = self.source.program;
-        let functions = program.functions.iter().filter(|&(id, function)| {
-            function.linkage == Linkage::Public && function.origin == Origin::Toy && !program.crosses_to_c(id)
+        let functions =
+            program.functions.iter().filter(|(_, it)| it.linkage == Linkage::Public && it.origin == Origin::Toy);
+        let functions =
+            functions.filter_map(|(id, function)| Some(not_exported(&function.name, program.obstacle(id)?)));
+        let globals = program.globals.values().filter(|global| global.linkage == Linkage::Public);
+        let globals = globals.filter_map(|&Global { ref name, ty, is_const, .. }| {
+            Some(not_exported(name, program.types.obstacle(FunctionParameter { ty, is_reference: true, is_const })?))
         });
-        let globals = program.globals.values().filter(|&&Global { linkage, ty, is_const, .. }| {
-            linkage == Linkage::Public
-                && !program.types.crosses_to_c(FunctionParameter { ty, is_reference: true, is_const })
-        });
-        let names = globals.map(|global| &global.name).chain(functions.map(|(_, function)| &function.name));
-        names.map(|name| {
-            format!("/* `{name}` is not exported: C cannot have a list, a map or a string that changes. */\n")
-        })
+        globals.chain(functions)
     }
 
     fn item(&self, name: Span, declare: impl Fn(&Declarations) -> String) -> String {
@@ -125,11 +127,20 @@ impl Header<'_> {
         if c == cpp { format!("{c}\n") } else { format!("#ifdef __cplusplus\n{cpp}\n#else\n{c}\n#endif\n") }
     }
 
-    /// C refuses a second definition, and any header that is written for an importer of this file has one.
+    /// A definition has a guard of its own, since the header of each file that imports this one repeats it.
     fn definition(&self, name: Span, define: impl Fn(&Declarations) -> Definition) -> String {
         let identity = define(&self.dialects[0]).identity;
         guarded("TOY_DEFINED", &identity, &self.item(name, |dialect| define(dialect).text))
     }
+}
+
+fn not_exported(name: &str, obstacle: Obstacle) -> String {
+    let reason = match obstacle {
+        Obstacle::File => "a `FILE *` crosses to C only as an argument or a result",
+        Obstacle::WritableString => "C cannot have a string that changes",
+        Obstacle::Container => "C cannot have a list or a map",
+    };
+    format!("/* `{name}` is not exported: {reason}. */\n")
 }
 
 /// An `int` constant becomes an enumerator, so that in C too it can size an array or label a case.

@@ -98,10 +98,14 @@ impl Program {
         }
     }
 
-    /// Whether C could call a function, or define it, as far as its signature goes.
-    pub fn crosses_to_c(&self, function: FunctionId) -> bool {
+    /// Why C could neither call nor define a function with this one's signature, if it could not.
+    pub fn obstacle(&self, function: FunctionId) -> Option<Obstacle> {
         let Signature { parameters, result, .. } = &self[function].signature;
-        self.types.crosses_as_result(*result) && parameters.iter().all(|it| self.types.crosses_to_c(it.passing()))
+        parameters.iter().find_map(|it| self.types.obstacle(it.passing())).or(self.types.result_obstacle(*result))
+    }
+
+    pub fn crosses_to_c(&self, function: FunctionId) -> bool {
+        self.obstacle(function).is_none()
     }
 
     /// The parameters that a call supplies. A built-in that can fail also has a `Site`, which the compiler supplies.

@@ -131,6 +131,16 @@ impl FunctionParameter {
     }
 }
 
+/// What keeps a value from crossing to C.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    /// A `FILE *` that is in memory, where it is not yet C's own pointer.
+    File,
+    WritableString,
+    /// A list or a map.
+    Container,
+}
+
 /// The most that a type holds, at any depth.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Holds {
@@ -277,11 +287,6 @@ impl Types {
         }
     }
 
-    /// Whether a function can give C a value of this type, or be given one.
-    pub fn crosses_as_result(&self, ty: Type) -> bool {
-        !self.holds_container(ty) && (ty == Type::FILE || !self.holds_file(ty))
-    }
-
     pub fn holds(&self, ty: Type) -> Holds {
         match ty {
             Type::Error | Type::Void | Type::Number(_) | Type::Enum(..) | Type::Function(_) | Type::Handle(_) => {
@@ -303,20 +308,29 @@ impl Types {
         self.holds(ty) == Holds::Containers
     }
 
-    /// Whether C can give or take such an argument: it has no list or map, and no string that could be changed.
-    pub fn crosses_to_c(&self, parameter: FunctionParameter) -> bool {
+    /// Why C can neither give nor take such an argument, if it cannot.
+    pub fn obstacle(&self, parameter: FunctionParameter) -> Option<Obstacle> {
         if let Type::Function(id) = parameter.ty {
             let FunctionType { parameters, result } = &self[id];
-            return self.crosses_as_result(*result) && parameters.iter().all(|&inner| self.crosses_to_c(inner));
+            return parameters.iter().find_map(|&inner| self.obstacle(inner)).or(self.result_obstacle(*result));
         }
-        if self.holds_file(parameter.ty) {
-            return parameter.ty == Type::FILE && !parameter.is_reference;
+        if self.holds_file(parameter.ty) && (parameter.ty != Type::FILE || parameter.is_reference) {
+            return Some(Obstacle::File);
         }
         match self.holds(parameter.ty) {
-            Holds::Numbers => true,
-            Holds::Strings => !parameter.is_writable(),
-            Holds::Containers => false,
+            Holds::Numbers => None,
+            Holds::Strings => parameter.is_writable().then_some(Obstacle::WritableString),
+            Holds::Containers => Some(Obstacle::Container),
         }
+    }
+
+    pub fn crosses_to_c(&self, parameter: FunctionParameter) -> bool {
+        self.obstacle(parameter).is_none()
+    }
+
+    /// A result crosses to C if a copy of it could be an argument.
+    pub fn result_obstacle(&self, ty: Type) -> Option<Obstacle> {
+        self.obstacle(FunctionParameter { ty, is_reference: false, is_const: false })
     }
 
     /// From the outermost in. Any type but an array has none.

@@ -102,3 +102,23 @@ fn instances_and_callbacks_are_declared_and_containers_are_left_out() {
     let header = folder.text("a.h");
     assert!(header.contains("`all` is not exported") && header.contains("`count` is not exported"), "{header}");
 }
+
+#[test]
+fn the_header_says_why_a_name_is_left_out() {
+    let source = "struct Log { FILE *file }\nFILE *journal\nvoid reopen(FILE *&file) { file = stdout }\n\
+                  void each(void visit(Log)) { visit(Log(stdout)) }\nvoid clear(string& text) { text = \"\" }\n\
+                  list<int> copy(FILE *file) { list<int> none; none }\n";
+    let folder = Folder::with(&[("a.toy", source)]);
+    folder.run("toyc build -c a.toy --header a.h");
+    let header = folder.text("a.h");
+    let file = "a `FILE *` crosses";
+    for (name, reason) in [
+        ("journal", file),
+        ("reopen", file),
+        ("each", file),
+        ("clear", "C cannot have a string"),
+        ("copy", "C cannot have a list"),
+    ] {
+        assert!(header.contains(&format!("`{name}` is not exported: {reason}")), "{header}");
+    }
+}

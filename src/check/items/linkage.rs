@@ -6,7 +6,7 @@ use crate::check::{Context, Purpose};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::syntax::ast::{self, Name};
-use crate::typed::{FunctionId, Linkage};
+use crate::typed::{FunctionId, Linkage, Obstacle};
 
 impl Context<'_> {
     /// The function or variable that a prototype or an `extern` in a block refers to, if one is known.
@@ -59,18 +59,23 @@ impl Context<'_> {
             return;
         }
         self.items.c_functions.insert(function);
-        if self.program.crosses_to_c(function) || self.ast.damaged_names.contains(&written.name.symbol) {
+        let Some(obstacle) = self.program.obstacle(function) else { return };
+        if self.ast.damaged_names.contains(&written.name.symbol) {
             return;
         }
         let (types, signature) = (&self.program.types, &self.program[function].signature);
         let unfit = signature.parameters.iter().find(|parameter| !types.crosses_to_c(parameter.passing()));
         let (span, ty) = unfit.map_or((written.specifiers.span, signature.result), |it| (it.span, it.ty));
-        let (message, help) = if types.holds_file(ty) {
-            ("a `FILE *` crosses to C only as an argument or a result".into(), "pass the file on its own, by value")
-        } else if types.owns_memory(ty) && !types.holds_container(ty) {
-            ("C cannot be given strings to change".into(), "pass it by value or as `const`, or use a `char` array")
-        } else {
-            (format!("`{}` cannot cross to C", self.type_name(ty)), "C has no lists or maps: take an array instead")
+        let (message, help) = match obstacle {
+            Obstacle::File => {
+                ("a `FILE *` crosses to C only as an argument or a result".into(), "pass the file on its own, by value")
+            }
+            Obstacle::WritableString => {
+                ("C cannot be given strings to change".into(), "pass it by value or as `const`, or use a `char` array")
+            }
+            Obstacle::Container => {
+                (format!("`{}` cannot cross to C", self.type_name(ty)), "C has no lists or maps: take an array instead")
+            }
         };
         let error = Diagnostic::new(Code::CannotCrossToC, span, message).help(help);
         self.report(error.also(written.name.span, "this has no body, so it is a C function"));

@@ -221,6 +221,19 @@ fn a_long_chain_of_constants_used_before_they_are_declared() {
 }
 
 #[test]
+fn a_long_chain_of_imports() {
+    let source = Source::new(TOY, "import \"0.toy\"\nprintf(c0 + c10000)");
+    for link in 0..10_000 {
+        let next = link + 1;
+        source
+            .folder
+            .write(format!("{link}.toy"), format!("import \"{next}.toy\"\nconst int c{link} = c{next} + c10000"));
+    }
+    source.folder.write("10000.toy", "const int c10000 = 1");
+    assert_eq!(source.toyc("run -O0", 0).stdout, "10002\n");
+}
+
+#[test]
 fn many_comments() {
     with_x_gives(&format!("{}x", "// line\n/* block */\n".repeat(100_000)), "7");
     evaluates_to(&format!("{}7", "# line\n".repeat(100_000)), 7);

@@ -57,7 +57,8 @@ impl Context<'_> {
         let batch = &self.items.batch;
         let key = (Namespace::Value, symbol);
         let is_in_input = |item: &&ItemId| !batch.imported.contains(&self.items.all[**item].primary.file);
-        let private = || batch.sees.keys().filter_map(|&file| batch.own.get(&(file, key))).filter(is_in_input).min();
+        let private =
+            || batch.visibility.files().filter_map(|file| batch.own.get(&(file, key))).filter(is_in_input).min();
         let item = *batch.public.get(&key).filter(is_in_input).or_else(private)?;
         let primary = self.items.all[item].primary;
         let (true, Resolution::Function(main)) = (self.is_definition(primary.node), self.resolve(item, primary.span))

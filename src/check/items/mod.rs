@@ -16,6 +16,7 @@ mod resolve;
 mod structs;
 mod types;
 mod variables;
+mod visibility;
 
 use la_arena::{Arena, Idx};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -26,6 +27,7 @@ pub use self::generics::{InstanceId, Pattern};
 pub use self::kaleidoscope::FirstDefinitions;
 use self::library::Bodies;
 use self::structs::Structs;
+use self::visibility::Visibility;
 use super::Builtin;
 use super::body::Initialization;
 use super::scopes::{Key, Namespace, Resolution};
@@ -84,7 +86,8 @@ pub struct Items {
     by_node: FxHashMap<(Node, Option<InstanceId>), ItemId>,
     /// What earlier batches left: the prelude's names, and those of earlier entries.
     earlier: FxHashMap<Key, Resolution>,
-    /// Each meaning that entries have given a name, with the entry's first file. A generic keeps those of its time.
+    /// Each meaning that entries have given a name, with the entry's first file. An instance of a generic looks names
+    /// up as they were when the generic was entered.
     history: FxHashMap<Key, Vec<(FileId, Resolution)>>,
     /// All the prelude's names, `static` ones too.
     prelude: FxHashMap<(FileId, Key), ItemId>,
@@ -120,8 +123,7 @@ struct Batch {
     /// Every top-level name that a file itself declares.
     own: FxHashMap<(FileId, Key), ItemId>,
     public: FxHashMap<Key, ItemId>,
-    /// The files whose public names each file sees.
-    sees: FxHashMap<FileId, FxHashSet<FileId>>,
+    visibility: Visibility,
     imported: FxHashSet<FileId>,
     /// Where imported files define a `main` that gives way to another.
     displaced_mains: FxHashSet<Span>,
@@ -151,10 +153,9 @@ impl Items {
             self.builtins = named.map(|(name, resolution)| (ast.symbols.get_or_intern(name), resolution)).collect();
         }
         self.forget_batch(program);
-        let sees = files.iter().map(|file| (file.id, visible_from(file, files))).collect();
+        let (visibility, lacks_import) = (Visibility::of(files), files.iter().any(|file| file.lacks_import));
         let imported = files.iter().filter(|file| file.role == Role::Imported).map(|file| file.id).collect();
-        self.batch =
-            Batch { sees, imported, lacks_import: files.iter().any(|file| file.lacks_import), ..Batch::default() };
+        self.batch = Batch { visibility, imported, lacks_import, ..Batch::default() };
     }
 
     fn forget_batch(&mut self, program: &mut Program) {
@@ -193,7 +194,7 @@ impl Items {
             self.callers.entry(callee).or_default().extend(callers);
         }
         self.earlier.extend(callable);
-        let Some(&first_file) = batch.sees.keys().min() else { return };
+        let Some(first_file) = batch.visibility.files().min() else { return };
         // The prelude's `static` names are for itself and the library. An entry's are for later entries too.
         if first_file == FileId::PRELUDE {
             self.earlier.extend(batch.public.into_iter().map(|(key, item)| (key, Resolution::Item(item))));
@@ -208,13 +209,13 @@ impl Items {
 
     /// What a name refers to at the top level of one of a program's files.
     fn find(&self, file: FileId, key: Key) -> Option<Resolution> {
-        let Some(sees) = self.batch.sees.get(&file) else {
+        if !self.batch.visibility.has(file) {
             let then = self.history.get(&key).and_then(|meanings| meanings.iter().rfind(|&&(first, _)| first <= file));
             return then.map(|&(_, resolution)| resolution).or_else(|| self.public_in_prelude(key));
-        };
+        }
         let is_visible = |item: &&ItemId| {
             let Item { primary, others, .. } = &self.all[**item];
-            [primary].into_iter().chain(others).any(|primary| sees.contains(&primary.file))
+            [primary].into_iter().chain(others).any(|declared| self.batch.visibility.sees(file, declared.file))
         };
         let item = self.batch.own.get(&(file, key)).or_else(|| self.batch.public.get(&key).filter(is_visible));
         item.map(|&item| Resolution::Item(item)).or_else(|| self.earlier.get(&key).copied())
@@ -254,19 +255,4 @@ impl Items {
         let Type::Struct(id) = ty else { return None };
         self.const_fields.get(&id).copied()
     }
-}
-
-/// Imports are passed on, and the inputs are as if each imported the others.
-fn visible_from(file: &ParsedFile, files: &[ParsedFile]) -> FxHashSet<FileId> {
-    let mut seen = FxHashSet::default();
-    let mut waiting = vec![file.id];
-    let mut inputs = Some(files.iter().filter(|file| file.role == Role::Input).map(|file| file.id));
-    while let Some(id) = waiting.pop() {
-        let file = &files[id.index() - files[0].id.index()];
-        if seen.insert(id) {
-            waiting.extend(&file.imports);
-            waiting.extend(inputs.take_if(|_| file.role == Role::Input).into_iter().flatten());
-        }
-    }
-    seen
 }

@@ -27,7 +27,7 @@ impl Context<'_> {
             return self.items.find(self.file, key);
         }
         let own = self.items.library.get(&key).map(|items| &items[0]);
-        // What the prelude calls `reserve` or `push` is its own business.
+        // The prelude has private functions with names such as `reserve`, which must not hide the built-in ones.
         let is_built_in = self.items.builtins.contains_key(&key.1) || library_intrinsic(self.text(key.1)).is_some();
         own.or_else(|| self.items.prelude.get(&(FileId::PRELUDE, key)).filter(|_| !is_built_in))
             .map(|&item| Resolution::Item(item))
@@ -117,7 +117,7 @@ impl Context<'_> {
     /// Whether the program itself declares a name, and not the prelude or an earlier entry.
     fn is_own(&self, key: Key) -> bool {
         let batch = &self.items.batch;
-        let is_public = || batch.public.contains_key(&key) && batch.sees.contains_key(&self.file);
+        let is_public = || batch.public.contains_key(&key) && batch.visibility.has(self.file);
         self.scopes.find(key).is_some() || batch.own.contains_key(&(self.file, key)) || is_public()
     }
 

@@ -69,7 +69,7 @@ fn code_stage(args: &Args, reporter: &Reporter) -> Outcome<()> {
     let module = compilation.readable(args.passes.pipeline())?;
     let text = match args.stage {
         Stage::Asm => module.emit_assembly().map_err(Failure::Failed)?,
-        Stage::Cfg => explore::graphviz(&module),
+        Stage::Cfg => explore::graphviz(&module, &compilation.plan),
         _ => module.to_string(),
     };
     Ok(io::stdout().write_all(text.as_bytes())?)

@@ -15,7 +15,7 @@ use crate::source::Syntax;
 const SOURCE_EXTENSIONS: [&str; 14] =
     ["c", "cc", "cpp", "cxx", "c++", "cu", "m", "mm", "s", "rs", "go", "py", "sh", "corpus"];
 const HEADER_EXTENSIONS: [&str; 5] = ["h", "hh", "hpp", "hxx", "inc"];
-/// As many as Linux follows.
+/// Linux follows at most this many symbolic links in a row.
 const MOST_LINKS: usize = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lines::{Line, Lines};
-use super::stages::source_name;
+use super::stages::{is_from_library, source_name};
 use crate::llvm::{FunctionListing, InstructionListing};
 use crate::mir::{self, Instance};
 use crate::plan::Plan;
@@ -53,7 +53,9 @@ impl Function {
 
 pub fn mir(plan: &Plan, lines: &Lines) -> Code {
     let list = |&instance: &Instance| {
-        let (Instance::Source(id) | Instance::LargeFrame(id)) = instance else { return None };
+        let (Instance::Source(id) | Instance::LargeFrame(id) | Instance::Specialized(id, _)) = instance else {
+            return None;
+        };
         let (function, first_line) = (&plan.mir[instance], lines.at(plan.program[id].span));
         let body = function.body.as_ref().filter(|_| lines.is_whole() || first_line.is_some())?;
         let row = |printed: mir::print::Line| {
@@ -66,9 +68,10 @@ pub fn mir(plan: &Plan, lines: &Lines) -> Code {
             }
         };
         let rows = mir::print::lines(function, plan.program, plan.sources).into_iter().map(row).collect();
-        Some(Function { name: source_name(&plan.symbol(instance)).into(), rows })
+        Some(Function { name: source_name(&plan.symbol(instance)), rows })
     };
-    Code { functions: plan.units[0].functions.iter().filter_map(list).collect(), data: Vec::new() }
+    let own = plan.units[0].functions.iter().filter(|&&instance| !is_from_library(instance, plan));
+    Code { functions: own.filter_map(list).collect(), data: Vec::new() }
 }
 
 pub fn ir(function: &FunctionListing, lines: &Lines) -> Function {
@@ -80,7 +83,7 @@ pub fn ir(function: &FunctionListing, lines: &Lines) -> Function {
         );
     }
     rows.push(Row::new(Kind::Plain, "}", None));
-    Function { name: source_name(&function.name).into(), rows }
+    Function { name: source_name(&function.name), rows }
 }
 
 /// Each block's instructions. Passes make some with no place in the source. Such a phi goes with the code that works

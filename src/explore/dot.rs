@@ -3,14 +3,15 @@
 use super::flow;
 use super::stages::{own_functions, source_name};
 use crate::llvm::{FunctionListing, VerifiedModule};
+use crate::plan::Plan;
 
 /// Graphviz refuses a longer string than about 16,000 bytes, but joins strings with `+`.
 const LONGEST_STRING: usize = 2000;
 
 /// One graph, with a box around each of the user's functions.
-pub fn graphviz(module: &VerifiedModule) -> String {
+pub fn graphviz(module: &VerifiedModule, plan: &Plan) -> String {
     let functions = module.listings();
-    let clusters: String = own_functions(&functions).map(|index| cluster(index, &functions[index])).collect();
+    let clusters: String = own_functions(&functions, plan).map(|index| cluster(index, &functions[index])).collect();
     let style = r#"  graph [fontname="monospace"];
   node [fontname="monospace", fontsize=10, shape=box];
   edge [fontname="monospace", fontsize=10];"#;
@@ -18,7 +19,7 @@ pub fn graphviz(module: &VerifiedModule) -> String {
 }
 
 fn cluster(number: usize, function: &FunctionListing) -> String {
-    let mut text = format!("  subgraph cluster_{number} {{\n    label={};\n", quoted(source_name(&function.name)));
+    let mut text = format!("  subgraph cluster_{number} {{\n    label={};\n", quoted(&source_name(&function.name)));
     for (index, block) in function.blocks.iter().enumerate() {
         let lines = block.instructions.iter().flat_map(|instruction| instruction.text.lines());
         let body: String = lines.map(|line| format!("  {line}\n")).collect();

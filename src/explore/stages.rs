@@ -10,6 +10,7 @@ use super::marks::{self, Mark};
 use crate::analysis::Analysis;
 use crate::compile::{Compilation, Error};
 use crate::llvm::FunctionListing;
+use crate::mir::Instance;
 use crate::options::{DebugInfo, Level, Options};
 use crate::plan::{Division, Plan};
 use crate::typed::{FunctionId, Origin};
@@ -72,7 +73,7 @@ impl Stages {
 
 impl Ir {
     fn new(functions: Vec<FunctionListing>, data: Vec<Datum>, plan: &Plan, lines: &Lines) -> Self {
-        let shown = shown_indices(&functions, lines);
+        let shown = shown_indices(&functions, plan, lines);
         let graphs = keep(functions, &shown);
         Self { code: with_data(graphs.iter().map(|it| code::ir(it, lines)).collect(), data, plan, lines), graphs }
     }
@@ -81,9 +82,8 @@ impl Ir {
 /// `listings` is the IR that the assembly was made from.
 fn assembly_code(text: &str, listings: &[FunctionListing], plan: &Plan, lines: &Lines) -> Code {
     let bodies = assembly::functions(text, listings.iter().map(|it| lines.of_function(it)), lines);
-    let named =
-        listings.iter().zip(bodies).map(|(it, rows)| code::Function { name: source_name(&it.name).into(), rows });
-    with_data(keep(named.collect(), &shown_indices(listings, lines)), assembly::data(text), plan, lines)
+    let named = listings.iter().zip(bodies).map(|(it, rows)| code::Function { name: source_name(&it.name), rows });
+    with_data(keep(named.collect(), &shown_indices(listings, plan, lines)), assembly::data(text), plan, lines)
 }
 
 fn with_data(functions: Vec<code::Function>, data: Vec<Datum>, plan: &Plan, lines: &Lines) -> Code {
@@ -102,9 +102,9 @@ fn shown_functions(analysis: &Analysis, lines: &Lines) -> Vec<FunctionId> {
 }
 
 /// The functions that are the user's and start on the page.
-fn shown_indices(functions: &[FunctionListing], lines: &Lines) -> FxHashSet<usize> {
+fn shown_indices(functions: &[FunctionListing], plan: &Plan, lines: &Lines) -> FxHashSet<usize> {
     let is_shown = |&index: &usize| lines.is_whole() || lines.of_function(&functions[index]).is_some();
-    own_functions(functions).filter(is_shown).collect()
+    own_functions(functions, plan).filter(is_shown).collect()
 }
 
 fn keep<T>(items: Vec<T>, shown: &FxHashSet<usize>) -> Vec<T> {
@@ -114,13 +114,19 @@ fn keep<T>(items: Vec<T>, shown: &FxHashSet<usize>) -> Vec<T> {
 /// The indices of the user's functions.
 ///
 /// The `f` that C calls only passes its arguments on to `toy.f`. It counts once that has been merged into it.
-pub(super) fn own_functions(functions: &[FunctionListing]) -> impl Iterator<Item = usize> {
+pub(super) fn own_functions(functions: &[FunctionListing], plan: &Plan) -> impl Iterator<Item = usize> {
+    let instances = plan.mir.functions.iter().map(|function| function.instance);
+    let library: FxHashSet<_> = instances.filter(|&it| is_from_library(it, plan)).map(|it| plan.symbol(it)).collect();
     let bodies: FxHashSet<_> = functions.iter().filter_map(|function| function.name.strip_prefix("toy.")).collect();
     (0..functions.len()).filter(move |&index| {
         let name = functions[index].name.as_str();
         let is_runtime = name.starts_with("toy_runtime_") || is_runtime_support(name);
-        !is_runtime && (name == "main" || !bodies.contains(name))
+        !is_runtime && !library.contains(name) && (name == "main" || !bodies.contains(name))
     })
+}
+
+pub(super) fn is_from_library(function: Instance, plan: &Plan) -> bool {
+    function.source().is_some_and(|id| plan.program[id].origin == Origin::Library)
 }
 
 /// A user's second function with the name `runtime` is `toy.runtime.7`.
@@ -128,10 +134,10 @@ pub(super) fn is_runtime_support(name: &str) -> bool {
     name.strip_prefix("toy.runtime.").is_some_and(|rest| !rest.starts_with(|first: char| first.is_ascii_digit()))
 }
 
-/// What to call a function in a heading.
-pub(super) fn source_name(symbol: &str) -> &str {
-    match symbol {
-        "main" => "main (top level)",
-        name => name.strip_prefix("toy.").unwrap_or(name),
+/// What to call a function in a heading. The copy of `apply` that is given `twice` is `apply(twice)`.
+pub(super) fn source_name(symbol: &str) -> String {
+    if symbol == "main" {
+        return "main (top level)".into();
     }
+    symbol.strip_prefix("toy.").unwrap_or(symbol).replace("(toy.", "(").replace(",toy.", ", ").replace(",_)", ")")
 }

@@ -5,6 +5,8 @@ mod browser;
 mod common;
 mod seen;
 
+use std::collections::BTreeSet;
+
 use browser::{Browser, LAPTOP};
 use common::{Folder, Run};
 use serde_json::json;
@@ -67,6 +69,16 @@ fn code_from_an_import_is_linked_to_that_file() {
         let is_linked = |row: &str| row.contains("data-line=\"4\"") && row.contains(mark);
         assert!(pane(&page, id).split("</p>").any(is_linked), "{}", pane(&page, id));
     }
+}
+
+#[test]
+fn the_librarys_functions_are_left_out() {
+    let files = [("a.toy", "map<string, int> counts\nfor (auto word : split(\"a b\")) counts[word]++")];
+    let page = page(&files);
+    let functions = page.split("data-function=\"").skip(1).filter_map(|rest| rest.split('"').next());
+    assert_eq!(Vec::from_iter(BTreeSet::from_iter(functions)), ["main (top level)"]);
+    let graph = Folder::with(&files).toyc("emit cfg a.toy").succeeds();
+    assert_eq!(graph.matches("subgraph").count(), 1);
 }
 
 #[test]

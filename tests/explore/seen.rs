@@ -21,6 +21,23 @@ double scale(double a[], int n) {
 }
 ";
 
+const VALUES: &str = "T largest<T>(const list<T>& items) {
+    T best = items[0]
+    for (auto item : items) if (item > best) best = item
+    best
+}
+int apply(int f(int), int n) {
+    f(n) ^ 5
+}
+int twice(int n) { 2 * n }
+map<string, int> tally(string text) {
+    map<string, int> counts
+    for (auto word : split(text)) counts[word] += apply(twice, 1)
+    counts
+}
+printf(largest(keys(tally(\"a b a\"))))
+";
+
 const SUDOKU: &str = include_str!("../cases/programs/sudoku.toy");
 
 #[test]
@@ -106,6 +123,24 @@ fn functions_can_be_followed_into_the_optimised_code() {
     assert_eq!(browser.text(".phi:not([data-line], text)"), "");
     browser.click("#optimised .phi");
     assert!(browser.seen("output").starts_with("Holding line 1"));
+}
+
+#[test]
+#[ignore = "needs chromium"]
+fn a_program_with_lists_and_maps_shows_its_own_code_and_not_the_librarys() {
+    let (mut browser, _folder) = open("a.toy", VALUES);
+    for id in ["mir", "optimised-mir", "ir", "optimised", "assembly", "graph", "optimised-graph"] {
+        assert_eq!(browser.text(&format!("#{id} .heading:not(.note, [data-line])")), "", "{id}");
+    }
+    browser.click("#source [data-line='12']");
+    assert!(browser.text("#mir .lit").contains("split") && browser.text("#ir .lit").contains("map_make"));
+    for id in ["mir", "optimised-mir", "ir", "optimised", "assembly"] {
+        assert_ne!(browser.seen(&format!("#{id} .lit")), "", "{id}");
+    }
+    browser.click("#source [data-line='2']");
+    assert!(browser.seen("#ir .count").ends_with("lit, in largest<string>"));
+    browser.click("#source [data-line='7']");
+    assert!(browser.seen("#mir .count").contains("in apply") && !browser.seen("#ir .count").contains("inlined"));
 }
 
 #[test]

@@ -15,9 +15,6 @@ const KALEIDOSCOPE: &str = "# Every construct.\nextern sin(x)\ndef unary!(v) if 
 const METHODS: &str = "hover completion signatureHelp definition typeDefinition references documentHighlight \
                        documentSymbol semanticTokens/full inlayHint foldingRange codeAction codeLens";
 
-/// A long example is typed several keys at a time, as each state takes a whole check.
-const MOST_BURSTS: usize = 150;
-
 fn programs_under(path: &Path) -> Vec<PathBuf> {
     match path.read_dir() {
         Ok(entries) => entries.flat_map(|entry| programs_under(&entry.unwrap().path())).collect(),
@@ -62,19 +59,30 @@ fn type_out(editor: &mut Editor, name: &str, program: &str, stops: &[usize], met
     editor.close(name);
 }
 
-#[test]
-fn each_example_can_be_typed() {
+/// Types each example in at most so many edits, each of which takes a whole check.
+fn type_examples(most_edits: usize) {
     let examples = programs_under(&Path::new(env!("CARGO_MANIFEST_DIR")).join("examples"));
     assert!(!examples.is_empty());
     std::thread::scope(|scope| {
         for path in &examples {
             let (uri, program) = (url::Url::from_file_path(path).unwrap(), std::fs::read_to_string(path).unwrap());
             let stops = after_each_change(&program, Syntax::of_path(path).unwrap());
-            let bursts = stops.chunks(stops.len().div_ceil(MOST_BURSTS));
+            let bursts = stops.chunks(stops.len().div_ceil(most_edits));
             let stops: Vec<_> = bursts.filter_map(|burst| burst.last().copied()).collect();
             scope.spawn(move || type_out(&mut Editor::new(), uri.as_str(), &program, &stops, &["hover", "completion"]));
         }
     });
+}
+
+#[test]
+fn each_example_can_be_typed_in_bursts() {
+    type_examples(150);
+}
+
+#[test]
+#[ignore = "checks each example thousands of times"]
+fn each_example_can_be_typed_key_by_key() {
+    type_examples(usize::MAX);
 }
 
 #[test]

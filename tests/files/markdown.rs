@@ -2,7 +2,7 @@
 //!
 //! A block tagged `toy` or `ks` must check cleanly, but for the lines that it marks. If an `output` block
 //! follows it directly, it is also run and must print exactly that. A `diff` block must still find its
-//! place in the source.
+//! place in the source, and a path that a page names must exist.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -27,7 +27,22 @@ pub fn trials() -> Vec<Trial> {
     let mut pages: Vec<PathBuf> = pages.map(|entry| entry.unwrap().path()).collect();
     pages.retain(|page| page.extension().is_some_and(|extension| extension == "md") && page != Path::new(EXPLANATIONS));
     pages.sort();
-    pages.iter().flat_map(|page| examples(page)).collect()
+    pages.iter().flat_map(|page| examples(page).into_iter().chain([paths(page)])).collect()
+}
+
+fn paths(page: &Path) -> Trial {
+    let markdown = fs::read_to_string(page).unwrap();
+    Trial::test(format!("{} names only paths that exist", page.display()), move || {
+        for event in Parser::new(&markdown) {
+            if let Event::Code(path) = event
+                && (path.starts_with("src/") || path.starts_with("tests/"))
+                && !Path::new(&*path).exists()
+            {
+                return Err(format!("there is no {path}").into());
+            }
+        }
+        Ok(())
+    })
 }
 
 fn examples(page: &Path) -> Vec<Trial> {

@@ -38,7 +38,7 @@ pub struct Context<'a> {
 pub struct UnknownNames {
     /// A variable is reported once in each function, and any other name once in all.
     pub reported: FxHashSet<(ast::Symbol, Option<Owner>)>,
-    /// How many more to blame on declarations whose name was lost to a syntax error.
+    /// How many more unknown names go unreported. Each declaration whose name was lost to a syntax error excuses one.
     pub excuses: usize,
 }
 

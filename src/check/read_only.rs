@@ -22,7 +22,7 @@ impl TextParameters {
         *self.writes.entry(array).or_default() += 1;
     }
 
-    /// What was noted as a write is one only if the parameter is written.
+    /// Passing an array on was counted as a write. It is one only if the parameter that receives it is written.
     pub fn note_passed_on(&mut self, array: Span, parameter: Span) {
         *self.writes.entry(array).or_default() -= 1;
         self.arguments.entry(parameter).or_default().push(array);

@@ -1,5 +1,7 @@
 //! Applying the fixes that are certain.
 
+use std::ops::Range;
+
 use super::{Confidence, Diagnostic};
 use crate::source::{FileId, Sources};
 
@@ -14,11 +16,16 @@ pub fn apply(sources: &Sources, id: FileId, diagnostics: &[Diagnostic]) -> (Stri
         fixes.filter(|fix| fix.confidence == Confidence::Certain && sources.file_id(fix.span) == id).collect();
     fixes.sort_by_key(|fix| fix.span);
     fixes.dedup_by(|second, first| second.span.start < first.span.end || second.span == first.span);
-    let (file, mut text, mut done) = (&sources[id], String::new(), 0);
-    for fix in &fixes {
-        let range = file.range_of(fix.span);
-        text.extend([&file.text[done..range.start], &fix.replacement]);
-        done = range.end;
+    let edits = fixes.iter().map(|fix| (sources[id].range_of(fix.span), &fix.replacement));
+    (edited(&sources[id].text, edits), fixes.len())
+}
+
+/// A text with some of its ranges replaced. They must be in order, and must not overlap.
+pub fn edited(text: &str, edits: impl Iterator<Item = (Range<usize>, impl AsRef<str>)>) -> String {
+    let (mut result, mut copied) = (String::new(), 0);
+    for (range, replacement) in edits {
+        result.extend([&text[copied..range.start], replacement.as_ref()]);
+        copied = range.end;
     }
-    (text + &file.text[done..], fixes.len())
+    result + &text[copied..]
 }

@@ -35,7 +35,7 @@ fn tokens_and_comments(file: &SourceFile) -> Vec<(Token, Span)> {
 
 fn indent_expressions(layout: &mut Layout, ast: &Ast) {
     use ExprKind::*;
-    // For the `if` of an `else if`, the first `if` of the chain. Outer nodes come last in the arena.
+    // Each `else if` is indented from the first `if` of its chain. Going backwards meets outer nodes first.
     let mut chain_heads = FxHashMap::<ExprId, usize>::default();
     for (id, expr) in ast.exprs.iter().rev() {
         match expr.kind {

@@ -6,6 +6,7 @@ use super::names::{Dialect, Names};
 use super::{Interface, Source};
 use crate::llvm::Architecture;
 use crate::source::Span;
+use crate::syntax::vocabulary::is_in_name;
 use crate::typed::*;
 
 /// Marks what gcc and clang have beyond the standard: empty structs and arrays, and wide enums.
@@ -240,8 +241,7 @@ impl<'a> Declarations<'a> {
         match name.as_deref() {
             Some(instance) if instance.contains('<') => {
                 let words = instance.replace('*', "handle");
-                let words: Vec<_> =
-                    words.split(|it: char| !it.is_alphanumeric() && it != '_').filter(|it| !it.is_empty()).collect();
+                let words: Vec<_> = words.split(|letter| !is_in_name(letter)).filter(|it| !it.is_empty()).collect();
                 self.names.unused(words.join("_"))
             }
             Some(name) => self.names.spell(name),

@@ -14,7 +14,7 @@ use super::{Description, Kind, View, Workspace};
 use crate::check::{Builtin, Definition, DefinitionKind};
 use crate::source::{Span, Syntax};
 use crate::syntax::ast::{StmtKind, VariableId};
-use crate::syntax::vocabulary::{Role, SOFT_KEYWORDS, is_builtin_type, keywords, role};
+use crate::syntax::vocabulary::{Role, SOFT_KEYWORDS, is_builtin_type, is_in_name, keywords, role};
 use crate::typed::Type;
 
 /// Names that are special only where a type is.
@@ -146,7 +146,7 @@ impl View {
         let usable = self.usable_definitions(cursor).into_iter().filter(|it| can_stand(self.kind(it), expectation));
         let (likely, others): (Vec<_>, _) = usable.partition(|it| wanted.is_some_and(|ty| self.is_likely(it, ty)));
         let takes_calls = is_toy && can_stand(Kind::Function, expectation);
-        let builtins = Builtin::ALL.into_iter().filter(|_| takes_calls);
+        let builtins = Builtin::ALL.iter().copied().filter(|_| takes_calls);
         let builtins = builtins.map(|builtin| self.described(builtin.name(), Kind::Function, Target::Builtin(builtin)));
         let builtins = builtins.chain(takes_calls.then(|| self.described("NULL", Kind::Constant, Target::Null)));
         let is_likely_keyword = |it: &Completion| wanted == Some(Type::BOOL) && matches!(&*it.name, "true" | "false");
@@ -233,7 +233,7 @@ impl View {
     }
 
     pub(super) fn is_operator(&self, definition: &Definition) -> bool {
-        !self.slice(definition.span).ends_with(|letter: char| letter.is_alphanumeric() || letter == '_')
+        !self.slice(definition.span).ends_with(is_in_name)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::glossary;
-use super::names::{Node, function_span};
+use super::names::Node;
 use super::view::Target;
 use super::{Kind, View};
 use crate::check::{Builtin, Definition, DefinitionKind};
@@ -84,7 +84,7 @@ impl View {
             return Some(meaning.into());
         }
         let declaration = match *self.names.nodes.get(&definition.span)? {
-            Node::Function(function) => function_span(ast, &ast[function]),
+            Node::Function(function) => ast.function_span(&ast[function]),
             Node::Variable(variable) => ast[variable].specifiers.span.to(ast[variable].span),
             Node::Struct(id) => ast[id].span,
             Node::TypeParameter(generic) => return Some(format!("A type parameter of `{}`.", self.slice(generic))),

@@ -47,9 +47,7 @@ impl BuiltinType {
             Self::Number(Number::Float) => ("float", "A 32-bit floating-point number, good to about 7 digits."),
             Self::Number(Number::Double) => ("double", "A 64-bit floating-point number, good to about 16 digits."),
             Self::Number(integer) => {
-                let bits = integer.size() * 8;
-                let least = if integer.is_signed_integer() { -(1i128 << (bits - 1)) } else { 0 };
-                let most = least + (1 << bits) - 1;
+                let (bits, (least, most)) = (integer.bits(), integer.range().into_inner());
                 return (integer.name(), format!("An integer of {bits} bits, from {least} to {most}."));
             }
         };

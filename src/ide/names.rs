@@ -23,7 +23,7 @@ pub enum Node {
 }
 
 pub struct Names {
-    /// In order. Each `scope` is where the viewed file can name it, if it can.
+    /// In order. The `scope` of each is the part of the viewed file that can name it.
     pub definitions: Vec<Definition>,
     /// Every name that is resolved, in order. A definition mentions itself.
     pub mentions: Vec<Use>,
@@ -245,11 +245,7 @@ fn nodes(ast: &Ast) -> FxHashMap<Span, Node> {
 fn generics(ast: &Ast) -> Vec<Span> {
     let functions = ast.functions.values().filter(|it| !it.type_parameters.is_empty());
     let structs = ast.structs.values().filter(|it| !it.type_parameters.is_empty());
-    let mut spans: Vec<_> = functions.map(|it| function_span(ast, it)).chain(structs.map(|it| it.span)).collect();
+    let mut spans: Vec<_> = functions.map(|it| ast.function_span(it)).chain(structs.map(|it| it.span)).collect();
     spans.sort();
     spans
-}
-
-pub fn function_span(ast: &Ast, function: &ast::Function) -> Span {
-    function.header.to(function.body.map_or(function.header, |body| ast[body].span))
 }

@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::describe::one_line;
-use super::names::function_span;
 use super::{Kind, Workspace};
 use crate::diagnostic::Diagnostics;
 use crate::load::Loader;
@@ -110,7 +109,7 @@ impl Outliner<'_> {
         Symbol {
             detail: Some(one_line(self.file.slice(function.header))),
             children: self.statements(function.body.as_slice(), None),
-            ..self.symbol(function.name, Kind::Function, function_span(self.ast, function))
+            ..self.symbol(function.name, Kind::Function, self.ast.function_span(function))
         }
     }
 

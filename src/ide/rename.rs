@@ -10,6 +10,7 @@ use std::path::Path;
 use super::lexemes::{Class, Lexemes};
 use super::{Mentions, View, Workspace};
 use crate::check::{Definition, DefinitionKind};
+use crate::diagnostic::fixes::edited;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::load::FileReader;
 use crate::source::{Sources, Span, Syntax};
@@ -123,9 +124,6 @@ impl FileReader for Renamed<'_> {
         let bytes = self.workspace.read(path)?;
         let Some(ranges) = self.mentions.get(&self.workspace.usual_path(path)) else { return Ok(bytes) };
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
-        let starts = [0].into_iter().chain(ranges.iter().map(|name| name.end));
-        let ends = ranges.iter().map(|name| name.start).chain([text.len()]);
-        let kept: Vec<_> = starts.zip(ends).map(|(start, end)| &text[start..end]).collect();
-        Ok(kept.join(self.new_name).into_bytes())
+        Ok(edited(&text, ranges.iter().map(|name| (name.clone(), self.new_name))).into_bytes())
     }
 }

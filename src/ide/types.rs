@@ -129,7 +129,7 @@ impl View {
 
     fn deduced_type(&self, variable: ast::VariableId, used: usize) -> Option<Inferred> {
         let ast = self.analysis.ast();
-        // Only ever going back keeps `auto x = x` from going round.
+        // Each step moves back in the file, so `auto x = x` cannot recurse for ever.
         let infer = |value: ast::ExprId| {
             let last = self.lexemes.count_before(ast[value].span.end).checked_sub(1)?;
             self.infer(Some(last).filter(|&last| last < used)?)

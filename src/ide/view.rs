@@ -133,7 +133,7 @@ impl View {
             let after = (lexeme + 1..self.lexemes.code.len()).take(3).take_while(is_type_keyword);
             words.extend(before.chain(after).map(|index| self.spelling(index)));
         }
-        let function = || Builtin::ALL.into_iter().find(|builtin| builtin.name() == words[0]);
+        let function = || Builtin::ALL.iter().copied().find(|builtin| builtin.name() == words[0]);
         BuiltinType::of(&words).map(Target::BuiltinType).or_else(|| function().map(Target::Builtin))
     }
 
@@ -193,7 +193,7 @@ impl View {
     pub(super) fn function_around(&self, cursor: u32) -> Option<&ast::Function> {
         let ast = self.analysis.ast();
         let defined = ast.functions.values().filter(|function| function.body.is_some());
-        defined.filter(|function| names::function_span(ast, function).touches(cursor)).max_by_key(|it| it.header.start)
+        defined.filter(|function| ast.function_span(function).touches(cursor)).max_by_key(|it| it.header.start)
     }
 
     /// Where the program starts: its `main`, or else its first top-level statement.

@@ -119,6 +119,11 @@ impl Ast {
         crate::arena::reserve(&mut self.variables, text.len() / 80);
     }
 
+    /// From a function's header to the end of its body, if it has one.
+    pub fn function_span(&self, function: &Function) -> Span {
+        function.header.to(function.body.map_or(function.header, |body| self[body].span))
+    }
+
     /// From an enumerator's name to the end of its value.
     pub fn enumerator_span(&self, enumerator: &Enumerator) -> Span {
         enumerator.name.span.to(enumerator.value.map_or(enumerator.name.span, |value| self[value].span))

@@ -3,6 +3,7 @@
 use super::ast::*;
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::{SourceFile, Span, Syntax};
+use crate::syntax::vocabulary::is_in_name;
 
 pub struct Builder<'a> {
     pub ast: &'a mut Ast,
@@ -87,7 +88,7 @@ impl Builder<'_> {
 
     /// Notes the words in some text, so that using them elsewhere is not a second error.
     pub fn mark_damaged(&mut self, span: Span) {
-        for word in self.file.slice(span).split(|letter: char| !letter.is_alphanumeric() && letter != '_') {
+        for word in self.file.slice(span).split(|letter| !is_in_name(letter)) {
             self.ast.damaged_names.insert(self.ast.symbols.get_or_intern(word));
         }
         if self.file.syntax == Syntax::Kaleidoscope {

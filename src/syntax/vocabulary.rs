@@ -49,6 +49,11 @@ pub fn role(syntax: Syntax, word: &str) -> Option<Role> {
     table(syntax).iter().find(|(keyword, _)| *keyword == word).map(|&(_, role)| role)
 }
 
+/// Letters beyond ASCII count, so that a mistaken name such as `größe` is still one word.
+pub fn is_in_name(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_'
+}
+
 pub fn is_builtin_type(syntax: Syntax, word: &str) -> bool {
     role(syntax, word) == Some(Role::Type) || (syntax == Syntax::Toy && word == "string")
 }

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::corpus::CorpusFile;
+use crate::diagnostic::fixes::edited;
 use crate::load::encode_like;
 
 pub enum Blessing {
@@ -29,15 +30,8 @@ pub fn blessed_files(blessings: Vec<Blessing>) -> BTreeMap<PathBuf, Vec<u8>> {
             }
         }
     }
-    files.extend(corpora.into_iter().map(|(path, (file, edits))| (path, edited(&file, edits.into_values()))));
-    files
-}
-
-fn edited(file: &CorpusFile, edits: impl Iterator<Item = (Range<usize>, String)>) -> Vec<u8> {
-    let (mut text, mut copied) = (String::new(), 0);
-    for (range, replacement) in edits {
-        text.extend([&file.text[copied..range.start], &replacement]);
-        copied = range.end;
+    for (path, (file, edits)) in corpora {
+        files.insert(path, encode_like(&file.bytes, &edited(&file.text, edits.into_values())));
     }
-    encode_like(&file.bytes, &(text + &file.text[copied..]))
+    files
 }

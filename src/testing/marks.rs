@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use crate::syntax::vocabulary::is_in_name;
+
 /// What a line must have. The kind is `error`, `warning` or `runtime error`.
 pub struct Mark {
     pub line: usize,
@@ -22,7 +24,7 @@ pub fn marks(program: &str, kind: &str) -> Vec<Mark> {
     let mut marks = Vec::new();
     for (line, text) in (1..).zip(program.lines()) {
         for comment in text.split("//~ ").skip(1).chain(text.split("#~ ").skip(1)) {
-            if let Some(rest) = comment.strip_prefix(kind).filter(|rest| !rest.starts_with(is_in_word)) {
+            if let Some(rest) = comment.strip_prefix(kind).filter(|rest| !rest.starts_with(is_in_name)) {
                 marks.push(Mark::read(line, rest));
             }
         }
@@ -57,7 +59,7 @@ impl Mark {
     /// `rest` follows the kind. Words that are neither a code nor in quotes are a remark.
     fn read(line: usize, rest: &str) -> Self {
         let rest = rest.trim_start_matches([' ', ':', '[']);
-        let word = rest.split(|letter| !is_in_word(letter)).next().unwrap_or_default();
+        let word = rest.split(|letter| !is_in_name(letter)).next().unwrap_or_default();
         let code = Some(word).filter(|word| is_code(word));
         let rest = rest[code.map_or(0, str::len)..].trim_start_matches([' ', ':', ']']).trim_end();
         let text = rest.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
@@ -78,10 +80,6 @@ impl Mark {
             && self.code.as_deref().is_none_or(|code| message.code == Some(code))
             && self.text.as_deref().is_none_or(|text| message.text.contains(text))
     }
-}
-
-fn is_in_word(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
 }
 
 fn is_code(word: &str) -> bool {

@@ -10,6 +10,7 @@ use crate::source::{Span, Syntax};
 use crate::syntax::ast::{self, Name, Symbol};
 use crate::syntax::kaleidoscope::unknown_operator;
 use crate::syntax::repair::paragraph_around;
+use crate::syntax::vocabulary::is_in_name;
 use crate::typed::*;
 
 impl BodyChecker<'_> {
@@ -41,7 +42,7 @@ impl BodyChecker<'_> {
     pub(super) fn check_kaleidoscope_call(&mut self, name: Name, arguments: &[ast::ExprId], span: Span) -> ExprId {
         let text = self.cx.text(name.symbol);
         let builtin = ["putchard", "printd"].contains(&text).then(|| self.cx.program.runtime[text]);
-        let is_operator = !text.ends_with(|letter: char| letter.is_alphanumeric() || letter == '_');
+        let is_operator = !text.ends_with(is_in_name);
         match self.cx.callable(name.symbol).or(builtin) {
             Some(_) if is_operator && self.ast.damaged_names.contains(&name.symbol) => {}
             Some(function) => {

@@ -161,7 +161,7 @@ impl<'a> Context<'a> {
         let instance = Instance { generic, arguments: key.1.clone(), request: Some((span, self.instance)), depth };
         let instance = self.items.instances.all.alloc(instance);
         let resolution = self.make_instance(instance, name);
-        // The library's signatures last, so its structs must keep their identity.
+        // The library's signatures outlive a batch that is forgotten, so the instances of its structs must too.
         if !is_library || matches!(resolution, Resolution::Function(_)) {
             self.items.instances.recent.push(key.clone());
         }
@@ -224,9 +224,7 @@ impl<'a> Context<'a> {
         let Instance { generic, ref arguments, .. } = self.items.instances.all[instance];
         let (arguments, primary) = (arguments.clone(), self.items.all[generic].primary);
         let scope = match primary.node {
-            Node::Function(id) => {
-                self.ast[id].header.to(self.ast[id].body.map_or(primary.span, |it| self.ast[it].span))
-            }
+            Node::Function(id) => self.ast.function_span(&self.ast[id]),
             Node::Struct(id) => self.ast[id].span,
             Node::Variable(_) | Node::Alias(_) | Node::Enum(_) | Node::Enumerator(..) => {
                 unreachable!("it cannot be generic")

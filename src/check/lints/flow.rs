@@ -10,7 +10,7 @@ use crate::source::Span;
 use crate::stack::with_room;
 use crate::typed::*;
 
-/// Whether control can get to some code. Where paths meet, the least wins.
+/// Whether control can get to some code. Where paths meet, the variant that comes first here applies.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Reach {
     Live,
@@ -36,7 +36,7 @@ struct Flow<'a, 'b> {
     reach: Reach,
     targets: Vec<JumpTarget>,
     loans: Vec<Loan>,
-    /// Few bodies have an expression that is certain to fail or that stops the program. The others' are not visited.
+    /// Expressions are visited only if one of them faults, stops the program or changes a container, which is rare.
     visits_exprs: bool,
     /// The statement before the one being visited, in the same block.
     previous: Option<StmtId>,
@@ -261,7 +261,7 @@ impl<'a> Flow<'a, '_> {
             }
         }
         self.loans.truncate(outer_loans);
-        // Whoever writes a needless `break` for safety also writes a `return` after the `switch`.
+        // In `case 1: return x; break`, the `break` is a habit. So is a `return` after that `switch`, which gets no warning.
         let by_break = jumps.by_break.map(|reach| reach.min(Reach::RuledOut));
         self.reach = meet(meet(self.reach, by_break), by_no_label);
     }

@@ -1,5 +1,6 @@
 //! Lists and maps that are certain to be in use when they are changed.
 
+use super::callees::plain_name;
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::Span;
 use crate::typed::*;
@@ -24,7 +25,7 @@ pub enum User {
 pub enum Change {
     Length(ExprId),
     Replacement(ExprId),
-    /// Erasing changes nothing unless the key, which is the second, is there.
+    /// A map and a key. Erasing changes nothing unless the map has the key.
     Erasure(ExprId, ExprId),
 }
 
@@ -34,7 +35,7 @@ pub fn change(program: &Program, expr: &Expr) -> Option<Change> {
         ExprKind::Intrinsic(Push | Pop | Insert | RemoveAt, ref operands) => Some(Change::Length(operands[0])),
         ExprKind::Assign(place, _) if program.types.holds_container(expr.ty) => Some(Change::Replacement(place)),
         ExprKind::Call(callee, ref arguments) if program[callee].origin == Origin::Library => {
-            match program[callee].name.split('<').next()? {
+            match plain_name(&program[callee]) {
                 "heap_push" | "heap_pop" => Some(Change::Length(arguments[0])),
                 "erase" => Some(Change::Erasure(arguments[0], arguments[1])),
                 _ => None,

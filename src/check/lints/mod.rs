@@ -1,8 +1,8 @@
 //! Warnings about likely mistakes. They read the program and change nothing.
 //!
 //! Most are passes over a finished body. `layout` reads a file's syntax tree. Those in `spelling`, with
-//! `unused_value` and `lossy_conversion`, are asked about one expression as it is checked, because a typed
-//! body keeps neither parentheses nor full spans.
+//! `unused_value`, `dropped_fraction` and `oversized_constant`, are asked about one expression as it is checked,
+//! because a typed body keeps neither parentheses nor full spans.
 //!
 //! A warning on correct code is a fault, so each lint wants evidence of the mistake, and is silent without it.
 

@@ -2,7 +2,7 @@
 
 use logos::Logos;
 
-/// Whose an operator is at the place where it is used.
+/// Whether an operator has its built-in meaning or the program's, at the place where it is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OperatorOrigin {
     Builtin,

@@ -38,8 +38,8 @@ pub fn open_braces_after(context: &Context, repair: &Repair) -> isize {
     context.open_braces + context.braces_opened_by(&replacement) - context.braces_opened_by(removed)
 }
 
-/// Rules out a repair that unbalances the braces. One that balances them is likely, unless it closes a
-/// block of several lines: `braces` knows better where those end.
+/// Tells whether to keep a repair: not if it unbalances the braces. One that balances them gets cheaper, unless it
+/// closes a block of several lines, since `braces` finds the ends of those from the indentation.
 fn weigh_braces(context: &Context, repair: &mut Repair) -> bool {
     let (before, after) = (context.open_braces.abs(), open_braces_after(context, repair).abs());
     if after < before && !matches!(repair.kind, Kind::Known(_) | Kind::Skip) {

@@ -6,6 +6,7 @@ use super::{Lexeme, report};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::source::{SourceFile, Span, Syntax};
 use crate::syntax::toy::Token::{ContinuedComment, UnclosedComment, UnclosedQuote, Unknown};
+use crate::syntax::vocabulary::is_in_name;
 use crate::syntax::{Builder, Token, kaleidoscope, toy};
 
 /// What word processors and input methods put in place of ASCII.
@@ -93,10 +94,6 @@ fn are_quotes_clear(line: &[Lexeme]) -> bool {
     let is_word = |lexeme: &Lexeme| lexeme.is_operand() && !lexeme.text.starts_with('"') && lexeme.text != "import";
     let is_beside_word = |pair: &[Lexeme]| pair.iter().any(is_curly_quoted) && pair.iter().any(is_word);
     !line.iter().any(is_unpaired) && !line.windows(2).any(is_beside_word)
-}
-
-fn is_in_name(letter: char) -> bool {
-    letter.is_alphanumeric() || letter == '_'
 }
 
 fn is_invisible(letter: char) -> bool {

@@ -58,11 +58,7 @@ impl<'a> Lexeme<'a> {
 /// A file's tokens, without its comments.
 pub fn of(file: &SourceFile) -> Vec<Lexeme<'_>> {
     let tokens: Box<dyn Iterator<Item = (Token, Span)>> = match file.syntax {
-        Syntax::Toy => Box::new(
-            toy::raw_tokens(file)
-                .filter(|(token, _)| !matches!(token, toy::Token::Newline | toy::Token::Comment))
-                .map(|(token, span)| (Token::Toy(token), span)),
-        ),
+        Syntax::Toy => Box::new(toy::code_tokens(file).map(|(token, span)| (Token::Toy(token), span))),
         Syntax::Kaleidoscope => {
             Box::new(kaleidoscope::code_tokens(file).map(|(token, span)| (Token::Kaleidoscope(token), span)))
         }

@@ -193,7 +193,8 @@ impl<'a> Search<'a> {
     ) -> Outcome {
         let (reach, read) = (&Cell::new(0), &Cell::new(COST_OF_FAILING));
         let mut tokens = self.abridged(lexemes, length).chain(tail);
-        // Where the filter looks ahead, the parser takes either reading, so its next token sets `reach` right again.
+        // The filter's look-ahead moves `reach` too far. The parser accepts either reading, so it asks for another
+        // token, and that puts `reach` back.
         let watched = std::iter::from_fn(move || {
             let next = tokens.next();
             reach.set(next.map_or(end.max(length), |(index, _)| index));

@@ -16,6 +16,7 @@ use crate::source::{SourceFile, Span, Syntax};
 use crate::stack::with_room;
 use crate::syntax::ast::*;
 use crate::syntax::repair::{lines_around, width_of_margin};
+use crate::syntax::vocabulary::is_in_name;
 
 /// Reports each such statement of some files, and puts an `Error` node in its place.
 pub fn refuse_ambiguities(ast: &mut Ast, files: &[(&SourceFile, &[StmtId])], diagnostics: &mut Diagnostics) {
@@ -231,8 +232,7 @@ impl Walk<'_> {
 
     fn ends_in_bare_return(&self, statement: &Stmt) -> bool {
         let before = self.file.slice(statement.span).strip_suffix("return");
-        !matches!(statement.kind, StmtKind::Error)
-            && before.is_some_and(|text| !text.ends_with(|letter: char| letter.is_alphanumeric() || letter == '_'))
+        !matches!(statement.kind, StmtKind::Error) && before.is_some_and(|text| !text.ends_with(is_in_name))
     }
 
     fn splits_sum(&self, previous: &Stmt, statement: &Stmt) -> bool {

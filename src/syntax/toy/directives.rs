@@ -183,7 +183,7 @@ fn free_standing_directives(ast: &Ast, file: &SourceFile, statements: &[StmtId])
     if top_level.is_empty() {
         return Vec::new();
     }
-    let tokens: Vec<_> = raw_tokens(file).filter(|(it, _)| !matches!(it, Token::Newline | Token::Comment)).collect();
+    let tokens: Vec<_> = super::code_tokens(file).collect();
     let runs: Vec<_> = tokens.chunk_by(|a, b| (a.0 == Token::Directive) == (b.0 == Token::Directive)).collect();
     let (mut found, mut open_conditions) = (Vec::new(), 0);
     for (index, run) in runs.iter().enumerate().filter(|(_, run)| run[0].0 == Token::Directive) {

@@ -1,4 +1,4 @@
-//! How other languages write loops, lists, generics and lambdas, and how Toy does. These are repairs for `repair`.
+//! Repairs for loops, lists, generics and lambdas that are written as in other languages.
 
 use std::ops::Range;
 

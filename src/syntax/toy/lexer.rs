@@ -152,7 +152,7 @@ macro_rules! keywords {
     };
 }
 
-// Line breaks, repair, completion and colours all go by this. Of two equally near a misspelling, the earlier is suggested.
+// Line breaks, repair, completion and colours all go by this table. The order decides ties among suggestions.
 keywords! {
     Jump: "return" Return;
     Control: "if" If;

@@ -324,7 +324,7 @@ impl<I: Iterator<Item = (Token, Span)> + Clone> Iterator for LineBreaks<'_, I> {
 
 /// The names of a file's structs, enums and aliases, but for those that it also gives to a number.
 fn type_names(file: &SourceFile) -> FxHashSet<&str> {
-    let tokens: Vec<_> = super::raw_tokens(file).filter(|(token, _)| !matches!(token, Newline | Comment)).collect();
+    let tokens: Vec<_> = super::code_tokens(file).collect();
     let names_after = |is_wanted: fn(Token) -> bool| -> FxHashSet<_> {
         tokens
             .windows(2)

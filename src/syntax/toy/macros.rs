@@ -7,6 +7,7 @@ use crate::diagnostic::Diagnostics;
 use crate::operator::Arithmetic;
 use crate::source::{Sources, Syntax};
 use crate::syntax::ast::*;
+use crate::syntax::vocabulary::is_in_name;
 use crate::syntax::{Builder, Start};
 
 /// The types that arithmetic can give. That of an operation is the later of its operands'.
@@ -138,7 +139,7 @@ impl<'a> Macro<'a> {
 }
 
 pub fn is_outside_name(letter: char) -> bool {
-    !letter.is_alphanumeric() && letter != '_'
+    !is_in_name(letter)
 }
 
 /// The tree of a text that is one expression.

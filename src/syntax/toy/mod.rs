@@ -38,6 +38,11 @@ pub fn raw_tokens(file: &SourceFile) -> impl Iterator<Item = (Token, Span)> + Cl
     Token::lexer(&file.text).spanned().map(|(token, range)| (token.unwrap_or(Token::Unknown), file.span_of(range)))
 }
 
+/// The same, without comments and line ends.
+pub(super) fn code_tokens(file: &SourceFile) -> impl Iterator<Item = (Token, Span)> {
+    raw_tokens(file).filter(|(token, _)| !matches!(token, Token::Newline | Token::Comment))
+}
+
 /// The tokens as the grammar sees them.
 pub fn tokens(file: &SourceFile) -> impl Iterator<Item = (Token, Span)> {
     line_breaks::LineBreaks::new(file, Start::Program, raw_tokens(file))

@@ -1,4 +1,4 @@
-//! Slips and rare C that a search would repair with an edit that only parses. These are repairs for `repair`.
+//! Repairs for slips and for rare C, where the general search would find an edit that parses but misleads.
 
 use super::mistakes::error;
 use super::semicolons::after_brackets;

@@ -126,7 +126,8 @@ fn opens_type(mut ahead: impl Iterator<Item = Token>, is_in_sizeof: bool) -> boo
     }
 }
 
-/// Whether some tokens are a name and `=`, or the rest of a for-each's variables. No expression starts with an operator and those.
+/// Whether some tokens are a name and `=`, or the rest of a for-each's variables. After `a &` or `a *`, those can
+/// only be a declaration.
 fn is_bound_name(mut ahead: impl Iterator<Item = Token>, is_in_for: bool) -> bool {
     if next_code(&mut ahead) != Some(Name) {
         return false;

@@ -82,7 +82,8 @@ fn syntax_panes(analysis: &Analysis, stages: Option<&Stages>, lines: &Lines, own
 
 fn code_columns(stages: &Stages, lines: &Lines, owners: &Owners) -> [Vec<Pane>; 2] {
     let notes = |code| -> Vec<_> { owners.vanished(&stages.built_mir, code).iter().map(rows::vanished).collect() };
-    let listing = |code| [notes(code), rows::code(code, MOST_ROWS)].concat();
+    // The notes come last, or a few small functions would push all the code out of a pane.
+    let listing = |code| [rows::code(code, MOST_ROWS), notes(code)].concat();
     let toyc_passes = match stages.level {
         Level::O0 => "at -O0 toyc only removes checks that cannot fail".into(),
         Level::O1 => "toyc's -O1: inlined, with fewer checks".into(),
@@ -93,7 +94,7 @@ fn code_columns(stages: &Stages, lines: &Lines, owners: &Owners) -> [Vec<Pane>; 
         Level::O0 => "the optimised MIR; at -O0 LLVM runs no pass".into(),
         level => format!("the optimised MIR, then LLVM's -{level:?}"),
     };
-    let optimised_graphs = [notes(&stages.optimised.code), figures(&stages.optimised.graphs, lines)].concat();
+    let optimised_graphs = [figures(&stages.optimised.graphs, lines), notes(&stages.optimised.code)].concat();
     let optimised_graph =
         pane("optimised-graph", '0', "Optimised graph", "the optimised IR's blocks", optimised_graphs);
     let first = vec![

@@ -132,6 +132,7 @@ fn a_program_with_lists_and_maps_shows_its_own_code_and_not_the_librarys() {
     for id in ["mir", "optimised-mir", "ir", "optimised", "assembly", "graph", "optimised-graph"] {
         assert_eq!(browser.text(&format!("#{id} .heading:not(.note, [data-line])")), "", "{id}");
     }
+    assert_ne!(browser.seen("#assembly .heading"), "", "the pane opens on code");
     browser.click("#source [data-line='12']");
     assert!(browser.text("#mir .lit").contains("split") && browser.text("#ir .lit").contains("map_make"));
     for id in ["mir", "optimised-mir", "ir", "optimised", "assembly"] {

@@ -45,7 +45,7 @@ impl BodyChecker<'_> {
         passed.unwrap_or_else(|error| self.refuse(self.with_declaration(*error, declared, "for this parameter")))
     }
 
-    /// C sees all of these as pointers. Toy's own functions rely on having the thing itself.
+    /// C takes a reference, an array, a string or a function as a pointer, so only its functions can be given `NULL`.
     fn pass_null(&mut self, parameter: FunctionParameter, is_for_c: bool, span: Span) -> ExprId {
         if is_for_c {
             return self.add(ExprKind::Null, Type::ANY_HANDLE, span);

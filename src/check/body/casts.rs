@@ -29,7 +29,7 @@ impl BodyChecker<'_> {
         match to {
             _ if from == Type::Error || to == Type::Error => self.invalid(span),
             Type::Void => self.add(ExprKind::Convert(value), to, span),
-            // Only built-in code sees the word that a `FILE *` is.
+            // A `FILE *` is held in a `long`, and only built-in code may cast between the two.
             _ if matches!((from, to), (Type::FILE, Type::LONG) | (Type::LONG, Type::FILE))
                 && (self.cx.is_in_library() || self.cx.is_in_prelude()) =>
             {

@@ -45,7 +45,7 @@ impl BodyChecker<'_> {
         [self.check_initializer(written, Type::Error); 2]
     }
 
-    /// The caller has seen to the number of arguments, unless it is the library.
+    /// The number of arguments is already checked for a program's call, and is trusted in the library.
     pub(super) fn check_intrinsic(&mut self, intrinsic: Intrinsic, arguments: &[ast::ExprId], span: Span) -> ExprId {
         let (first, rest) = arguments.split_first().expect("the library gives an argument");
         let subject = match intrinsic {

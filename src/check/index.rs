@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::scopes::Resolution;
 use super::{Context, Purpose};
 use crate::source::Span;
-use crate::typed::{Constant, FunctionId, GlobalId, StructId, Type};
+use crate::typed::{Constant, FunctionId, GlobalId, Type};
 
 #[derive(Debug, Default)]
 pub struct NameIndex {
@@ -33,7 +33,7 @@ pub enum DefinitionKind {
     Enumerator(Constant),
     Function(FunctionId),
     Type,
-    Field(StructId),
+    Field,
 }
 
 /// A name that refers to a definition. A prototype's name is one.

@@ -143,7 +143,7 @@ impl Names {
         let library: Vec<_> = library::names().filter(|name| name.is_public).map(|name| name.text).collect();
         for definition in self.definitions.iter_mut().filter(|definition| definition.scope.is_none()) {
             let is_public = match (definition.kind, self.nodes.get(&definition.span)) {
-                (DefinitionKind::Field(_), _) => continue,
+                (DefinitionKind::Field, _) => continue,
                 // A generic's instances are private, even if it is not.
                 (_, Some(&Node::Function(id))) if !ast[id].type_parameters.is_empty() => {
                     ast[id].specifiers.storage != Some(ast::Storage::Static)

@@ -45,7 +45,7 @@ impl View {
 
     /// In code with an error, nothing tells whether a field after a `.` is the one to rename.
     fn refuse_if_lost(&self, definition: Span) -> Result<(), Refusal> {
-        let is_field = self.names.resolve(definition).is_some_and(|it| matches!(it.kind, DefinitionKind::Field(_)));
+        let is_field = self.names.resolve(definition).is_some_and(|it| matches!(it.kind, DefinitionKind::Field));
         match self.names.lost.iter().find(|&&name| is_field && self.slice(name) == self.slice(definition)) {
             Some(&name) => Err(format!("fix the error at {} first: it may hide a use", self.whereabouts(name))),
             None => Ok(()),

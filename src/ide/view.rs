@@ -148,7 +148,7 @@ impl View {
             (DefinitionKind::Type, Type::Enum(..)) => Kind::Enum,
             (DefinitionKind::Type, Type::Struct(_)) => Kind::Struct,
             (DefinitionKind::Type, _) => Kind::Alias,
-            (DefinitionKind::Field(_), _) => Kind::Field,
+            (DefinitionKind::Field, _) => Kind::Field,
         }
     }
 

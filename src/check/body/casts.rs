@@ -30,9 +30,7 @@ impl BodyChecker<'_> {
             _ if from == Type::Error || to == Type::Error => self.invalid(span),
             Type::Void => self.add(ExprKind::Convert(value), to, span),
             // A `FILE *` is held in a `long`, and only built-in code may cast between the two.
-            _ if matches!((from, to), (Type::FILE, Type::LONG) | (Type::LONG, Type::FILE))
-                && (self.cx.is_in_library() || self.cx.is_in_prelude()) =>
-            {
+            _ if matches!((from, to), (Type::FILE, Type::LONG) | (Type::LONG, Type::FILE)) && self.is_built_in() => {
                 self.add(ExprKind::Convert(value), to, span)
             }
             Type::Handle(_) if from == to => self.not_a_place(value),

@@ -183,7 +183,8 @@ impl BodyChecker<'_> {
         let end = if self.cx.syntax() == Syntax::Toy { Span::new(span.end - 1, span.end) } else { span.after() };
         self.body.end = end;
         let reaches_end = self.run_lints();
-        // An error may hide a write. Text that could not be passed on hides none.
+        // Code with an error may write to a parameter unseen, so `--fix` must not make it `const`. An error about
+        // read-only text is the one kind that hides no write.
         if self.is_damaged && self.cx.diagnostics.has_error_besides(Code::NotWritable, span) {
             self.keep_parameters_writable(function);
         }

@@ -9,7 +9,7 @@ use crate::stack::with_room;
 use crate::syntax::ast::{self, Name, TypeName};
 use crate::typed::*;
 
-/// When an argument has its say. Once a type is decided, later arguments are converted to it.
+/// The order in which arguments decide the types. Once a type is decided, later arguments are converted to it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Priority {
     /// An array, a list, a map, a generic struct or a writable reference, which is never converted.

@@ -86,7 +86,7 @@ impl BodyChecker<'_> {
         let (mut parts, lacks_arguments) = (Vec::new(), self.cx.lacks_arguments());
         for (index, item) in items.iter().enumerate() {
             let Some(part) = self.check_list_item(item, &mut levels) else {
-                // A generic's other values may have unknown names.
+                // In a generic with no arguments, the remaining values are still searched for unknown names.
                 for item in items[index + 1..].iter().filter(|_| lacks_arguments) {
                     self.check_initializer(item.value, Type::Error);
                 }

@@ -1,5 +1,5 @@
 //! Calls of the library's functions whose parameters Toy cannot write down, such as those of `scanf` and `memcpy`.
-//! Each becomes a call of one that it can, or of a small function that is made up here.
+//! Each becomes a call of an ordinary function of the library, or of a small one that is made up here.
 
 use super::functions::local_for;
 use super::{BodyChecker, Owner};

@@ -26,14 +26,14 @@ impl BodyChecker<'_> {
         }
     }
 
-    fn is_built_in(&self) -> bool {
+    pub(super) fn is_built_in(&self) -> bool {
         self.cx.is_in_prelude() || self.cx.is_in_library()
     }
 
     /// Runs some passes. Their warnings go through the context, which knows about instances.
     fn with_subject<T>(&mut self, passes: impl FnOnce(Subject, &mut Diagnostics) -> T) -> T {
         let is_direct = self.cx.instance.is_none() && !self.cx.is_in_library();
-        // An operator's span has the length of its ASCII, so it would cut a repaired `×` in two.
+        // A `×` that was repaired to `*` has a span of one byte, which a lint could not slice. So the lints stay quiet.
         let has_odd_characters = self.cx.diagnostics.has_reported(Code::UnexpectedCharacter);
         let mut warnings = if is_direct { std::mem::take(self.cx.diagnostics) } else { Diagnostics::default() };
         let result =

@@ -149,7 +149,7 @@ impl Context<'_> {
                 self.report_defined_twice(name.span, fields[first as usize].span);
             } else {
                 self.items.fields.insert((id, name.symbol), fields.len() as u32);
-                self.record_definition(field.span, DefinitionKind::Field(id), field.ty, None);
+                self.record_definition(field.span, DefinitionKind::Field, field.ty, None);
                 fields.push(field);
             }
         }

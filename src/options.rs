@@ -117,12 +117,19 @@ pub struct Options<'a> {
     pub product: Product<'a>,
     pub level: Level,
     pub architecture: Architecture,
+    /// A processor's name, or `native`. With none, the code is for every processor, or in the JIT for this one.
+    pub cpu: Option<&'a str>,
     pub debug_info: DebugInfo,
 }
 
 impl<'a> Options<'a> {
     /// For this kind of machine, with no debug information.
     pub fn new(product: Product<'a>, level: Level) -> Self {
-        Self { product, level, architecture: Architecture::HOST, debug_info: DebugInfo::None }
+        Self { product, level, architecture: Architecture::HOST, cpu: None, debug_info: DebugInfo::None }
+    }
+
+    /// Whether the code finds out when it runs if the processor has wider vectors than the oldest.
+    pub fn detects_avx2(self) -> bool {
+        self.architecture == Architecture::X86_64 && self.cpu.is_none() && !self.product.is_for_jit()
     }
 }

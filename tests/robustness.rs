@@ -103,7 +103,7 @@ fn compiles(program: Input) -> bool {
     }
     for level in [Level::O0, Level::O2] {
         let plan = Compilation::plan(&analysis, Options::new(Product::Object, level), Division::Listing);
-        Compilation::of_plan(plan, None).unwrap().readable(None).unwrap_or_else(|error| panic!("{error}"));
+        Compilation::of_plan(plan).unwrap().readable(None).unwrap_or_else(|error| panic!("{error}"));
     }
     true
 }

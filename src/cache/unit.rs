@@ -21,10 +21,10 @@ use crate::typed::{Contents, Global, GlobalId, Type};
 
 /// What the keys of all a plan's units start with.
 pub fn shared_key(cache: &Cache, plan: &Plan, target: &Target) -> Key {
-    let Options { product, level, architecture, debug_info } = plan.options;
+    let Options { product, level, architecture, cpu, debug_info } = plan.options;
     let mut key = cache.key("unit");
-    key.add((discriminant(&product), level, architecture, debug_info, target));
-    key.add((plan.is_split(), plan.traces_calls(), plan.replaced_builtins()));
+    key.add((discriminant(&product), level, architecture, cpu, debug_info, target));
+    key.add((plan.layout, plan.traces_calls(), plan.replaced_builtins()));
     // DWARF has positions and names from all over the program.
     if debug_info != DebugInfo::None {
         key.add((std::env::current_dir().ok(), plan.program.checks));
@@ -44,7 +44,7 @@ pub fn key(shared: Key, plan: &Plan, index: usize, sites: &Sites) -> Key {
         writer.add_body(function, body);
     }
     if index == 0 {
-        writer.add(plan.thread_variables());
+        writer.add(plan.runtime_variables());
         for &global in &plan.globals {
             writer.add_global(global);
             if let Contents::Initial(data) | Contents::Constant(data) = &plan.program[global].contents {
@@ -161,6 +161,7 @@ impl UnitWriter<'_> {
             | Symbol::Image(_)
             | Symbol::StandardError
             | Symbol::Thread
+            | Symbol::HasAvx2
             | Symbol::Scratch => self.add(symbol),
         }
     }

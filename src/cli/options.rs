@@ -22,7 +22,7 @@ pub struct Machine {
     /// x86_64-unknown-linux-gnu or aarch64-unknown-linux-gnu [default: this machine's]
     #[arg(long, value_name = "TRIPLE", value_parser = architecture)]
     target: Option<Architecture>,
-    /// A processor's name, or `native` [default: the target's baseline]
+    /// A processor's name, or `native` [default: any of the target's]
     #[arg(long, value_name = "NAME")]
     cpu: Option<String>,
 }
@@ -37,11 +37,12 @@ impl Optimization {
         self.level.map_or(default, |level| [Level::O0, Level::O1, Level::O2, Level::O3][usize::from(level)])
     }
 
-    pub fn options<'a>(&self, product: Product<'a>, default: Level, machine: &Machine) -> Options<'a> {
+    pub fn options<'a>(&self, product: Product<'a>, default: Level, machine: &'a Machine) -> Options<'a> {
         Options {
             product,
             level: self.level_or(default),
             architecture: machine.architecture(),
+            cpu: machine.cpu.as_deref(),
             debug_info: if self.debug_info { DebugInfo::Full } else { DebugInfo::None },
         }
     }
@@ -49,7 +50,7 @@ impl Optimization {
 
 impl Machine {
     pub fn compilation<'a>(&self, plan: Plan<'a>) -> Outcome<Compilation<'a>> {
-        Compilation::of_plan(plan, self.cpu.as_deref()).ok_or_else(|| self.unknown_cpu())
+        Compilation::of_plan(plan).ok_or_else(|| self.unknown_cpu())
     }
 
     pub fn architecture(&self) -> Architecture {

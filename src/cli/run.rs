@@ -50,7 +50,8 @@ pub fn run(args: Args, reporter: &Reporter) -> Outcome {
         return watch::run(Subject::Program(&sources, &|path| args.language.syntax_of(path)), reporter);
     }
     let (inputs, cache) = (args.language.read_all(&sources)?, Cache::of_user());
-    let options = args.optimization.options(Product::Run, Level::O2, &Machine::default());
+    let machine = Machine::default();
+    let options = args.optimization.options(Product::Run, Level::O2, &machine);
     let cache = cache.map(|cache| (program_key(&cache, &args, &inputs, options, reporter), cache));
     let libraries = libraries::load(&linked)?;
     let jit = jit::for_process().map_err(Failure::Failed)?;
@@ -88,7 +89,7 @@ pub fn run(args: Args, reporter: &Reporter) -> Outcome {
 fn program_key(cache: &Cache, args: &Args, inputs: &[Input], options: Options, reporter: &Reporter) -> Key {
     let mut key = cache.key("program");
     let folder = (options.debug_info != DebugInfo::None).then(|| std::env::current_dir().ok());
-    key.add((options.level, folder, compile::target(options, None), args.language.options(Purpose::Compile).checks));
+    key.add((options.level, folder, compile::target(options), args.language.options(Purpose::Compile).checks));
     key.add(reporter.style());
     for Input { path, syntax, bytes } in inputs {
         key.add((path.as_os_str(), load::identity(path), syntax, bytes));

@@ -5,10 +5,12 @@ use crate::llvm::{self, Linkage, Value};
 use crate::mir::build::{STRING_HEADER, is_sparse};
 use crate::mir::{Data, Piece, SCRATCH_SIZE, Scalar, Symbol};
 use crate::options::Product;
-use crate::plan::THREAD_VARIABLE;
-use crate::typed::*;
+use crate::plan::{Layout, THREAD_VARIABLE};
+use crate::typed::{self, *};
 
 const SCRATCH: &str = "toy.runtime.scratch";
+/// A vector that lies across two of these takes twice as long to load.
+const CACHE_LINE: u64 = 64;
 
 impl<'m> Unit<'m> {
     /// The type in a register. A `bool` is one bit there.
@@ -40,7 +42,7 @@ impl<'m> Unit<'m> {
 
     /// The x86-64 ABI promises C 16 bytes for an array of that size, and vector code likes it too.
     pub fn alignment(&self, ty: Type) -> u32 {
-        let Some(Layout { size, align }) = self.plan.program.types.fixed_layout(ty) else { return 8 };
+        let Some(typed::Layout { size, align }) = self.plan.program.types.fixed_layout(ty) else { return 8 };
         if ty.is_array() && size >= 16 { 16 } else { align as u32 }
     }
 
@@ -85,6 +87,7 @@ impl<'m> Unit<'m> {
             }
             Symbol::KeptResult => self.thread_variable("toy.runtime.kept_result", self.bytes_type(16), true),
             Symbol::Scratch => module.global(SCRATCH).unwrap_or_else(|| self.add_scratch()).address(),
+            Symbol::HasAvx2 => self.avx2_flag().address(),
         }
     }
 
@@ -93,7 +96,7 @@ impl<'m> Unit<'m> {
         let global = self.module.add_global(SCRATCH, ty);
         global.set_initializer(self.module.const_zero(ty));
         global.set_linkage(Linkage::Internal);
-        global.set_alignment(64);
+        global.set_alignment(CACHE_LINE as u32);
         global
     }
 
@@ -141,13 +144,17 @@ impl<'m> Unit<'m> {
             if self.index == 0 {
                 global.set_initializer(self.module.const_zero(ty));
             }
-            self.keep_inside(global);
+            self.keep_inside(global, Origin::Prelude);
         }
         global.address()
     }
 
-    fn keep_inside(&self, global: llvm::Global<'m>) {
-        if self.plan.is_split() { global.set_hidden() } else { global.set_linkage(Linkage::Internal) }
+    /// Hides a variable from other objects, and if it can from other units, which lets LLVM see every use.
+    pub fn keep_inside(&self, global: llvm::Global<'m>, origin: Origin) {
+        match (self.plan.layout, origin) {
+            (Layout::Split, _) | (Layout::SupportApart, Origin::Prelude) => global.set_hidden(),
+            (Layout::Whole | Layout::SupportApart, _) => global.set_linkage(Linkage::Internal),
+        }
     }
 
     pub fn global(&mut self, id: GlobalId) -> Value<'m> {
@@ -161,11 +168,14 @@ impl<'m> Unit<'m> {
         let ty = value.map_or_else(|| self.global_type(source.ty), Value::ty);
         let declared = self.module.global(&name).filter(|_| is_elsewhere);
         let global = declared.unwrap_or_else(|| self.module.add_global(&name, ty));
-        global.set_alignment(self.alignment(if is_from_c {
-            plan.program.types.innermost(source.ty)
+        let is_large = plan.program.types.fixed_layout(source.ty).is_some_and(|layout| layout.size >= 4 * CACHE_LINE);
+        global.set_alignment(if is_from_c {
+            self.alignment(plan.program.types.innermost(source.ty))
+        } else if is_large {
+            CACHE_LINE as u32
         } else {
-            source.ty
-        }));
+            self.alignment(source.ty)
+        });
         if matches!(source.contents, Contents::Constant(_)) && !is_sparse(plan.program, id) {
             global.set_constant();
         }
@@ -176,7 +186,8 @@ impl<'m> Unit<'m> {
         let is_for_later_entries = matches!(product, Product::ReplEntry(_));
         let is_for_host = product.is_hosted() && !plan.sources.is_built_in(source.span);
         if !is_elsewhere && !is_for_later_entries && !is_for_host && !plan.exports_global(id) {
-            self.keep_inside(global);
+            let origin = if plan.sources.is_in_prelude(source.span) { Origin::Prelude } else { Origin::Toy };
+            self.keep_inside(global, origin);
         }
         self.globals.insert(id, global.address());
         global.address()

@@ -144,7 +144,7 @@ impl<'m> Translator<'m, '_> {
         if let Some(back) = block.exit.edges().iter().find(|edge| self.started.contains_idx(edge.to)) {
             self.builder.block().hint_loop(match body[back.to].heat {
                 Heat::Unknown => &[],
-                Heat::Hot => &[ALIGNED],
+                Heat::Hot | Heat::HotWithAvx2 => &[ALIGNED],
                 Heat::HotWithUnknownStride => &[ALIGNED, LoopHint::NoVectorize, LoopHint::NoUnroll],
                 Heat::Remainder | Heat::Cold => &[LoopHint::NoVectorize, LoopHint::NoUnroll],
             });

@@ -3,6 +3,7 @@
 //! A `Unit` is one LLVM module, and a `Translator` writes one function of it.
 
 mod alias;
+mod avx2;
 mod calls;
 mod checks;
 mod data;

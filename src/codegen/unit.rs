@@ -42,7 +42,7 @@ pub fn translate(plan: &Plan, index: usize, sites: &Sites, module: &Module) {
         for &global in &plan.globals {
             unit.global(global);
         }
-        for symbol in plan.thread_variables() {
+        for symbol in plan.runtime_variables() {
             unit.symbol(&symbol);
         }
     }
@@ -119,7 +119,7 @@ impl<'m> Unit<'m> {
         }
         if is_here || is_copy {
             self.waiting.push_back(instance);
-            self.prepare_definition(function);
+            self.prepare_definition(instance, function);
         }
         self.set_effort(instance, body, function);
     }
@@ -133,6 +133,7 @@ impl<'m> Unit<'m> {
             Instance::Constructor | Instance::Destructor => product.is_for_jit(),
             Instance::LargeFrame(_)
             | Instance::Specialized(..)
+            | Instance::Kernel(..)
             | Instance::Thunk(..)
             | Instance::ThunkForC(_)
             | Instance::Callback(..)
@@ -154,7 +155,7 @@ impl<'m> Unit<'m> {
         }
     }
 
-    fn prepare_definition(&self, function: llvm::Function<'m>) {
+    fn prepare_definition(&self, instance: Instance, function: llvm::Function<'m>) {
         let add = |attribute| function.add_attribute(Position::Function, attribute);
         add(Attribute::NoUnwind);
         add(Attribute::UnwindTable);
@@ -162,6 +163,10 @@ impl<'m> Unit<'m> {
         add(Attribute::String("probe-stack", "inline-asm"));
         if self.plan.options.product.is_for_jit() {
             // Tuning for this processor makes LLVM slower, and the code no faster. Its instructions are still used.
+            add(Attribute::String("tune-cpu", "generic"));
+        }
+        if let Instance::Kernel(..) = instance {
+            add(Attribute::String("target-features", "+avx2"));
             add(Attribute::String("tune-cpu", "generic"));
         }
         for name in &self.replaced_builtins {

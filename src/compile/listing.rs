@@ -37,13 +37,13 @@ pub fn listing(analysis: &Analysis, functions: &[FunctionId], listing: Listing, 
     if let Some(&external) = functions.iter().find(|&&function| program[function].body.is_none()) {
         return Err(Error(format!("`{}` is a C function, so it has no code here", program[external].name)));
     }
-    let options = Options::new(Product::Executable, level);
+    let options = Options { cpu: Some("native"), ..Options::new(Product::Executable, level) };
     let is_as_built = listing == Listing::Mir && level == Level::O0;
     let division = if is_as_built { Division::AsBuilt } else { Division::ListingOfRoots };
     let plan = Plan::from_roots(program, analysis.sources(), options, division, functions);
     let instances = functions.iter().map(|&function| Instance::Source(function));
     let symbols: Vec<_> = instances.clone().map(|function| plan.symbol(function)).collect();
-    let compilation = Compilation::of_plan(plan, Some("native")).expect("this processor is a known one");
+    let compilation = Compilation::of_plan(plan).expect("this processor is a known one");
     let texts: Vec<String> = match listing {
         Listing::Mir => return Ok(print_mir(&compilation.plan, instances)),
         Listing::Ir => {

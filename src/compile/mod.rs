@@ -15,7 +15,7 @@ use crate::analysis::Analysis;
 use crate::cache::{self, Cache, Key};
 use crate::codegen;
 use crate::llvm::{Module, Target, ValueNames, VerifiedModule};
-use crate::options::Options;
+use crate::options::{DebugInfo, Options};
 use crate::plan::{Division, Plan, Sites};
 use crate::timings::{self, measure};
 
@@ -40,9 +40,10 @@ pub struct Compilation<'a> {
 }
 
 impl<'a> Compilation<'a> {
-    /// For the default processor: the architecture's baseline, or for the JIT this one.
+    /// # Panics
+    /// If the options name a processor that the architecture does not have.
     pub fn new(analysis: &'a Analysis, options: Options<'a>) -> Self {
-        Self::of_plan(Self::plan(analysis, options, Division::Parallel), None).expect("that processor is a known one")
+        Self::of_plan(Self::plan(analysis, options, Division::Parallel)).expect("that processor is a known one")
     }
 
     pub fn plan(analysis: &'a Analysis, options: Options<'a>, division: Division) -> Plan<'a> {
@@ -51,8 +52,8 @@ impl<'a> Compilation<'a> {
     }
 
     /// Gives `None` if the architecture has no such processor.
-    pub fn of_plan(plan: Plan<'a>, cpu: Option<&str>) -> Option<Self> {
-        Some(Self { target: target(plan.options, cpu)?, plan, cache: None })
+    pub fn of_plan(plan: Plan<'a>) -> Option<Self> {
+        Some(Self { target: target(plan.options)?, plan, cache: None })
     }
 
     pub(crate) fn with_cache(self, cache: Option<Cache>) -> Self {
@@ -107,6 +108,10 @@ impl<'a> Compilation<'a> {
         })
         .map_err(Error)?;
         measure("sites", || calls::label_calls(&mut module, &self.plan, sites));
+        if self.plan.options.debug_info == DebugInfo::None {
+            // The sites' locations have done their work, and would slow the code generator.
+            module.strip_debug_info();
+        }
         if self.plan.options.product.exports() {
             module.separate_sections();
         }
@@ -127,9 +132,9 @@ impl<'a> Compilation<'a> {
 }
 
 /// Gives `None` if the architecture has no such processor.
-pub(crate) fn target(options: Options, cpu: Option<&str>) -> Option<Target> {
+pub(crate) fn target(options: Options) -> Option<Target> {
     let baseline = Target::new(options.architecture, passes::codegen_level(options.level));
-    match cpu.or(options.product.is_for_jit().then_some("native")) {
+    match options.cpu.or(options.product.is_for_jit().then_some("native")) {
         Some(cpu) => baseline.with_cpu(cpu),
         None => Some(baseline),
     }

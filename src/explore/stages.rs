@@ -38,7 +38,9 @@ impl Stages {
     /// A plan for the functions on the page. When optimising it is an object's own, since the passes do more to a
     /// function whose callers are all known.
     pub fn plan<'a>(analysis: &'a Analysis, options: Options<'a>) -> Plan<'a> {
-        let options = Options { debug_info: DebugInfo::Lines, ..options };
+        // With one processor in mind, each loop stays in its function.
+        let cpu = options.cpu.or(options.architecture.cpus().next());
+        let options = Options { debug_info: DebugInfo::Lines, cpu, ..options };
         if options.level != Level::O0 && Lines::of(analysis).is_whole() {
             Compilation::plan(analysis, options, Division::Listing)
         } else {
@@ -50,7 +52,7 @@ impl Stages {
     pub fn of(analysis: &Analysis, compilation: &Compilation, passes: Option<&str>) -> Result<Self, Error> {
         let (lines, plan) = (Lines::of(analysis), &compilation.plan);
         let unoptimised = |division| plan_for_page(analysis, Options { level: Level::O0, ..plan.options }, division);
-        let plain = Compilation::of_plan(unoptimised(Division::Listing), None).expect("there is a baseline CPU");
+        let plain = Compilation::of_plan(unoptimised(Division::Listing)).expect("the plan has this processor too");
         let (written, module) = rayon::join(
             || plain.readable(None).map(|module| (module.listings(), data::of_ir(&module.to_string()))),
             || compilation.readable(passes),

@@ -93,6 +93,18 @@ impl<'m> Builder<'m> {
         self.call_function(self.module.intrinsic(intrinsic, overloads), args)
     }
 
+    /// x86-64 assembly with no inputs, which leaves an `i32` in `esi`. It may change the flags and `eax` to `edx`.
+    pub fn x86_assembly(&self, text: &str) -> Value<'m> {
+        let constraints = "=&{esi},~{eax},~{ebx},~{ecx},~{edx},~{flags}";
+        let ty = Signature::new(self.module.int_type(32), &[]).function_type(self.module);
+        let (dialect, has_effects, no) = (LLVMInlineAsmDialect::LLVMInlineAsmDialectATT, true.into(), false.into());
+        let [(text, text_length), (constraints, length)] = [text, constraints].map(|it| (it.as_ptr().cast(), it.len()));
+        // SAFETY: LLVM copies the strings, and the constraints go with the type. It reports a mistake in the text.
+        let code =
+            unsafe { LLVMGetInlineAsm(ty, text, text_length, constraints, length, has_effects, no, dialect, no) };
+        self.build_call(ty, code, &[])
+    }
+
     fn build_call(&self, ty: LLVMTypeRef, callee: LLVMValueRef, arguments: &[Value]) -> Value<'m> {
         let (params, variadic) = parameters(ty);
         let (expected, given) = (params.len(), arguments.len());

@@ -28,7 +28,7 @@ pub(super) use llvm_sys::core::{
     LLVMGetCurrentDebugLocation2, LLVMGetDebugLocFilename, LLVMGetDebugLocLine, LLVMGetDiagInfoDescription,
     LLVMGetDiagInfoSeverity, LLVMGetElementType, LLVMGetEntryBasicBlock, LLVMGetEnumAttributeKindForName,
     LLVMGetFirstBasicBlock, LLVMGetFirstFunction, LLVMGetFirstGlobal, LLVMGetFirstInstruction, LLVMGetFirstUse,
-    LLVMGetFunctionCallConv, LLVMGetIncomingBlock, LLVMGetInsertBlock, LLVMGetInstructionCallConv,
+    LLVMGetFunctionCallConv, LLVMGetIncomingBlock, LLVMGetInlineAsm, LLVMGetInsertBlock, LLVMGetInstructionCallConv,
     LLVMGetInstructionParent, LLVMGetIntTypeWidth, LLVMGetIntrinsicDeclaration, LLVMGetLastBasicBlock, LLVMGetLinkage,
     LLVMGetMDKindIDInContext, LLVMGetNamedFunction, LLVMGetNamedGlobal, LLVMGetNamedMetadataOperands,
     LLVMGetNextBasicBlock, LLVMGetNextFunction, LLVMGetNextGlobal, LLVMGetNextInstruction, LLVMGetNextUse,
@@ -56,15 +56,16 @@ pub(super) use llvm_sys::debuginfo::{
     LLVMDIFlagPrototyped, LLVMDIFlagZero, LLVMDIFlags, LLVMDILocationGetColumn, LLVMDILocationGetInlinedAt,
     LLVMDILocationGetLine, LLVMDILocationGetScope, LLVMDIScopeGetFile, LLVMDWARFEmissionKind, LLVMDWARFSourceLanguage,
     LLVMDebugMetadataVersion, LLVMDisposeDIBuilder, LLVMGetMetadataKind, LLVMInstructionGetDebugLoc, LLVMMetadataKind,
-    LLVMMetadataReplaceAllUsesWith, LLVMSetSubprogram, LLVMTemporaryMDNode,
+    LLVMMetadataReplaceAllUsesWith, LLVMSetSubprogram, LLVMStripModuleDebugInfo, LLVMTemporaryMDNode,
 };
 pub(super) use llvm_sys::error::{LLVMDisposeErrorMessage, LLVMErrorRef, LLVMGetErrorMessage};
 pub(super) use llvm_sys::ir_reader::LLVMParseIRInContext;
 pub(super) use llvm_sys::prelude::*;
 pub(super) use llvm_sys::target::{
     LLVMDisposeTargetData, LLVMInitializeAArch64AsmPrinter, LLVMInitializeAArch64Target,
-    LLVMInitializeAArch64TargetInfo, LLVMInitializeAArch64TargetMC, LLVMInitializeX86AsmPrinter,
-    LLVMInitializeX86Target, LLVMInitializeX86TargetInfo, LLVMInitializeX86TargetMC, LLVMSetModuleDataLayout,
+    LLVMInitializeAArch64TargetInfo, LLVMInitializeAArch64TargetMC, LLVMInitializeX86AsmParser,
+    LLVMInitializeX86AsmPrinter, LLVMInitializeX86Target, LLVMInitializeX86TargetInfo, LLVMInitializeX86TargetMC,
+    LLVMSetModuleDataLayout,
 };
 pub(super) use llvm_sys::target_machine::{
     LLVMCodeGenFileType, LLVMCodeGenOptLevel, LLVMCodeModel, LLVMCreateTargetDataLayout, LLVMCreateTargetMachine,
@@ -77,8 +78,9 @@ pub(super) use llvm_sys::transforms::pass_builder::{
     LLVMPassBuilderOptionsSetSLPVectorization, LLVMRunPasses,
 };
 pub(super) use llvm_sys::{
-    LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex, LLVMDiagnosticSeverity, LLVMIntPredicate, LLVMLinkage,
-    LLVMModuleFlagBehavior, LLVMOpcode, LLVMRealPredicate, LLVMTypeKind, LLVMUnnamedAddr, LLVMVisibility,
+    LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex, LLVMDiagnosticSeverity, LLVMInlineAsmDialect,
+    LLVMIntPredicate, LLVMLinkage, LLVMModuleFlagBehavior, LLVMOpcode, LLVMRealPredicate, LLVMTypeKind,
+    LLVMUnnamedAddr, LLVMVisibility,
 };
 pub(super) use llvm_sys::{LLVMIntPredicate::*, LLVMRealPredicate::*};
 

@@ -71,20 +71,21 @@ impl Architecture {
         let mut registered = REGISTERED.lock().unwrap_or_else(|error| error.into_inner());
         if !std::mem::replace(&mut registered[self as usize], true) {
             // SAFETY: The lock keeps every other user of the registry out.
-            self.registration_steps().into_iter().for_each(|step| unsafe { step() });
+            self.registration_steps().iter().for_each(|step| unsafe { step() });
         }
         lookup()
     }
 
-    fn registration_steps(self) -> [unsafe extern "C" fn(); 4] {
+    fn registration_steps(self) -> &'static [unsafe extern "C" fn()] {
         match self {
-            Self::X86_64 => [
+            Self::X86_64 => &[
                 LLVMInitializeX86TargetInfo,
                 LLVMInitializeX86Target,
                 LLVMInitializeX86TargetMC,
                 LLVMInitializeX86AsmPrinter,
+                LLVMInitializeX86AsmParser,
             ],
-            Self::AArch64 => [
+            Self::AArch64 => &[
                 LLVMInitializeAArch64TargetInfo,
                 LLVMInitializeAArch64Target,
                 LLVMInitializeAArch64TargetMC,

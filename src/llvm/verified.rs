@@ -68,6 +68,11 @@ impl VerifiedModule {
         }
     }
 
+    pub fn strip_debug_info(&mut self) {
+        // SAFETY: The module is valid, and `&mut self` shows that nothing refers into it.
+        unsafe { LLVMStripModuleDebugInfo(self.0.raw) };
+    }
+
     /// An ELF relocatable object.
     pub fn emit_object(self) -> Result<Vec<u8>, String> {
         self.emit(LLVMCodeGenFileType::LLVMObjectFile)

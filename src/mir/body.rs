@@ -58,6 +58,8 @@ pub enum Heat {
     Unknown,
     /// The fast path of a versioned loop.
     Hot,
+    /// The same, where the guard has found AVX2. It is to become a kernel.
+    HotWithAvx2,
     /// The same, where vectors would have to be gathered, which is slower than none.
     HotWithUnknownStride,
     /// What is left of a loop after its chunks. It is seldom long, but control always comes here.
@@ -178,6 +180,14 @@ impl Body {
     /// A slot for one number.
     pub fn new_slot(&mut self, number: Number) -> Value {
         self.new_value(Op::Slot(Type::Number(number), 1), Scalar::Address)
+    }
+
+    /// A slot that can hold a value. An address goes in a `long`'s.
+    pub fn new_slot_for(&mut self, value: Value) -> Value {
+        match self.type_of(value) {
+            Scalar::Number(number) => self.new_slot(number),
+            Scalar::Address => self.new_slot(Number::Long),
+        }
     }
 
     /// Adds runs of blocks to the order, each just before the block that it is listed under.

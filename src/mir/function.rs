@@ -15,6 +15,8 @@ pub enum Instance {
     LargeFrame(FunctionId),
     /// A copy of a function for the first functions that it is given as arguments.
     Specialized(FunctionId, Known),
+    /// The nth loop that is taken out of one of those three, to be compiled for AVX2.
+    Kernel(FunctionId, Known, u8),
     /// Takes the arguments of a function type, an environment and a site, and calls a function.
     Thunk(FunctionId, FunctionTypeId),
     /// The same for a function of C's, whose address is the environment.
@@ -116,6 +118,7 @@ impl Instance {
             Self::Source(id)
             | Self::LargeFrame(id)
             | Self::Specialized(id, _)
+            | Self::Kernel(id, ..)
             | Self::Export(id)
             | Self::HostEntry(id) => Some(id),
             Self::Thunk(..)
@@ -140,6 +143,7 @@ impl Instance {
                 let given: Vec<_> = known.into_iter().flatten().map(|given| &*source[given].name).collect();
                 format!("{}<{}>", source[id].name, given.join(", "))
             }
+            Self::Kernel(id, _, number) => format!("{}.avx2.{number}", source[id].name),
             Self::Thunk(id, _) => format!("{}.thunk", source[id].name),
             Self::ThunkForC(ty) => format!("toy.thunk<{}>", function_type(ty)),
             Self::Callback(id, _) => format!("{}.callback", source[id].name),

@@ -98,6 +98,8 @@ pub enum Symbol {
     KeptResult,
     /// Memory that a loop has to itself while it runs, in a program with one thread.
     Scratch,
+    /// A `bool` that tells whether this processor can run the kernels.
+    HasAvx2,
 }
 
 /// The bytes in `Symbol::Scratch`. With the data that is copied there, it fits the fastest cache.

@@ -110,6 +110,7 @@ impl<'a> Printer<'a> {
                 Symbol::StandardError => "@stderr".into(),
                 Symbol::Thread => "<thread>".into(),
                 Symbol::Scratch => "<scratch>".into(),
+                Symbol::HasAvx2 => "<has avx2>".into(),
             },
             _ => format!("%{}", self.values[&value]),
         }
@@ -128,7 +129,7 @@ impl<'a> Printer<'a> {
         let phis = if phis.is_empty() { String::new() } else { format!("({})", self.declarations(phis)) };
         let heat = match heat {
             Heat::Unknown => "",
-            Heat::Hot => "    fast path",
+            Heat::Hot | Heat::HotWithAvx2 => "    fast path",
             Heat::HotWithUnknownStride => "    fast path, with an unknown stride",
             Heat::Remainder => "    what is left",
             Heat::Cold => "    slow path",

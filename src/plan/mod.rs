@@ -11,7 +11,7 @@ pub use effort::Effort;
 use rustc_hash::{FxHashMap, FxHashSet};
 pub use sites::{HEADER_BYTES, SITE_BYTES, SITES_SYMBOL, SiteTable, Sites};
 pub use symbols::{JIT_ATEXIT, THREAD_VARIABLE, host_entry_symbol, reserved_exports};
-pub use units::{Division, Unit};
+pub use units::{Division, Layout, Unit};
 
 use crate::mir::build::{Context, Names};
 use crate::mir::{self, Body, Instance, Symbol};
@@ -35,6 +35,7 @@ pub struct Plan<'a> {
     pub may_print: bool,
     /// The first also has the globals.
     pub units: Vec<Unit>,
+    pub layout: Layout,
     division: Division,
     /// The unit of each function that has one. Each unit has its own copy of the others.
     owners: FxHashMap<Instance, usize>,
@@ -98,6 +99,7 @@ impl<'a> Plan<'a> {
             globals: built.globals,
             may_print: built.may_print,
             units: Vec::new(),
+            layout: Layout::Whole,
             division,
             owners: FxHashMap::default(),
             shared: FxHashSet::default(),
@@ -126,11 +128,12 @@ impl<'a> Plan<'a> {
         self.c_functions().map(|it| (&*it.name, it.span)).chain(self.c_variables().map(|it| (&*it.name, it.span)))
     }
 
-    /// The variables in use of which each thread has its own. The first unit defines them.
-    pub fn thread_variables(&self) -> Vec<Symbol> {
+    /// The variables in use that the source does not declare, and that the first unit defines for all.
+    pub fn runtime_variables(&self) -> Vec<Symbol> {
+        let all = [Symbol::Thread, Symbol::KeptResult, Symbol::HasAvx2];
         let used = self.mir.functions.iter().flat_map(|function| &function.body).flat_map(Body::symbols);
-        let used: FxHashSet<_> = used.filter(|it| matches!(it, Symbol::Thread | Symbol::KeptResult)).collect();
-        [Symbol::Thread, Symbol::KeptResult].into_iter().filter(|symbol| used.contains(symbol)).collect()
+        let used: FxHashSet<_> = used.filter(|symbol| all.contains(symbol)).collect();
+        all.into_iter().filter(|symbol| used.contains(symbol)).collect()
     }
 
     /// Whether the JIT, and not the object, provides a global's memory.

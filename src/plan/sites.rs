@@ -86,6 +86,7 @@ impl Plan<'_> {
     fn may_reach_toy(&self, callee: Instance) -> bool {
         match callee {
             Instance::External(function) => function == External::HostCall,
+            Instance::Kernel(..) => false,
             Instance::Glue(..) => self.mir[callee].signature.takes_site,
             Instance::Thunk(..) | Instance::ThunkForC(_) | Instance::Indirect(_) => true,
             _ => !self.is_runtime(callee) || callee.source().is_some_and(|id| self.program[id].body.is_some()),

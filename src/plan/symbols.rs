@@ -95,6 +95,10 @@ impl Plan<'_> {
                     known.map(|function| function.map_or("_".into(), |function| self.function_symbol(function)));
                 self.unique_among_entries(&format!("{}({})", self.function_symbol(id), given.join(",")))
             }
+            Instance::Kernel(id, [None, None], number) => format!("{}.avx2.{number}", self.function_symbol(id)),
+            Instance::Kernel(id, known, number) => {
+                format!("{}.avx2.{number}", self.symbol(Instance::Specialized(id, known)))
+            }
             Instance::Thunk(id, ty) => {
                 format!("toy.runtime.thunk<{},{}>", self.function_symbol(id), name(Type::Function(ty)))
             }

@@ -25,6 +25,17 @@ pub enum Division {
     AsBuilt,
 }
 
+/// Which variables the units have to share.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Layout {
+    /// There is one unit.
+    Whole,
+    /// The program has one unit, and the run-time support that runs once has another. They share the prelude's.
+    SupportApart,
+    /// The first unit has only the globals and that support.
+    Split,
+}
+
 /// What one LLVM module defines.
 pub struct Unit {
     pub functions: Vec<Instance>,
@@ -59,15 +70,8 @@ impl Plan<'_> {
                 vec![Unit::new(own, self.options.level)]
             }
         };
-        // Other units, and the REPL's later entries, share the run-time support that gains nothing by inlining.
-        if self.is_split() || matches!(self.options.product, Product::ReplEntry(_)) {
-            let runs_once = |id| self.program.as_runtime(id).is_some_and(Runtime::runs_once);
-            let support = self.mir.functions.iter().filter(|it| it.body.is_some()).map(|it| it.instance);
-            let support = support
-                .filter(|it| references.contains_key(it) && matches!(*it, Instance::Source(id) if runs_once(id)));
-            let support: Vec<_> = support.collect();
-            self.shared.extend(&support);
-            self.units[0].functions.extend(support);
+        if self.division == Division::Parallel {
+            self.place_support(&references);
         }
         for (index, unit) in self.units.iter().enumerate() {
             self.owners.extend(unit.functions.iter().map(|&function| (function, index)));
@@ -80,6 +84,26 @@ impl Plan<'_> {
         }
         for index in 0..self.units.len() {
             self.units[index].copies = self.find_copies(&self.units[index], &references);
+        }
+    }
+
+    /// The run-time support that runs once gains nothing by inlining, so one copy serves all units, and the REPL's
+    /// later entries. It is more code than most small programs, so it is kept from the optimiser and its thread.
+    fn place_support(&mut self, references: &FxHashMap<Instance, Vec<Instance>>) {
+        let runs_once = |id| self.program.as_runtime(id).is_some_and(Runtime::runs_once);
+        let defined = self.mir.functions.iter().filter(|it| it.body.is_some()).map(|it| it.instance);
+        let support: Vec<_> = defined
+            .filter(|it| references.contains_key(it) && matches!(*it, Instance::Source(id) if runs_once(id)))
+            .collect();
+        if self.units.len() > 1 {
+            self.layout = Layout::Split;
+        }
+        if self.layout == Layout::Split || matches!(self.options.product, Product::ReplEntry(_)) {
+            self.shared.extend(&support);
+            self.units[0].functions.extend(support);
+        } else if self.options.level != Level::O0 && !support.is_empty() {
+            self.layout = Layout::SupportApart;
+            self.units.push(Unit::new(support, Level::O0));
         }
     }
 
@@ -124,7 +148,6 @@ impl Plan<'_> {
         (references, bottom_up)
     }
 
-    /// Where there are several units, the first has only the globals and run-time support.
     fn split(&self, functions: Vec<Instance>) -> Vec<Unit> {
         let (huge, usual): (Vec<_>, Vec<_>) = functions.into_iter().partition(|&it| self.effort(it).level().is_some());
         let level = if self.runs_once_without_loops(&usual) { Level::O0 } else { self.options.level };
@@ -175,10 +198,6 @@ impl Plan<'_> {
     pub fn is_runtime(&self, function: Instance) -> bool {
         let is_in_prelude = function.source().is_some_and(|id| self.program[id].origin == Origin::Prelude);
         function.is_generated() || (is_in_prelude && !matches!(function, Instance::HostEntry(_)))
-    }
-
-    pub fn is_split(&self) -> bool {
-        self.units.len() > 1
     }
 
     pub fn owner(&self, function: Instance) -> Option<usize> {

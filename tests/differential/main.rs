@@ -15,7 +15,7 @@ fn optimisation_changes_nothing() {
     for_each_seed("levels", |trial| {
         let program = generate::program(trial.seed).toy();
         let plain = trial.toyc(&program, "-O0")?;
-        trial.compare(("O0", &plain), ("O2", &trial.toyc(&program, "-O2")?))
+        trial.compare(("O0", &plain), ("O2", &trial.optimised(&program, trial.seed)?))
     });
 }
 
@@ -37,6 +37,6 @@ fn programs_mean_what_clang_says() {
 fn agrees_with_clang(trial: &Trial) -> Result<Ending, String> {
     let program = generate::program(trial.seed);
     let expected = trial.clang(&program.checked_c())?;
-    let found = trial.toyc(&program.toy(), "-O2")?.without_message();
+    let found = trial.optimised(&program.toy(), trial.seed + 1)?.without_message();
     trial.compare(("clang", &expected), ("toyc", &found))
 }

@@ -83,6 +83,20 @@ impl Trial {
     pub fn toyc(&self, program: &str, level: &str) -> Result<Outcome, String> {
         self.write("program.toy", program);
         let outcome = self.run(toyc("run --format short program.toy").arg(level))?;
+        self.with_message(outcome, level)
+    }
+
+    /// The JIT knows its processor and an executable does not, so they take turns.
+    pub fn optimised(&self, program: &str, turn: u64) -> Result<Outcome, String> {
+        if turn.is_multiple_of(2) {
+            return self.toyc(program, "-O2");
+        }
+        self.write("program.toy", program);
+        self.run(&mut toyc("build --format short program.toy -o program"))?;
+        self.with_message(self.run(&mut Command::new(self.folder.join("program")))?, "-O2")
+    }
+
+    fn with_message(&self, outcome: Outcome, level: &str) -> Result<Outcome, String> {
         if outcome.message.is_some() != (outcome.ending == Ending::Faulted) {
             return Err(format!("at {level}, the exit status does not go with this:\n{}", self.errors()));
         }

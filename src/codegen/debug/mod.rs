@@ -9,7 +9,7 @@ use variables::GlobalsInOrder;
 
 use super::function::Translator;
 use crate::llvm::{self, Attribute, DebugFile, DebugInfo, DebugType, Declaration, Location, Module, Position};
-use crate::mir::{Scope, ScopeId, Site};
+use crate::mir::{Instance, Scope, ScopeId, Site};
 use crate::options::{self, Level};
 use crate::plan::Plan;
 use crate::source::{FileId, Span};
@@ -90,7 +90,8 @@ impl<'m> Translator<'m, '_> {
         self.debug = Some(DebugFunction { info: unit.info, scopes: ArenaMap::default() });
         let scope = self.debug_scope(own).expect("it is a function of the source");
         self.builder.function().set_subprogram(scope.scope);
-        if plan.options.debug_info != options::DebugInfo::Full {
+        if plan.options.debug_info != options::DebugInfo::Full || matches!(self.function.instance, Instance::Kernel(..))
+        {
             return;
         }
         self.describe_globals_within(function, scope);
@@ -132,7 +133,13 @@ impl<'m> Translator<'m, '_> {
                     Some(call) => Some(self.location(call)?),
                     None => None,
                 };
-                Some(DebugScope { scope: self.unit.debug.as_mut()?.subprogram(plan, &plan.program[function]), call })
+                // A breakpoint on a function is not to stop in its kernels too.
+                let (function, instance) = (&plan.program[function], self.function.instance);
+                let name = match (instance, call) {
+                    (Instance::Kernel(..), None) => &instance.name(plan.program),
+                    _ => shown_name(plan, function),
+                };
+                Some(DebugScope { scope: self.unit.debug.as_mut()?.subprogram(plan, function, name), call })
             }
             Scope::Block(Site { span, scope: outer }) => {
                 let (outer, unit) = (self.debug_scope(outer)?, self.unit.debug.as_mut()?);
@@ -145,11 +152,11 @@ impl<'m> Translator<'m, '_> {
 }
 
 impl<'m> DebugUnit<'m> {
-    fn subprogram(&mut self, plan: &Plan, function: &Function) -> llvm::Scope<'m> {
+    fn subprogram(&mut self, plan: &Plan, function: &Function, name: &str) -> llvm::Scope<'m> {
         let Signature { parameters, result, .. } = &function.signature;
         let returns = (*result != Type::Void).then(|| self.variable_type(plan, *result));
         let types: Vec<_> = parameters.iter().map(|parameter| self.variable_type(plan, parameter.ty)).collect();
-        let declaration = self.declaration(plan, shown_name(plan, function), function.span);
+        let declaration = self.declaration(plan, name, function.span);
         let is_static = function.linkage == Linkage::Private && function.origin != Origin::TopLevel;
         // A debugger passes arguments as C would pass the types that it is shown, which is right only for numbers.
         let is_number = |parameter: &Parameter| parameter.ty.scalar().is_some() && !parameter.is_reference;

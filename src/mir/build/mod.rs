@@ -184,7 +184,9 @@ impl<'a> Context<'a> {
             Instance::HostEntry(id) => self.write(instance, |builder| builder.build_host_entry(id)),
             Instance::ErrorReport => self.write(instance, |builder| builder.build_error_report()),
             // These are made along with what needs them.
-            Instance::LargeFrame(_) | Instance::Constructor | Instance::Destructor => return Vec::new(),
+            Instance::LargeFrame(_) | Instance::Kernel(..) | Instance::Constructor | Instance::Destructor => {
+                return Vec::new();
+            }
         };
         vec![function]
     }

@@ -119,6 +119,7 @@ impl Context<'_> {
         };
         match instance {
             Instance::Source(id) | Instance::LargeFrame(id) | Instance::Specialized(id, _) => self.source_signature(id),
+            Instance::Kernel(..) => unreachable!("a pass makes these"),
             Instance::Export(id) => self.shape(id, Boundary::CToToy).signature(Convention::C),
             Instance::HostEntry(_) => c_signature(&[address; 3], None),
             Instance::ErrorReport => c_signature(&[], Some(address)),

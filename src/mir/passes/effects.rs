@@ -255,6 +255,7 @@ fn declared_writes(function: &Function, source: &typed::Program) -> Vec<Region> 
         | Instance::HostEntry(_)
         | Instance::ErrorReport
         | Instance::Specialized(..)
+        | Instance::Kernel(..)
         | Instance::Thunk(..)
         | Instance::ThunkForC(_)
         | Instance::Callback(..)

@@ -58,6 +58,17 @@ pub fn run(program: &mut Program, source: &typed::Program) {
             callees_ready.extend(Callee::new(&program[instance], source).map(|callee| (instance, callee)));
         }
     }
+    // Most calls of a function that calls itself twice end at once, so one copy of it in itself saves most calls.
+    let forks = |it: &Function| it.body.iter().flat_map(callees).filter(|&callee| callee == it.instance).count() > 1;
+    let forking = waiting.iter().map(|&instance| &program[instance]).filter(|function| forks(function));
+    let mut forking: FxHashMap<_, _> = forking.filter_map(|it| Some((it.instance, Callee::new(it, source)?))).collect();
+    forking.retain(|_, callee| callee.slot_bytes == 0);
+    for_each_function(program, |function| {
+        if forking.contains_key(&function.instance) {
+            let all = function.body.order.iter().copied().collect();
+            inline_calls(function, &forking, &all);
+        }
+    });
     // With no loop around it, a call saves too little to be worth the code.
     for_each_function(program, |function| {
         let in_loops = blocks_in_loops(function.body);

@@ -6,6 +6,7 @@ mod copy;
 mod early_loads;
 mod effects;
 mod inline;
+mod kernels;
 mod loads;
 mod promote;
 mod pure_calls;
@@ -39,6 +40,7 @@ struct Knowledge<'a> {
     /// Whether no other thread can run the program's code or see its memory.
     has_one_thread: bool,
     with_long_loops: FxHashSet<Instance>,
+    detects_avx2: bool,
 }
 
 /// `roots` are the functions that something outside may call.
@@ -69,16 +71,28 @@ pub fn optimize(program: &mut Program, source: &typed::Program, options: Options
         effects,
         has_one_thread: has_one_thread(program, source, options.product),
         with_long_loops,
+        detects_avx2: options.detects_avx2(),
     };
     // A host can call any function and write any global.
     if !options.product.is_hosted() && !knowledge.with_long_loops.is_empty() {
         summaries::run(program, first_round, &knowledge, options.product, roots);
     }
-    for_each_function(program, |function| function.optimize_loops(&knowledge));
+    let kernels = map_functions(program, |function| function.optimize_loops(&knowledge));
+    let mut functions = Vec::new();
+    for (function, kernels) in std::mem::take(&mut program.functions).into_iter().zip(kernels) {
+        functions.push(function);
+        functions.extend(kernels.into_iter().flatten());
+    }
+    *program = Program::new(functions);
 }
 
 fn is_prelude(function: Instance, source: &typed::Program) -> bool {
     function.source().is_some_and(|id| source[id].origin == Origin::Prelude)
+}
+
+/// A guess, which decides only what is worth trying.
+fn runs_once(function: Instance, source: &typed::Program) -> bool {
+    function.source().is_some_and(|id| Some(id) == source.entry || &*source[id].name == "main")
 }
 
 /// C could start a thread with any function that it is given, or keep any array.
@@ -138,23 +152,22 @@ impl Subject<'_> {
         if rounds == 0 { summary } else { Summary::after_removing_checks(self) }
     }
 
-    fn optimize_loops(&mut self, knowledge: &Knowledge) {
-        let source = knowledge.source;
-        if is_prelude(self.instance, source) {
-            return;
+    /// Gives the kernels that it has taken out of the function.
+    fn optimize_loops(&mut self, knowledge: &Knowledge) -> Vec<Function> {
+        let (source, instance) = (knowledge.source, self.instance);
+        if is_prelude(instance, source) {
+            return Vec::new();
         }
         if self.run("pure calls", |body, _| pure_calls::run(body, &knowledge.effects)) {
             self.tidy();
         }
-        let (mut announced, has_long_loop) = (None, knowledge.with_long_loops.contains(&self.instance));
+        let (mut announced, has_long_loop) = (None, knowledge.with_long_loops.contains(&instance));
         if has_long_loop {
-            announced = self.run("versioning", |body, signature| versioning::run(body, signature, knowledge));
+            announced = self.run("versioning", |body, signature| versioning::run(instance, body, signature, knowledge));
         }
-        let is_versioned = announced.is_some();
-        let runs_once =
-            self.instance.source().is_some_and(|id| Some(id) == source.entry || &*source[id].name == "main");
-        let announced = announced.unwrap_or_default();
-        let is_lazy = !runs_once && self.run("zeroing", |body, _| zeroing::run(body, &announced, &source.types));
+        let (is_versioned, announced) = (announced.is_some(), announced.unwrap_or_default());
+        let is_lazy = !runs_once(instance, source)
+            && self.run("zeroing", |body, _| zeroing::run(body, &announced, &source.types));
         if is_versioned || is_lazy {
             self.tidy();
             self.remove_checks();
@@ -162,6 +175,7 @@ impl Subject<'_> {
         if has_long_loop {
             self.run("early loads", |body, _| early_loads::run(body));
         }
+        if is_versioned { self.run("kernels", |body, _| kernels::run(instance, body)) } else { Vec::new() }
     }
 }
 

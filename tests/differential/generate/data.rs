@@ -33,6 +33,11 @@ const STATEMENTS: &[&str] = &[
     "if (i % 50 == 7) $z = mean(b, k + 2) + 1;",
     "if ($x > 5) sum += root(k * 30 + 100);",
     "sum += scaled($x, k);",
+    "$z = $x ^ $y;",
+    "$z = ($x & 255) * ($y & 15) + level;",
+    "if ($x > sum) sum = $x;",
+    "sum ^= $x >> 1; level |= $y & 3; $z = k & $y;",
+    "if (i % 20 == 3) sum ^= forked($x / 8, k + 3);",
 ];
 
 /// Each stores `$v` at `$i` in the array `$a`.
@@ -58,6 +63,7 @@ pub fn program(dice: &Dice) -> Source {
         }}
         {name} same({name} value, int wait) {{ while (wait > 0) wait--; return value; }}
         long scaled(long x, int k) {{ return x / 4 * k; }}
+        long forked(long x, int n) {{ if (n <= 0) return x; return forked(x, n - 1) + forked(x - n, n - 2); }}
         int root(int n) {{ int r = 0; while (r * r < n) r++; return r; }}
         {name} mean({name} a[], int n) {{
             {name} total = 0;

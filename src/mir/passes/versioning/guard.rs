@@ -5,12 +5,24 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::shape::Shape;
 use crate::mir::passes::ranges::Range;
 use crate::mir::passes::zeroing;
-use crate::mir::{BlockId, Body, Edge, Element, End, Heat, Op, Overflow, Purity, Scalar, Value, Writer};
+use crate::mir::{
+    Access, BlockId, Body, Edge, Element, End, Heat, Op, Overflow, Purity, Scalar, Symbol, Value, Writer,
+};
 use crate::operator::{Arithmetic, Comparison};
 use crate::typed::{Number, Types};
 
 /// How many values may be looked at for the sake of one check.
 const FUEL: usize = 100;
+
+/// Fewer passes than this take the slow path sooner than a kernel.
+const FEWEST_PASSES_OF_KERNEL: i64 = 12;
+
+/// What the fast path is to be compiled for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Vectors {
+    Baseline,
+    Avx2,
+}
 
 pub struct Guard<'a> {
     pub shape: &'a Shape<'a>,
@@ -73,12 +85,15 @@ impl<'a> Guard<'a> {
         shape: &'a Shape<'a>,
         first: BlockId,
         slow_header: BlockId,
+        vectors: Vectors,
         types: &Types,
     ) -> Option<Proof> {
         let mut guard = Self::new(body, shape, first, Edge { to: slow_header, ..shape.entry.clone() });
         let counting = counting_arithmetic(shape);
         let safe: Vec<_> = shape.code().filter(|&value| guard.try_to_prove(value, &counting)).collect();
-        if !pays(shape, &safe) {
+        if vectors == Vectors::Avx2 && is_clear(shape, &safe) && guard.attempt(Self::require_long_run).is_some() {
+            guard.require_avx2();
+        } else if !pays(shape, &safe) {
             return None;
         }
         let announced = shape.code().filter(|&value| guard.announce(value, types)).collect();
@@ -86,6 +101,18 @@ impl<'a> Guard<'a> {
         let loads = shape.code().filter(|&value| matches!(shape.body[value].op, Op::Load(..)));
         let loads = loads.filter_map(|load| Some((load, *guard.hoisted.get(&load)?))).collect();
         Some(Proof { safe, loads, announced, heat: guard.heat })
+    }
+
+    fn require_long_run(&mut self) -> Option<()> {
+        (self.block, self.tolerance, self.fuel) = (self.shape.natural.header, 0, FUEL);
+        let (passes, fewest) = (self.most_jumps_back()?, self.mir.long(FEWEST_PASSES_OF_KERNEL));
+        self.require_that(passes, Comparison::GreaterOrEqual, fewest)
+    }
+
+    pub fn require_avx2(&mut self) {
+        let flag = self.mir.symbol(Symbol::HasAvx2);
+        self.required.push(self.mir.load(flag, Scalar::BOOL, Access::Variable));
+        self.heat = Heat::HotWithAvx2;
     }
 
     /// Ends the block by going on if all that has been required holds, and otherwise to the slow path.
@@ -258,11 +285,15 @@ fn counting_arithmetic(shape: &Shape) -> FxHashSet<Value> {
 
 /// A second copy pays if it loses the check of a moving index, or if nothing is left that keeps it from vectors.
 fn pays(shape: &Shape, safe: &[Value]) -> bool {
-    let op = |value: Value| &shape.body[value].op;
-    let is_obstacle = |value| op(value).purity() == Purity::MayFault || matches!(op(value), Op::Call(_));
-    let is_clear = shape.code().all(|value| !is_obstacle(value) || safe.contains(&value));
-    safe.iter().any(|&value| match op(value) {
+    let is_clear = is_clear(shape, safe);
+    safe.iter().any(|&value| match &shape.body[value].op {
         Op::Check(check) => !shape.is_invariant(check.holds),
         _ => is_clear && !shape.is_invariant(value),
     })
+}
+
+/// Whether the fast path has no check and no call.
+fn is_clear(shape: &Shape, safe: &[Value]) -> bool {
+    let is_obstacle = |op: &Op| op.purity() == Purity::MayFault || matches!(op, Op::Call(_));
+    shape.code().all(|value| !is_obstacle(&shape.body[value].op) || safe.contains(&value))
 }

@@ -10,33 +10,44 @@
 mod bounds;
 mod guard;
 mod induction;
+mod pattern;
 pub mod shape;
 mod speculation;
 
-use guard::Guard;
+use guard::{Guard, Vectors};
 use la_arena::ArenaMap;
+use pattern::Pattern;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shape::Shape;
 
 use super::copy::Copies;
-use super::{DEEPEST_NEST, Knowledge, ranges};
+use super::{DEEPEST_NEST, Knowledge, kernels, ranges, runs_once};
 use crate::mir::{
-    Access, BlockId, Body, Cfg, Exit, Heat, Instruction, Loop, Op, Purity, Scalar, Signature, Site, Value,
+    Access, BlockId, Body, Cfg, Exit, Heat, Instance, Instruction, Loop, Op, Purity, Signature, Site, Value,
 };
-use crate::typed::{Runtime, Type};
+use crate::typed::Runtime;
 
 /// LLVM's time is worse than linear in the size of a loop, and in the number of loops in a function.
 const MOST_INSTRUCTIONS: usize = 400;
 const MOST_LOOPS: usize = 24;
+/// A loop that runs once, for fewer passes than this, is over sooner than a second copy could be compiled.
+const WORTH_COMPILING: i128 = 1 << 16;
+/// With no room for this many passes, a loop gains less by AVX2 than the call of its kernel costs.
+const WORTH_A_KERNEL: i128 = 16;
 
 /// If it changes anything, there are new slots to promote, and it gives the elements that guards have announced.
-pub fn run(body: &mut Body, signature: &Signature, knowledge: &Knowledge) -> Option<FxHashSet<Value>> {
+pub fn run(
+    function: Instance,
+    body: &mut Body,
+    signature: &Signature,
+    knowledge: &Knowledge,
+) -> Option<FxHashSet<Value>> {
     if !(1..=DEEPEST_NEST).contains(&body.loop_depth()) {
         return None;
     }
     let cfg = Cfg::of(body);
-    let mut loops = cfg.loops(body);
-    loops.retain(|it| is_suitable(body, &cfg, it));
+    let all = cfg.loops(body);
+    let loops: Vec<_> = all.iter().filter(|it| is_suitable(body, &cfg, it)).collect();
     if loops.is_empty() {
         return None;
     }
@@ -44,19 +55,30 @@ pub fn run(body: &mut Body, signature: &Signature, knowledge: &Knowledge) -> Opt
     let (original, analysis) = (body.clone(), ranges::analyze(body, signature));
     let (mut placed_before, mut safe, mut versioned) = (FxHashMap::default(), Vec::new(), Vec::new());
     let mut announced = FxHashSet::default();
-    for natural in &loops {
+    for natural in loops {
         if placed_before.len() == MOST_LOOPS {
             break;
         }
         let shape = Shape::new(&original, &cfg, natural, &analysis, &knowledge.effects);
-        if shape.is_short() {
+        let is_brief = runs_once(function, knowledge.source)
+            && shape.most_passes() < WORTH_COMPILING
+            && !all.iter().any(|outer| outer.header != natural.header && outer.contains(natural.header));
+        if shape.is_short() || is_brief {
             continue;
         }
+        let pattern = Pattern::of(&shape, &knowledge.source.types);
+        let wants_kernel = knowledge.detects_avx2
+            && kernels::parent(function).is_some()
+            && shape.most_passes() >= WORTH_A_KERNEL
+            && pattern.as_ref().is_some_and(|pattern| pattern.computes(&shape));
+        let vectors = if wants_kernel { Vectors::Avx2 } else { Vectors::Baseline };
         let (first, slow_header) = (body.new_block("guard"), body.new_block("loop"));
-        let proof = Guard::write(body, &shape, first, slow_header, &knowledge.source.types);
+        let proof = Guard::write(body, &shape, first, slow_header, vectors, &knowledge.source.types);
         let mut blocks = body.order.split_off(original.order.len());
-        if has_checks_on_data(&shape, proof.as_ref().map_or(&[], |proof| &proof.safe)) {
-            let outcome = speculation::write(body, &shape, knowledge);
+        if let Some(pattern) = &pattern
+            && has_checks_on_data(&shape, proof.as_ref().map_or(&[], |proof| &proof.safe))
+        {
+            let outcome = speculation::write(body, &shape, pattern, vectors, knowledge);
             let blocks = body.order.split_off(original.order.len());
             if outcome.is_some() {
                 body[shape.preheader].exit.edges_mut()[0].to = blocks[0];
@@ -114,9 +136,7 @@ fn join_results(body: &mut Body, versioned: &[(&Loop, Copies)]) {
         let mut code = Vec::new();
         let mut reload = |body: &mut Body, code: &mut Vec<Value>, value: Value, site: Site| {
             let Some((_, copies)) = homes.get(value).filter(|(home, _)| !home.contains(block)) else { return value };
-            let ty = body.type_of(value);
-            let stored = if let Scalar::Number(number) = ty { Type::Number(number) } else { Type::LONG };
-            let slot = *slots.entry(value).or_insert_with(|| body.new_value(Op::Slot(stored, 1), Scalar::Address));
+            let (ty, slot) = (body.type_of(value), *slots.entry(value).or_insert_with(|| body.new_slot_for(value)));
             slots.insert(copies.values[&value], slot);
             let load = body.instructions.alloc(Instruction { op: Op::Load(slot, Access::Untyped), ty: Some(ty), site });
             code.push(load);

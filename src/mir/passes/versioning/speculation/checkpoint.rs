@@ -3,9 +3,13 @@
 //! ```text
 //! a[2 * i] = x; a[2 * i + 1] = y       copy a[2 * first] to a[2 * last + 1] into the scratch memory
 //! ```
+//!
+//! An array that the loop does not read needs no saving. The slow path writes the same again, or ends the program.
 
-use super::pattern::{Pattern, element_of};
+use crate::mir::passes::effects::Effects;
 use crate::mir::passes::versioning::guard::Guard;
+use crate::mir::passes::versioning::pattern::{Pattern, element_of};
+use crate::mir::passes::versioning::shape::Shape;
 use crate::mir::{Element, Op, SCRATCH_SIZE, Scalar, Symbol, Value, Writer};
 use crate::operator::{Arithmetic, Comparison};
 use crate::typed::Number;
@@ -30,11 +34,29 @@ pub fn most_passes(pattern: &Pattern) -> i64 {
     (share(pattern) - SPARE_BYTES) / pattern.written_stride.max(1)
 }
 
+/// Whether a load may see what is stored in these elements.
+fn is_read(shape: &Shape, elements: &[Value], effects: &Effects) -> bool {
+    let (body, mut written, mut read) = (shape.body, Vec::new(), Vec::new());
+    for value in shape.code() {
+        match body[value].op {
+            Op::Load(address, access) => read.push(effects.region(body, address, access, body.type_of(value))),
+            Op::Store { address, .. } if element_of(body, address).is_some_and(|(it, _)| elements.contains(&it)) => {
+                written.extend(effects.written_by(body, value));
+            }
+            _ => {}
+        }
+    }
+    read.iter().any(|read| written.iter().any(|&written| read.may_overlap(written)))
+}
+
 impl Checkpoint {
     /// The indices must have been required to be in bounds.
-    pub fn plan(guard: &mut Guard, pattern: &Pattern) -> Option<Self> {
+    pub fn plan(guard: &mut Guard, pattern: &Pattern, effects: &Effects) -> Option<Self> {
         let (body, mut stretches) = (guard.shape.body, Vec::new());
         for (place, elements) in (0..).zip(&pattern.written) {
+            if !is_read(guard.shape, elements, effects) {
+                continue;
+            }
             let mut all = None;
             for &element in elements {
                 guard.turn_to(element);

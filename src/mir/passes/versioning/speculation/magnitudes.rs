@@ -10,9 +10,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::pattern::Pattern;
 use crate::mir::passes::copy::Copies;
 use crate::mir::passes::versioning::guard::Guard;
+use crate::mir::passes::versioning::pattern::Pattern;
 use crate::mir::passes::versioning::shape::Shape;
 use crate::mir::{Access, BlockId, Body, Element, Op, Overflow, Scalar, Value, Writer};
 use crate::operator::{Arithmetic, Comparison};

@@ -13,30 +13,33 @@
 
 mod checkpoint;
 mod magnitudes;
-mod pattern;
 
 use checkpoint::Checkpoint;
 use magnitudes::Magnitudes;
-use pattern::Pattern;
 use rustc_hash::FxHashSet;
 
-use super::guard::Guard;
+use super::guard::{Guard, Vectors};
+use super::pattern::{self, Pattern};
 use super::shape::Shape;
 use crate::mir::passes::Knowledge;
 use crate::mir::passes::copy::Copies;
 use crate::mir::passes::ranges::Analysis;
 use crate::mir::{BlockId, Body, Edge, Element, End, Exit, Heat, Op, Overflow, Scalar, Value, Writer};
 use crate::operator::{Arithmetic, Comparison};
-use crate::typed::Runtime;
+use crate::typed::{Number, Runtime};
 
 /// A chunk's passes are a multiple of this, so that LLVM needs no loop for what its vectors leave over.
 const FEWEST_PASSES: i64 = 8;
 /// A sum is judged as if each pass added the most, so a longer chunk would fail more often.
 const MOST_PASSES: i64 = 1024;
+const MOST_ARRAYS_WRITTEN: usize = 4;
 
 /// Adds the new blocks to the end of the body's order. The first takes the place of the loop's header.
-pub fn write(body: &mut Body, shape: &Shape, knowledge: &Knowledge) -> Option<()> {
-    let pattern = Pattern::of(shape, knowledge)?;
+pub fn write(body: &mut Body, shape: &Shape, pattern: &Pattern, vectors: Vectors, knowledge: &Knowledge) -> Option<()> {
+    let most_arrays = if knowledge.has_one_thread { MOST_ARRAYS_WRITTEN } else { 0 };
+    if pattern.written.len() > most_arrays {
+        return None;
+    }
     let (natural, no_ranges) = (shape.natural, Analysis::default());
     let wary = Shape::new(shape.body, shape.cfg, natural, &no_ranges, &knowledge.effects);
     let [chunk, fast, first, verify, undo] =
@@ -48,11 +51,14 @@ pub fn write(body: &mut Body, shape: &Shape, knowledge: &Knowledge) -> Option<()
     let slow_path = Edge { to: natural.header, arguments: before.clone() };
 
     let mut guard = Guard::new(body, &wary, chunk, slow_path.clone());
-    let most_passes = checkpoint::most_passes(&pattern).min(MOST_PASSES);
+    let most_passes = checkpoint::most_passes(pattern).min(MOST_PASSES);
     let passes = count_passes(&mut guard, most_passes)?;
-    let proved = prove_safe(&mut guard, &pattern)?;
-    let checkpoint = Checkpoint::plan(&mut guard, &pattern)?;
-    let start = guard.mir.new_block("save");
+    let proved = prove_safe(&mut guard, pattern)?;
+    let checkpoint = Checkpoint::plan(&mut guard, pattern, &knowledge.effects)?;
+    if vectors == Vectors::Avx2 {
+        guard.require_avx2();
+    }
+    let (start, heat) = (guard.mir.new_block("save"), guard.heat);
     guard.finish(start.into());
     guard.mir.start(start);
     checkpoint.save(&mut guard.mir);
@@ -67,7 +73,8 @@ pub fn write(body: &mut Body, shape: &Shape, knowledge: &Knowledge) -> Option<()
 
     guard.mir.start(verify);
     guard.slow_path = undo.into();
-    let observations = Magnitudes::require_no_fault(&mut guard, shape, &pattern, &proved, passes)?;
+    let after = after_chunk(&mut guard, pattern, &proved, after, passes);
+    let observations = Magnitudes::require_no_fault(&mut guard, shape, pattern, &proved, passes)?;
     let may_need_more = shape.most_passes() > most_passes.into();
     guard.finish(Edge { to: if may_need_more { chunk } else { natural.header }, arguments: after });
     guard.mir.start(undo);
@@ -83,7 +90,7 @@ pub fn write(body: &mut Body, shape: &Shape, knowledge: &Knowledge) -> Option<()
     }
     observations.write(&mut guard.mir, shape, &copies, start);
     body.order.splice(place_of_copy..place_of_copy, blocks);
-    (body[fast].heat, body[undo].heat, body[natural.header].heat) = (Heat::Hot, Heat::Cold, Heat::Remainder);
+    (body[fast].heat, body[undo].heat, body[natural.header].heat) = (heat, Heat::Cold, Heat::Remainder);
     Some(())
 }
 
@@ -95,6 +102,33 @@ fn count_passes(guard: &mut Guard, most: i64) -> Option<Value> {
     let passes = guard.min(left, most);
     guard.passes = Some(guard.wrapping(Arithmetic::BitAnd, passes, mask));
     guard.passes
+}
+
+/// The header's phis once the chunk has run. Counters are worked out, as LLVM vectorises better if none leaves its loop.
+fn after_chunk(
+    guard: &mut Guard,
+    pattern: &Pattern,
+    proved: &FxHashSet<Value>,
+    mut phis: Vec<Value>,
+    passes: Value,
+) -> Vec<Value> {
+    let shape = guard.shape;
+    for (&original, phi) in shape.body[shape.natural.header].phis.iter().zip(&mut phis) {
+        let Some(stride) = pattern.stride(shape, original).and_then(|stride| i16::try_from(stride).ok()) else {
+            continue;
+        };
+        let (stride, first) = (guard.mir.long(stride.into()), guard.first_value(original));
+        let distance = guard.wrapping(Arithmetic::Multiply, passes, stride);
+        let distance = guard.mir.convert(distance, shape.body.number_of(original));
+        let is_exact = proved.contains(&shape.arguments(original)[1]) && shape.body.number_of(original) >= Number::Int;
+        *phi = guard.mir.arithmetic(
+            Arithmetic::Add,
+            if is_exact { Overflow::Impossible } else { Overflow::Wraps },
+            first,
+            distance,
+        );
+    }
+    phis
 }
 
 /// Requires what makes the chunk safe to run on any data. Gives the checks and the arithmetic that cannot fail.

@@ -1,4 +1,4 @@
-//! Which loops gain by speculation: those that only their checks keep from vectors.
+//! The loops that only their checks keep from vectors.
 //!
 //! ```text
 //! for (int i = 0; i < n; i++)        `i` and `2 * i + 1` have strides, and so have the addresses
@@ -7,15 +7,13 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::mir::passes::Knowledge;
-use crate::mir::passes::versioning::shape::Shape;
+use super::shape::Shape;
 use crate::mir::{Access, Body, Element, Exit, Op, Overflow, Scalar, Value};
 use crate::operator::Arithmetic;
 use crate::typed::{Number, Runtime, Types};
 
 /// With more bytes than this between one pass and the next, filling a vector costs more than it saves.
 const LONGEST_STRIDE: i64 = 16;
-const MOST_ARRAYS_WRITTEN: usize = 4;
 
 #[derive(Default)]
 pub struct Pattern {
@@ -30,7 +28,7 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    pub fn of(shape: &Shape, knowledge: &Knowledge) -> Option<Self> {
+    pub fn of(shape: &Shape, types: &Types) -> Option<Self> {
         let (body, mut pattern) = (shape.body, Self::default());
         let (counter, test) = shape.first_counter()?;
         if !shape.natural.exits(body).eq(shape.cfg.predecessors(test.block).iter().copied()) {
@@ -51,20 +49,29 @@ impl Pattern {
             }
             let mut previous = None;
             for &value in &body[block].code {
-                pattern.add(shape, value, previous, &knowledge.source.types)?;
+                pattern.add(shape, value, previous, types)?;
                 previous = Some(value);
             }
         }
-        let can_save = knowledge.has_one_thread && pattern.written.len() <= MOST_ARRAYS_WRITTEN;
-        let is_plain = stores_alike_on_all_paths(shape) && !pattern.reads_earlier_pass(shape);
-        (is_plain && (pattern.written.is_empty() || can_save)).then_some(pattern)
+        (stores_alike_on_all_paths(shape) && !pattern.reads_earlier_pass(shape)).then_some(pattern)
+    }
+
+    /// Whether it does more than copy and fill, which LLVM leaves to C's library.
+    pub fn computes(&self, shape: &Shape) -> bool {
+        let is_work = |value: Value| {
+            matches!(
+                shape.body[value].op,
+                Op::Unary(..) | Op::Arithmetic(..) | Op::Convert(_) | Op::Math(..) | Op::Select(..)
+            ) && self.stride(shape, value).is_none()
+        };
+        !self.carried.is_empty() || shape.code().any(is_work)
     }
 
     pub fn stride(&self, shape: &Shape, value: Value) -> Option<i64> {
         if shape.is_invariant(value) { Some(0) } else { self.strides.get(&value).copied() }
     }
 
-    /// Gives `None` if the instruction rules speculation out.
+    /// Gives `None` if the instruction rules vectors out.
     fn add(&mut self, shape: &Shape, value: Value, previous: Option<Value>, types: &Types) -> Option<()> {
         let (body, op) = (shape.body, &shape.body[value].op);
         self.strides.extend(self.derived_stride(shape, value, types).map(|stride| (value, stride)));

@@ -48,6 +48,25 @@ fn the_same_call_on_two_branches_stays_two_calls() {
     assert!(report(&folder, "2").ends_with("(2 < 0)\n  in check, called at main.toy:4:6\n"));
 }
 
+/// A function is copied for the first two functions that it is given, and only when optimising.
+#[test]
+fn a_call_of_a_parameter_is_named_whether_or_not_its_callee_is_known() {
+    let program = "struct Wide { int a, b; double c; string name }
+Wide half(int n, Wide w) { Wide(w.a, 100 / n, w.c, w.name) }
+Wide same(int n, Wide w) { w }
+void turn(int n, Wide f(int, Wide), Wide g(int, Wide), Wide h(int, Wide)) {
+    printf(h(n, Wide(1, 2, 3, \"w\")))
+    if (n > 0) turn(n - 1, g, h, f)
+}
+turn(read_int(), same, same, half)
+";
+    let expected = "main.toy:2:42: runtime error: division by zero
+  in half, called at main.toy:5:12
+  in turn, called at main.toy:8:1
+";
+    assert_eq!(report(&Folder::with(&[("main.toy", program)]), "0"), expected);
+}
+
 #[test]
 fn a_fault_in_a_built_in_function_is_at_its_call() {
     let folder = Folder::with(&[("main.toy", "int next() { read_int() }\nprintf(next())\n")]);

@@ -1,6 +1,6 @@
 //! Giving each call of an optimised module a symbol of its own, so that its relocation tells it from the others.
 
-use std::slice;
+use std::{ptr, slice};
 
 use super::attribute::kind;
 use super::ffi::*;
@@ -25,13 +25,16 @@ impl VerifiedModule {
         unsafe {
             let functions = linked_list(LLVMGetFirstFunction(module), LLVMGetNextFunction);
             let blocks = functions.flat_map(|it| linked_list(LLVMGetFirstBasicBlock(it), LLVMGetNextBasicBlock));
-            for call in blocks.flat_map(|it| linked_list(LLVMGetFirstInstruction(it), LLVMGetNextInstruction)) {
-                if LLVMIsACallInst(call).is_null()
-                    || LLVMGetCallSiteEnumAttribute(call, LLVMAttributeFunctionIndex, no_merge).is_null()
-                {
-                    continue;
+            let code = blocks.flat_map(|it| linked_list(LLVMGetFirstInstruction(it), LLVMGetNextInstruction));
+            let is_marked = |&it: &LLVMValueRef| {
+                !LLVMIsACallInst(it).is_null()
+                    && !LLVMGetCallSiteEnumAttribute(it, LLVMAttributeFunctionIndex, no_merge).is_null()
+            };
+            for mut call in code.filter(is_marked).collect::<Vec<_>>() {
+                if callee_name(call).is_none() {
+                    call = make_direct(module, call);
                 }
-                let Some(callee) = callee_name(call) else { continue };
+                let callee = callee_name(call).expect("it is a direct call");
                 read_locations(call, &mut locations);
                 let name = name(callee, &locations);
                 let renamed = LLVMAddFunction(module, UNNAMED, LLVMGetCalledFunctionType(call));
@@ -42,6 +45,47 @@ impl VerifiedModule {
                 }
             }
         }
+    }
+}
+
+/// An indirect call has no relocation. This moves it into a new function, which takes its arguments and then its
+/// callee, and gives the call of that function which takes its place.
+///
+/// # Safety
+/// It is a call in this module, and nothing refers to it but the module.
+unsafe fn make_direct(module: LLVMModuleRef, call: LLVMValueRef) -> LLVMValueRef {
+    // SAFETY: The parameters have the types of the operands that they replace, and the result has the call's.
+    unsafe {
+        let count = LLVMGetNumOperands(call) as u32;
+        let mut operands: Vec<_> = (0..count).map(|index| LLVMGetOperand(call, index)).collect();
+        let mut types: Vec<_> = operands.iter().map(|&operand| LLVMTypeOf(operand)).collect();
+        let ty = LLVMFunctionType(LLVMTypeOf(call), types.as_mut_ptr(), count, false.into());
+        let function = LLVMAddFunction(module, c"toy.runtime.indirect".as_ptr(), ty);
+        LLVMSetLinkage(function, LLVMLinkage::LLVMInternalLinkage);
+
+        let context = LLVMGetModuleContext(module);
+        let builder = LLVMCreateBuilderInContext(context);
+        LLVMPositionBuilderBefore(builder, call);
+        let direct = LLVMBuildCall2(builder, ty, function, operands.as_mut_ptr(), count, UNNAMED);
+        LLVMInstructionSetDebugLoc(direct, LLVMInstructionGetDebugLoc(call));
+        LLVMReplaceAllUsesWith(call, direct);
+        LLVMInstructionRemoveFromParent(call);
+
+        LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, function, UNNAMED));
+        LLVMSetCurrentDebugLocation2(builder, ptr::null_mut());
+        LLVMInstructionSetDebugLoc(call, ptr::null_mut());
+        LLVMInsertIntoBuilder(builder, call);
+        for index in 0..count {
+            LLVMSetOperand(call, index, LLVMGetParam(function, index));
+        }
+        LLVMSetTailCall(call, true.into());
+        if LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMTypeKind::LLVMVoidTypeKind {
+            LLVMBuildRetVoid(builder);
+        } else {
+            LLVMBuildRet(builder, call);
+        }
+        LLVMDisposeBuilder(builder);
+        direct
     }
 }
 

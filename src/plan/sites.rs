@@ -17,7 +17,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::{Division, Plan, Unit};
-use crate::mir::{Body, External, Instance, Op, Purity, Scope, Site, Value};
+use crate::mir::{Body, External, Indirect, Instance, Op, Purity, Scope, Site, Value};
 use crate::options::Product;
 use crate::source::{FileId, Position, Span};
 use crate::typed::{FunctionId, Origin, Runtime};
@@ -86,7 +86,7 @@ impl Plan<'_> {
     fn may_reach_toy(&self, callee: Instance) -> bool {
         match callee {
             Instance::External(function) => function == External::HostCall,
-            Instance::Kernel(..) => false,
+            Instance::Kernel(..) | Instance::Indirect(Indirect::Words) => false,
             Instance::Glue(..) => self.mir[callee].signature.takes_site,
             Instance::Thunk(..) | Instance::ThunkForC(_) | Instance::Indirect(_) => true,
             _ => !self.is_runtime(callee) || callee.source().is_some_and(|id| self.program[id].body.is_some()),

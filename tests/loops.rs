@@ -121,6 +121,19 @@ fn a_loop_with_checks_on_data_stops_at_its_first_fault() {
 }
 
 #[test]
+fn c_sees_no_store_from_after_a_fault() {
+    let library = r#"#include <stdio.h>
+        int table[1000];
+        __attribute__((destructor)) static void show(void) { printf("%d %d", table[0], table[900]); }"#;
+    let source = "extern int table[1000]
+        void fill(double step) { for (int i = 0; i < 1000; i++) table[i] = 7 + (int)(i * step) }
+        fill(read_int())";
+    let folder = Folder::with(&[("table.c", library), ("a.toy", source)]);
+    folder.run("cc -shared -fPIC table.c -o libtable.so");
+    assert_eq!(folder.toyc("run -O2 a.toy libtable.so").input("5000000").exits_with(101).stdout, "7 0");
+}
+
+#[test]
 fn a_loop_that_moves_its_own_limit_still_stops_at_the_end_of_the_array() {
     for (limit, change) in [
         ("own", "own = 99"),

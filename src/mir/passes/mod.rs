@@ -24,7 +24,7 @@ use summaries::Summary;
 
 use super::{Body, External, Function, Instance, Op, Program, Scalar, Signature, verify};
 use crate::options::{Level, Options, Product};
-use crate::typed::{self, Origin};
+use crate::typed::{self, Contents, Global, Origin};
 
 /// Fewer functions than this are done sooner than threads can be woken.
 const WORTH_THREADS: usize = 32;
@@ -37,7 +37,7 @@ const MOST_LOAD_ROUNDS: usize = 3;
 struct Knowledge<'a> {
     source: &'a typed::Program,
     effects: effects::Effects<'a>,
-    /// Whether no other thread can run the program's code or see its memory.
+    /// Whether no other thread can run the program's code, and C cannot see its arrays, even after a fault.
     has_one_thread: bool,
     with_long_loops: FxHashSet<Instance>,
     detects_avx2: bool,
@@ -95,12 +95,14 @@ fn runs_once(function: Instance, source: &typed::Program) -> bool {
     function.source().is_some_and(|id| Some(id) == source.entry || &*source[id].name == "main")
 }
 
-/// C could start a thread with any function that it is given, or keep any array.
+/// C could start a thread with any function that it is given, or keep any array. It always sees its own.
 fn has_one_thread(program: &Program, source: &typed::Program, product: Product) -> bool {
     let is_from_c =
         |it: &Function| it.body.is_none() && it.instance.source().is_some() && !is_prelude(it.instance, source);
     let takes_address = |it: &Function| it.signature.arguments().any(|it| it.scalar() == Scalar::Address);
+    let may_hold_c_array = |it: &Global| matches!(it.contents, Contents::External) && it.ty.scalar().is_none();
     matches!(product, Product::Executable | Product::Run)
+        && !source.globals.values().any(may_hold_c_array)
         && !program.functions.iter().any(|it| is_from_c(it) && takes_address(it))
 }
 

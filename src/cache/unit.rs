@@ -192,6 +192,7 @@ impl UnitWriter<'_> {
         let (plan, is_here) = (self.plan, self.plan.owner(function).map(|owner| owner == self.index));
         self.add((plan.symbol(function), discriminant(&function), plan.mir[function].body.is_some()));
         self.add((is_here, plan.is_shared(function), plan.is_worth_copying(function), plan.effort(function)));
+        self.add(plan.runs_seldom(function));
         self.add(function.source().map(|id| {
             let (source, has_stub) = (&plan.program[id], plan.mir.index_of(Instance::Export(id)).is_some());
             (&source.name, source.origin, source.body.is_some(), plan.exports(id), has_stub)

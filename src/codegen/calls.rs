@@ -2,7 +2,7 @@
 
 use super::function::Translator;
 use crate::abi::{Grouping, Passing};
-use crate::llvm::{self, Access, Cast, Value};
+use crate::llvm::{self, Access, Attribute, Cast, Position, Value};
 use crate::mir::{self, Instance, Parameter};
 
 /// The alignment that every piece of a struct has, if the struct has it.
@@ -60,6 +60,9 @@ impl<'m> Translator<'m, '_> {
             return self.traced(|| self.builder.tail_call(address, signature, &arguments));
         }
         let result = self.traced(|| self.builder.call(address, signature, &arguments));
+        if self.runs_seldom {
+            result.add_call_attribute(Position::Function, Attribute::NoInline);
+        }
         if let (passing @ Passing::Pieces(pieces, grouping), Some(parameter)) = (&prototype.call.result, written.result)
         {
             let mut parts = vec![result];

@@ -10,6 +10,7 @@ use super::prototype::Prototype;
 use super::unit::Unit;
 use crate::llvm::{Block, Builder, DebugInfo, LoopHint, Phi, Scope, Value};
 use crate::mir::{self, BlockId, Body, Exit, Heat, Instance, Op, Scalar};
+use crate::options::Level;
 use crate::source::Span;
 use crate::typed::Type;
 
@@ -33,6 +34,8 @@ pub struct Translator<'m, 'u> {
     /// The blocks that report faults. They go last, out of the reader's and the processor's way.
     pub cold: Vec<Block<'m>>,
     pub debug: Option<DebugFunction<'m>>,
+    /// Whether the current block runs so seldom that nothing is worth inlining in it.
+    pub runs_seldom: bool,
     values: ArenaMap<mir::Value, Value<'m>>,
     blocks: ArenaMap<BlockId, Block<'m>>,
     phis: ArenaMap<mir::Value, Phi<'m>>,
@@ -60,6 +63,7 @@ pub fn define(unit: &mut Unit, instance: Instance) {
         prototype: &callee.prototype,
         cold: Vec::new(),
         debug: None,
+        runs_seldom: false,
         values: ArenaMap::with_capacity(body.instructions.len()),
         blocks,
         phis: ArenaMap::default(),
@@ -68,7 +72,9 @@ pub fn define(unit: &mut Unit, instance: Instance) {
     };
     translator.receive();
     translator.describe_function();
+    let in_loops = translator.unit.plan.runs_seldom(instance).then(|| body.blocks_in_loops());
     for &block in &body.order {
+        translator.runs_seldom = in_loops.as_ref().is_some_and(|in_loops| !in_loops.contains(&block));
         translator.translate_block(block);
     }
     for &(phi, value, from) in &translator.incoming {
@@ -143,8 +149,8 @@ impl<'m> Translator<'m, '_> {
         }
         if let Some(back) = block.exit.edges().iter().find(|edge| self.started.contains_idx(edge.to)) {
             self.builder.block().hint_loop(match body[back.to].heat {
-                Heat::Unknown => &[],
-                Heat::Hot | Heat::HotWithAvx2 => &[ALIGNED],
+                Heat::Unknown if self.unit.plan.options.level < Level::O2 => &[],
+                Heat::Unknown | Heat::Hot | Heat::HotWithAvx2 => &[ALIGNED],
                 Heat::HotWithUnknownStride => &[ALIGNED, LoopHint::NoVectorize, LoopHint::NoUnroll],
                 Heat::Remainder | Heat::Cold => &[LoopHint::NoVectorize, LoopHint::NoUnroll],
             });

@@ -182,7 +182,9 @@ impl<'m> Unit<'m> {
         if runtime.is_some_and(Runtime::is_failure) {
             [Attribute::NoReturn, Attribute::Cold, Attribute::NoUnwind].into_iter().for_each(add);
         }
-        let is_spared = plan.effort(instance) == Effort::Unoptimized || runtime.is_some_and(Runtime::runs_once);
+        let is_spared = plan.effort(instance) == Effort::Unoptimized
+            || runtime.is_some_and(Runtime::runs_once)
+            || (plan.runs_seldom(instance) && body.loop_depth() == 0);
         // Nothing may be inlined into a guard, or be kept in a register over the jump back to it.
         if (is_spared && plan.options.level != Level::O0) || instance.sets_guard(plan.options.product) {
             [Attribute::NoInline, Attribute::OptNone].into_iter().for_each(add);

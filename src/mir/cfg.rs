@@ -183,6 +183,20 @@ impl Cfg {
 }
 
 impl Body {
+    /// The blocks from each loop's header to its last jump back.
+    pub fn blocks_in_loops(&self) -> FxHashSet<BlockId> {
+        let [mut later, mut open_headers, mut found] = std::array::from_fn(|_| FxHashSet::default());
+        for &block in self.order.iter().rev() {
+            open_headers.extend(self[block].exit.edges().iter().map(|edge| edge.to).filter(|to| !later.contains(to)));
+            if !open_headers.is_empty() {
+                found.insert(block);
+            }
+            open_headers.remove(&block);
+            later.insert(block);
+        }
+        found
+    }
+
     /// How deep loops nest. A loop is counted from its header to its last jump back.
     pub fn loop_depth(&self) -> usize {
         let mut positions = ArenaMap::with_capacity(self.blocks.len());

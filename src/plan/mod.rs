@@ -3,6 +3,7 @@
 //! The plan depends only on the program and the options, never on the number of threads.
 
 mod effort;
+mod seldom;
 mod sites;
 mod symbols;
 mod units;
@@ -42,6 +43,7 @@ pub struct Plan<'a> {
     /// The functions that something outside their own unit refers to.
     shared: FxHashSet<Instance>,
     efforts: FxHashMap<Instance, Effort>,
+    seldom_run: FxHashSet<Instance>,
     symbols: symbols::Symbols<'a>,
 }
 
@@ -104,6 +106,7 @@ impl<'a> Plan<'a> {
             owners: FxHashMap::default(),
             shared: FxHashSet::default(),
             efforts: FxHashMap::default(),
+            seldom_run: FxHashSet::default(),
             symbols,
         };
         measure("plan", || plan.divide(&roots));

@@ -4,8 +4,8 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use super::Plan;
 use super::effort::{self, Effort};
+use super::{Plan, seldom};
 use crate::mir::{Body, Instance, Op, Value};
 use crate::options::{Level, Product};
 use crate::typed::{Origin, Runtime};
@@ -61,6 +61,10 @@ impl Plan<'_> {
         let (references, bottom_up) = self.search(roots);
         if self.options.level != Level::O0 {
             self.efforts = effort::assess(self, &bottom_up);
+        }
+        // A listing is there to show what the optimiser does, and a host may call any function.
+        if self.options.level == Level::O2 && self.division == Division::Parallel && !self.options.product.is_hosted() {
+            self.seldom_run = seldom::find(self, roots, &bottom_up);
         }
         let defined = self.mir.functions.iter().filter(|it| it.body.is_some()).map(|it| it.instance);
         let own: Vec<_> = defined.filter(|it| references.contains_key(it) && !self.is_runtime(*it)).collect();
@@ -210,6 +214,10 @@ impl Plan<'_> {
 
     pub fn effort(&self, function: Instance) -> Effort {
         self.efforts.get(&function).copied().unwrap_or(Effort::Full)
+    }
+
+    pub fn runs_seldom(&self, function: Instance) -> bool {
+        self.seldom_run.contains(&function)
     }
 
     /// Whether a unit is one function that is too long for any but linear passes.

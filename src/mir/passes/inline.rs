@@ -71,23 +71,9 @@ pub fn run(program: &mut Program, source: &typed::Program) {
     });
     // With no loop around it, a call saves too little to be worth the code.
     for_each_function(program, |function| {
-        let in_loops = blocks_in_loops(function.body);
+        let in_loops = function.body.blocks_in_loops();
         inline_calls(function, &callees_ready, &in_loops);
     });
-}
-
-/// The blocks from each loop's header to its last jump back.
-fn blocks_in_loops(body: &Body) -> FxHashSet<BlockId> {
-    let [mut later, mut open_headers, mut found] = std::array::from_fn(|_| FxHashSet::default());
-    for &block in body.order.iter().rev() {
-        open_headers.extend(body[block].exit.edges().iter().map(|edge| edge.to).filter(|to| !later.contains(to)));
-        if !open_headers.is_empty() {
-            found.insert(block);
-        }
-        open_headers.remove(&block);
-        later.insert(block);
-    }
-    found
 }
 
 /// Checks, and what they and addresses are made of, do not count.

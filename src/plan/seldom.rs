@@ -1,0 +1,43 @@
+//! Which functions can run only a few times. Outside their loops, the optimiser's work would never be paid back.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Plan;
+use crate::mir::{Instance, Op, Symbol};
+
+/// Compiling an instruction well takes about as long as running it ten thousand times.
+const OFTEN: u32 = 100;
+
+/// `bottom_up` has all that the roots reach, with callees before their callers except in recursion.
+pub fn find(plan: &Plan, roots: &[Instance], bottom_up: &[Instance]) -> FxHashSet<Instance> {
+    let entry = plan.program.entry.map(Instance::Source);
+    let positions: FxHashMap<_, _> = bottom_up.iter().zip(0..).collect();
+    // The calls that are made at most once in each run of their caller, from the top down.
+    let mut calls = Vec::new();
+    let mut runs: FxHashMap<_, _> = roots.iter().map(|&it| (it, if Some(it) == entry { 1 } else { OFTEN })).collect();
+    for &caller in bottom_up.iter().rev() {
+        let Some(body) = &plan.mir[caller].body else { continue };
+        let in_loops = body.blocks_in_loops();
+        for &block in &body.order {
+            for &value in &body[block].code {
+                let Op::Call(call) = &body[value].op else { continue };
+                if in_loops.contains(&block) || positions[&call.callee] >= positions[&caller] {
+                    runs.insert(call.callee, OFTEN);
+                } else {
+                    calls.push((caller, call.callee));
+                }
+            }
+        }
+        for symbol in body.symbols() {
+            if let &Symbol::Function(function) = symbol {
+                runs.insert(function, OFTEN);
+            }
+        }
+    }
+    for (caller, callee) in calls {
+        let of_caller = runs.get(&caller).copied().unwrap_or(0);
+        let of_callee = runs.entry(callee).or_default();
+        *of_callee = OFTEN.min(*of_callee + of_caller);
+    }
+    runs.into_iter().filter(|&(_, runs)| runs < OFTEN).map(|(function, _)| function).collect()
+}

@@ -134,6 +134,27 @@ fn c_sees_no_store_from_after_a_fault() {
 }
 
 #[test]
+fn an_arm_that_does_not_run_has_no_fault() {
+    for written in [
+        "if (x < 1000) x += 7",
+        "if (x > 1000) x = k; else x *= 3",
+        "x = x % 2 == 0 ? x >> 1 : 3 * x + 1",
+        "if (k > 0 && x != 0) x = x * k - k",
+        "if (i % 3 == 0) x -= k; else x = k - x",
+        "if (x != INT_MIN) x = -x",
+    ] {
+        let mut entries =
+            format!("int work(int x, int k, int n) {{ for (int i = 0; i < n; i++) {{ {written} }}; x }}\n");
+        for x in ["INT_MIN", "-5", "0", "27", "1000000000", "INT_MAX"] {
+            entries.extend(["INT_MIN", "0", "2", "INT_MAX"].map(|k| format!("work({x}, {k}, 20)\n")));
+        }
+        let [plain, fast] = ["repl -O0", "repl -O2"].map(|command| toyc(command).input(&entries).finish());
+        assert!(!plain.stdout.is_empty(), "{written}\n{plain:?}");
+        assert_eq!(plain, fast, "{written}");
+    }
+}
+
+#[test]
 fn a_loop_that_moves_its_own_limit_still_stops_at_the_end_of_the_array() {
     for (limit, change) in [
         ("own", "own = 99"),

@@ -5,6 +5,7 @@
 mod copy;
 mod early_loads;
 mod effects;
+mod if_conversion;
 mod inline;
 mod kernels;
 mod loads;
@@ -175,6 +176,9 @@ impl Subject<'_> {
             self.remove_checks();
         }
         if has_long_loop {
+            while self.run("if-conversion", |body, _| if_conversion::run(body)) {
+                self.run("simplify", |body, _| simplify::run(body));
+            }
             self.run("early loads", |body, _| early_loads::run(body));
         }
         if is_versioned { self.run("kernels", |body, _| kernels::run(instance, body)) } else { Vec::new() }

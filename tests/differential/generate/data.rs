@@ -34,6 +34,10 @@ const STATEMENTS: &[&str] = &[
     "if ($x > 5) sum += root(k * 30 + 100);",
     "sum += scaled($x, k);",
     "$z = $x ^ $y;",
+    "level = $x; if (level > sum % 7) sum += level; else sum -= k;",
+    "level = $x; if (level > 0 && sum % 3 != 0) sum = sum * 2 - level; sum %= 100000;",
+    "level = level % 2 == 0 ? level >> 1 : 3 * level + 1; level += $x;",
+    "sum += (int)((long)$x * $y >> 8);",
     "$z = ($x & 255) * ($y & 15) + level;",
     "if ($x > sum) sum = $x;",
     "sum ^= $x >> 1; level |= $y & 3; $z = k & $y;",
@@ -109,6 +113,7 @@ fn kernel(dice: &Dice, source: &mut Source, index: usize, ty: Scalar, length: i6
         ("for (int i = n - 3; i >= 0; i--) {", "}", "i"),
         ("for (int i = 1; i + 3 <= n; i += 2) {", "}", "i"),
         ("for (int i = 0; i < n / 2 - 1; i++) {", "}", "2 * i"),
+        ("for (int i = 0; i < n / 6 - 1; i++) {", "}", "6 * i"),
         ("int i = 0;\ndo {", "} while (++i < n - 2);", "i"),
     ]);
     source.add(format!("int level = k;\n{opening}"));

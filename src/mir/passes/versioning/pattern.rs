@@ -12,7 +12,7 @@ use crate::mir::{Access, Body, Element, Exit, Op, Overflow, Scalar, Value};
 use crate::operator::Arithmetic;
 use crate::typed::{Number, Runtime, Types};
 
-/// With more bytes than this between one pass and the next, filling a vector costs more than it saves.
+/// With more bytes than this between one pass and the next, filling a vector costs more than any sum saves.
 const LONGEST_STRIDE: i64 = 16;
 
 #[derive(Default)]
@@ -25,6 +25,8 @@ pub struct Pattern {
     pub written: Vec<Vec<Value>>,
     /// The longest stride among them.
     pub written_stride: i64,
+    /// Whether a load has a longer stride, as one down a column has.
+    gathers: bool,
 }
 
 impl Pattern {
@@ -53,7 +55,11 @@ impl Pattern {
                 previous = Some(value);
             }
         }
-        (stores_alike_on_all_paths(shape) && !pattern.reads_earlier_pass(shape)).then_some(pattern)
+        let is_product = |value: Value| {
+            matches!(body[value].op, Op::Arithmetic(Arithmetic::Multiply, ..)) && pattern.stride(shape, value).is_none()
+        };
+        let is_worth_filling = !pattern.gathers || shape.code().any(is_product);
+        (is_worth_filling && stores_alike_on_all_paths(shape) && !pattern.reads_earlier_pass(shape)).then_some(pattern)
     }
 
     /// Whether it does more than copy and fill, which LLVM leaves to C's library.
@@ -71,6 +77,10 @@ impl Pattern {
         if shape.is_invariant(value) { Some(0) } else { self.strides.get(&value).copied() }
     }
 
+    fn short_stride(&self, shape: &Shape, address: Value) -> Option<i64> {
+        self.stride(shape, address).map(i64::saturating_abs).filter(|&stride| stride <= LONGEST_STRIDE)
+    }
+
     /// Gives `None` if the instruction rules vectors out.
     fn add(&mut self, shape: &Shape, value: Value, previous: Option<Value>, types: &Types) -> Option<()> {
         let (body, op) = (shape.body, &shape.body[value].op);
@@ -78,8 +88,6 @@ impl Pattern {
         let mut source = None;
         op.for_each_operand(|operand| source = source.or(self.carried.get(&operand).copied()));
         self.carried.extend(source.map(|source| (value, source)));
-        let short_stride =
-            |address| self.stride(shape, address).map(i64::saturating_abs).filter(|&it| it <= LONGEST_STRIDE);
         let is_suitable = match *op {
             Op::Arithmetic(Arithmetic::Divide | Arithmetic::Remainder, Overflow::Checked, ..) => false,
             _ if shape.is_invariant(value) => true,
@@ -90,7 +98,10 @@ impl Pattern {
                 (_, None) => true,
                 (Arithmetic::ShiftLeft | Arithmetic::ShiftRight, _) => shape.is_invariant(right),
                 (Arithmetic::Multiply, Some(number)) => {
-                    number.bits() < 64 || body.as_integer(left).or(body.as_integer(right)).is_some()
+                    let is_widened = |factor: Value| matches!(body[factor].op, Op::Convert(from) if body.integer_type(from).is_some_and(|it| it.bits() < 64));
+                    number.bits() < 64
+                        || body.as_integer(left).or(body.as_integer(right)).is_some()
+                        || (is_widened(left) && is_widened(right))
                 }
                 (Arithmetic::Divide | Arithmetic::Remainder, Some(number)) => {
                     number.bits() < 64 && body.as_integer(right) > Some(0)
@@ -105,10 +116,13 @@ impl Pattern {
             Op::Select(..) => body.type_of(value) != Scalar::Address,
             Op::Offset(..) | Op::Element(_) => self.strides.contains_key(&value),
             Op::Load(address, access) => {
-                access != Access::Volatile && body.type_of(value) != Scalar::Address && short_stride(address).is_some()
+                self.gathers |= self.short_stride(shape, address).is_none();
+                access != Access::Volatile
+                    && body.type_of(value) != Scalar::Address
+                    && self.stride(shape, address).is_some()
             }
             Op::Store { address, .. } if source.is_none() => {
-                let stride = short_stride(address).filter(|&stride| stride > 0)?;
+                let stride = self.short_stride(shape, address).filter(|&stride| stride > 0)?;
                 self.written_stride = self.written_stride.max(stride);
                 return self.add_written(shape, address);
             }

@@ -60,6 +60,14 @@ impl Program {
             const int LIMIT = {limit}
             int table[8] = {{{table}, 2, 3}}
             int at(int i) {{ table[i] }}
+            long describe(int n) {{
+                list<{first}> counts = filled(n + LIMIT, ({first}){table})
+                map<string, Pair> pairs
+                pairs[to_string(n) + \"{limit}\"] = Pair(1, 2)
+                long total = len(to_string(pairs))
+                for (long i = 0; i < len(counts); i++) total += counts[i]
+                total
+            }}
             long sum(Pair pair) {{ (long)pair.first + (long)pair.second }}\n"
         );
         folder.write("shapes.toy", shapes);
@@ -80,7 +88,7 @@ impl Program {
             calls += &format!("printf(f{name}({}))\n", if index + 1 == self.functions.len() { 8 } else { name % 8 });
         }
         let unused: String = (0..self.unused_variables).map(|n| format!("int unused{n}\n")).collect();
-        folder.write("main.toy", format!("{main}int main() {{\n{unused}{calls}}}\n"));
+        folder.write("main.toy", format!("{main}int main() {{\n{unused}printf(describe(4))\n{calls}}}\n"));
     }
 }
 

@@ -12,6 +12,7 @@ use std::process::Command;
 
 use common::{Folder, Run};
 
+/// It has two units: its own, and that of the run-time support.
 const HELLO: (&str, &str) = ("a.toy", "printf(6 * 7)");
 
 fn cached(folder: &Folder, arguments: &str) -> Command {
@@ -74,7 +75,7 @@ fn a_damaged_or_misplaced_entry_is_a_miss() {
             damage(&mut bytes);
             fs::write(path, bytes).unwrap();
         }
-        assert_eq!(hits_and_misses(&folder, "run a.toy"), [0, 1]);
+        assert_eq!(hits_and_misses(&folder, "run a.toy"), [0, 2]);
         assert_eq!(cached(&folder, "run a.toy").succeeds(), "42\n");
     }
 }
@@ -82,11 +83,11 @@ fn a_damaged_or_misplaced_entry_is_a_miss() {
 #[test]
 fn another_toyc_has_its_own_entries() {
     let folder = Folder::with(&[HELLO]);
-    assert_eq!(hits_and_misses(&folder, "build -c a.toy"), [0, 1]);
-    assert_eq!(hits_and_misses(&folder, "build -c a.toy"), [1, 0]);
+    assert_eq!(hits_and_misses(&folder, "build -c a.toy"), [0, 2]);
+    assert_eq!(hits_and_misses(&folder, "build -c a.toy"), [2, 0]);
     let timings =
         folder.run("cp \"$(command -v toyc)\" other && TOYC_CACHE=cache ./other --timings build -c a.toy 2>&1");
-    assert!(timings.contains("0 hits, 1 miss"), "{timings}");
+    assert!(timings.contains("0 hits, 2 misses"), "{timings}");
 }
 
 #[test]
@@ -118,7 +119,7 @@ fn it_lives_where_xdg_says_and_is_private() {
         let modes = walkdir::WalkDir::new(folder.path(place))
             .into_iter()
             .map(|it| it.unwrap().path().metadata().unwrap().mode());
-        assert_eq!(modes.map(|mode| mode & 0o777).collect::<Vec<_>>(), [0o700, 0o700, 0o600, 0o600]);
+        assert_eq!(modes.map(|mode| mode & 0o777).collect::<Vec<_>>(), [0o700, 0o700, 0o600, 0o600, 0o600]);
     }
 }
 
@@ -141,6 +142,6 @@ fn rust_can_ask_for_it() {
     for (text, line) in [("int f(int x) { 1 / x }", 1), ("\nint f(int x) { 1 / x }", 2)] {
         let program = compiler.compile(text).unwrap();
         assert_eq!(program.function::<(i32,), i32>("f").unwrap().call((0,)).unwrap_err().location.line, line);
-        assert_eq!(entries(&folder).len(), 1);
+        assert_eq!(entries(&folder).len(), 2);
     }
 }

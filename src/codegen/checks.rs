@@ -7,13 +7,15 @@
 //! A call's debug location has its site's index for a line. No DWARF is made of that, but LLVM's inliner extends
 //! it with the calls that it removes, and `compile::calls` reads the whole chain afterwards.
 
+use std::ops::Range;
+
 use super::function::Translator;
 use super::unit::Unit;
 use crate::llvm::{self, Attribute, Calls, Cast, DebugInfo, Declaration, Position, Value};
 use crate::mir::Instance;
 use crate::operator::Arithmetic;
 use crate::plan::{SITE_BYTES, SITES_SYMBOL, SiteTable};
-use crate::typed::Runtime;
+use crate::typed::{Number, Runtime};
 
 /// The value of a condition that stops the program.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,7 +64,8 @@ impl<'m> Translator<'m, '_> {
 
     /// Makes the current instruction's call, so that a trace can name it.
     pub fn traced(&self, call: impl FnOnce() -> Value<'m>) -> Value<'m> {
-        let sites = self.sites.clone().filter(|_| self.unit.traces_calls);
+        let is_looked_up = |sites: &Range<u32>| !self.unit.sites.frames[sites.start as usize].starts_trace;
+        let sites = self.sites.clone().filter(|sites| self.unit.traces_calls && is_looked_up(sites));
         if let Some((info, scope)) = self.site_scope {
             // Line 0 means no line. LLVM wants some location on any call that it could inline.
             let inline_at = |outer, site| Some(info.location(scope, site + 1, 0, outer));
@@ -79,30 +82,22 @@ impl<'m> Translator<'m, '_> {
         result
     }
 
-    /// A branch to a cold block, which calls one of the prelude's functions.
-    pub fn check(&mut self, test: Value<'m>, fails_if: FailsIf, failure: Runtime, details: &[Value<'m>]) {
-        self.check_lazily(test, fails_if, failure, |_| details.to_vec());
-    }
-
     /// `first` is the left operand, but for a sum or a difference the wrapped result. The processor overwrites
     /// that operand, and the prelude can work it out again.
-    pub fn check_overflow(&mut self, overflows: Value<'m>, op: Arithmetic, first: Value<'m>, right: Value<'m>) {
-        self.check_lazily(overflows, FailsIf::True, Runtime::FailOverflow, |translator| {
-            let module = translator.unit.module;
-            let widen = |value| translator.builder.cast(Cast::SExt, value, module.int_type(64));
-            let bits = right.ty().bits().expect("it is an integer");
-            let operation = i64::from(bits) << 8 | i64::from(op.text().as_bytes()[0]);
-            vec![widen(first), widen(right), module.const_int(module.int_type(32), operation)]
-        });
+    pub fn check_overflow(
+        &mut self,
+        overflows: Value<'m>,
+        op: Arithmetic,
+        number: Number,
+        [first, right]: [Value<'m>; 2],
+    ) {
+        let module = self.unit.module;
+        let operator = module.const_int(module.int_type(32), op.text().as_bytes()[0].into());
+        self.check(overflows, FailsIf::True, Runtime::overflow_of(number), &[first, right, operator]);
     }
 
-    fn check_lazily(
-        &mut self,
-        test: Value<'m>,
-        fails_if: FailsIf,
-        failure: Runtime,
-        details: impl FnOnce(&Self) -> Vec<Value<'m>>,
-    ) {
+    /// A branch to a cold block, which calls one of the prelude's functions.
+    pub fn check(&mut self, test: Value<'m>, fails_if: FailsIf, failure: Runtime, details: &[Value<'m>]) {
         let function = self.builder.function();
         let (fails, passes) = (function.append_block(failure.name()), function.append_block("ok"));
         match fails_if {
@@ -111,7 +106,7 @@ impl<'m> Translator<'m, '_> {
         }
         self.builder.position_at_end(fails);
         let callee = self.unit.callee(Instance::runtime(self.unit.plan.program, failure));
-        let (mut arguments, signature) = (details(self), &callee.prototype.signature);
+        let (mut arguments, signature) = (details.to_vec(), &callee.prototype.signature);
         let address = self.site_address();
         let mut site = self.builder.cast(Cast::PtrToInt, address, self.unit.module.int_type(64));
         // The prelude's `Site` is a struct, which AArch64 passes as an array of registers.

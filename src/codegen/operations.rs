@@ -129,7 +129,7 @@ impl<'m> Translator<'m, '_> {
                 }
                 let mut divisor = right;
                 if overflow == Overflow::Checked {
-                    self.check_overflow(overflows, op, left, right);
+                    self.check_overflow(overflows, op, number, [left, right]);
                 } else {
                     // The processor would trap. Dividing by 1 gives the wrapped quotient, and the remainder 0.
                     divisor = self.builder.select(overflows, module.const_int(left.ty(), 1), right);
@@ -139,7 +139,12 @@ impl<'m> Translator<'m, '_> {
             Overflow::Checked => {
                 let pair = self.with_overflow(op, [left, right]);
                 let (result, overflows) = (self.builder.extract_value(pair, 0), self.builder.extract_value(pair, 1));
-                self.check_overflow(overflows, op, if op == Arithmetic::Multiply { left } else { result }, right);
+                self.check_overflow(
+                    overflows,
+                    op,
+                    number,
+                    [if op == Arithmetic::Multiply { left } else { result }, right],
+                );
                 result
             }
             Overflow::Wraps | Overflow::Impossible => self.builder.int_op(int_op(op, overflow, number), left, right),

@@ -52,7 +52,8 @@ pub fn label_calls(module: &mut VerifiedModule, plan: &Plan, sites: &Sites) {
 /// With `-g`, locations are real ones. LLVM drops a column that does not fit 16 bits.
 fn sites_by_position(plan: &Plan, sites: &Sites) -> FxHashMap<(Vec<u8>, u32, u32), u32> {
     let mut found = FxHashMap::default();
-    for (index, frame) in (0..).zip(&sites.frames).filter(|(_, frame)| frame.function.is_some()) {
+    for (index, frame) in (0..).zip(&sites.frames).filter(|(_, frame)| frame.function.is_some() && !frame.starts_trace)
+    {
         let file = plan.sources.file_of(frame.span);
         let position = file.position(frame.span.start);
         let column = u16::try_from(position.column).unwrap_or(0);

@@ -275,13 +275,17 @@ impl Body {
     pub fn references(&self, program: &typed::Program) -> Vec<Instance> {
         let (mut found, mut failures) = (Vec::new(), Vec::new());
         for value in self.code() {
-            match &self[value].op {
-                Op::Call(call) => found.push(call.callee),
-                Op::Check(check) if !failures.contains(&check.failure) => failures.push(check.failure),
-                Op::Arithmetic(_, Overflow::Checked, ..) if !failures.contains(&Runtime::FailOverflow) => {
-                    failures.push(Runtime::FailOverflow)
+            let failure = match &self[value].op {
+                Op::Call(call) => {
+                    found.push(call.callee);
+                    continue;
                 }
-                _ => {}
+                Op::Check(check) => check.failure,
+                Op::Arithmetic(_, Overflow::Checked, ..) => Runtime::overflow_of(self.number_of(value)),
+                _ => continue,
+            };
+            if !failures.contains(&failure) {
+                failures.push(failure);
             }
         }
         found.extend(failures.into_iter().map(|failure| Instance::runtime(program, failure)));

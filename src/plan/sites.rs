@@ -8,7 +8,7 @@
 //! |---|---|
 //! | header | the offsets of the first call, and of the end of the calls |
 //! | site | the offset of its function, the line and the column |
-//! | function | the offsets of its file's name, its own name and the header |
+//! | function | the offsets of its file's name, its own name and the header; and its name again, if its sites start traces |
 //! | chain | the offset of each site that one machine call stands for, innermost first, and then 0 |
 //! | call | the offset of a return address, and how far its chain is from the header |
 
@@ -18,7 +18,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Division, Plan, Unit};
 use crate::mir::{Body, External, Indirect, Instance, Op, Purity, Scope, Site, Value};
-use crate::options::Product;
+use crate::options::{Level, Product};
 use crate::source::{FileId, Position, Span};
 use crate::typed::{FunctionId, Origin, Runtime};
 
@@ -33,6 +33,8 @@ pub struct Frame {
     pub span: Span,
     /// `None` if traces leave it out.
     pub function: Option<FunctionId>,
+    /// Whether it is a check that nothing can have inlined. Then its call needs no row, as the site says it all.
+    pub starts_trace: bool,
 }
 
 /// The sites of one unit.
@@ -75,6 +77,9 @@ impl Plan<'_> {
                 if has_site {
                     let first = sites.frames.len() as u32;
                     self.add_frames(function, body, value, &mut sites.frames);
+                    if let [only] = &mut sites.frames[first as usize..] {
+                        only.starts_trace = unit.level == Level::O0 && body[value].op.purity() == Purity::MayFault;
+                    }
                     sites.indices.insert((function, value), first..sites.frames.len() as u32);
                 }
             }
@@ -101,7 +106,7 @@ impl Plan<'_> {
             let (function, call) = enclosing_function(body, site);
             let is_stub = call.is_none() && matches!(instance, Instance::Export(_) | Instance::HostEntry(_));
             let shown = function.filter(|&function| !is_stub && !tests_stack && self.is_shown(function, callee));
-            frames.push(Frame { span: site.span, function: shown });
+            frames.push(Frame { span: site.span, function: shown, starts_trace: false });
             (next, callee) = (call, function);
         }
     }
@@ -144,28 +149,29 @@ impl SiteTable {
         let count: usize = units.iter().map(|sites| sites.frames.len()).sum();
         let mut table =
             Self { bytes: vec![0; HEADER_BYTES + count * SITE_BYTES], starts: Vec::new(), originals: Vec::new() };
-        let (mut functions, mut texts) = (FxHashMap::<(FileId, _), usize>::default(), FxHashMap::default());
+        let (mut functions, mut texts) = (FxHashMap::<(FileId, _, _), usize>::default(), FxHashMap::default());
         let mut originals = FxHashMap::with_capacity_and_hasher(count, Default::default());
         let mut row = HEADER_BYTES;
         for sites in units {
             table.starts.push(row);
             for &frame in &sites.frames {
                 let file = plan.sources.file_id(frame.span);
-                let function = *functions.entry((file, frame.function)).or_insert_with(|| {
+                let function = *functions.entry((file, frame.function, frame.starts_trace)).or_insert_with(|| {
                     let name = frame.function.map_or("", |function| &plan.program[function].name);
-                    table.add_function([&plan.sources[file].name(), name], &mut texts)
+                    table.add_function([&plan.sources[file].name(), name], frame, &mut texts)
                 });
                 let Position { line, column } = plan.sources[file].position(frame.span.start);
                 let fields = [(function - row) as u32, line, column].map(u32::to_le_bytes);
                 table.bytes[row..row + SITE_BYTES].copy_from_slice(fields.as_flattened());
-                table.originals.push(frame.function.map(|_| *originals.entry(frame).or_insert(row)));
+                let is_in_chains = frame.function.is_some() && !frame.starts_trace;
+                table.originals.push(is_in_chains.then(|| *originals.entry(frame).or_insert(row)));
                 row += SITE_BYTES;
             }
         }
         table
     }
 
-    fn add_function(&mut self, names: [&str; 2], texts: &mut FxHashMap<String, usize>) -> usize {
+    fn add_function(&mut self, names: [&str; 2], frame: Frame, texts: &mut FxHashMap<String, usize>) -> usize {
         let [file, name] = names.map(|text| {
             *texts.entry(text.into()).or_insert_with(|| {
                 let start = self.bytes.len();
@@ -177,6 +183,11 @@ impl SiteTable {
         let start = self.bytes.len();
         for target in [file, name, 0] {
             push_offset(&mut self.bytes, target);
+        }
+        if frame.starts_trace && frame.function.is_some() {
+            push_offset(&mut self.bytes, name);
+        } else {
+            self.bytes.extend([0; 4]);
         }
         start
     }

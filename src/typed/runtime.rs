@@ -1,6 +1,6 @@
 //! The functions of the prelude that the compiler itself calls, or treats specially.
 
-use super::{FunctionId, Origin, Program, Type};
+use super::{FunctionId, Number, Origin, Program, Type};
 
 macro_rules! runtime {
     ($($variant:ident = $name:literal,)*) => {
@@ -31,6 +31,7 @@ runtime! {
     // These never return.
     Stop = "toy_runtime_error",
     Fail = "fail",
+    ReportOverflow = "report_overflow",
     FailAllocation = "fail_allocation",
     FailArgument = "fail_argument",
     FailAssertion = "fail_assertion",
@@ -47,6 +48,7 @@ runtime! {
     FailIntegerAssertion = "fail_integer_assertion",
     FailIndex = "fail_index",
     FailLength = "fail_length",
+    FailLongOverflow = "fail_long_overflow",
     FailMissingValue = "fail_missing_value",
     FailOverflow = "fail_overflow",
     FailShift = "fail_shift",
@@ -114,6 +116,11 @@ runtime! {
 }
 
 impl Runtime {
+    /// What reports an overflow of this type, which is `int` or `long`.
+    pub fn overflow_of(number: Number) -> Self {
+        if number == Number::Int { Self::FailOverflow } else { Self::FailLongOverflow }
+    }
+
     /// Whether it reports a run-time error, and so never returns.
     pub fn is_failure(self) -> bool {
         self <= Self::FailUnsignedIndex

@@ -63,8 +63,8 @@ impl Program {
             long describe(int n) {{
                 list<{first}> counts = filled(n + LIMIT, ({first}){table})
                 map<string, Pair> pairs
-                pairs[to_string(n) + \"{limit}\"] = Pair(1, 2)
-                long total = len(to_string(pairs))
+                pairs[format(\"%d\", n) + \"{limit}\"] = Pair(1, 2)
+                long total = len(pairs)
                 for (long i = 0; i < len(counts); i++) total += counts[i]
                 total
             }}

@@ -40,21 +40,26 @@ fn program() -> String {
 /// Runs the program to its end, past the end of an array, and into an overflow.
 fn agrees_with_unoptimised_code(start: &str) {
     let folder = Folder::with(&[("a.toy", &program())]);
-    folder.run("toyc build -O0 a.toy -o plain && toyc build a.toy -o fast");
+    folder.run("toyc build -O0 a.toy -o plain && toyc build a.toy -o fast && toyc build -g a.toy -o described");
     for (input, status) in [("300 1", 0), ("400 1", 101), ("300 2000000000", 101)] {
         let expected = folder.shell("./plain").input(input).exits_with(status);
-        assert_eq!(folder.shell(&format!("{start} ./fast")).input(input).finish(), expected, "{input}");
+        for program in ["fast", "described"] {
+            assert_eq!(folder.shell(&format!("{start} ./{program}")).input(input).finish(), expected, "{input}");
+        }
     }
 }
 
 #[test]
 fn each_loop_gets_a_kernel_unless_the_processor_is_named() {
     let folder = Folder::with(&[("a.toy", &program().replace("int work", "static int work"))]);
-    let assembly = folder.toyc("emit asm -O2 a.toy").succeeds();
-    for number in [0, 1, 3, 4, 6, 7, 8] {
-        assert!(assembly.contains(&format!("toy.work{number}.avx2.0:")), "{}", LOOPS[number]);
+    for command in ["emit asm -O2 a.toy", "emit asm -O2 -g a.toy"] {
+        let assembly = folder.toyc(command).succeeds();
+        // The others both store and check their data, which an object's code cannot undo.
+        for number in [0, 1, 3, 4, 6, 7, 8] {
+            assert!(assembly.contains(&format!("toy.work{number}.avx2.0:")), "{command}: {}", LOOPS[number]);
+        }
+        assert!(assembly.contains("%ymm"));
     }
-    assert!(assembly.contains("%ymm"));
     let baseline = folder.toyc("emit asm -O2 --cpu x86-64 a.toy").succeeds();
     assert!(!baseline.contains("avx2") && !baseline.contains("%ymm"));
 }

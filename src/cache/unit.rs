@@ -177,6 +177,7 @@ impl UnitWriter<'_> {
             | Access::Volatile
             | Access::Unaligned
             | Access::Count
+            | Access::Shadow
             | Access::Reference
             | Access::Variable
             | Access::Element

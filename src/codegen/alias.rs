@@ -30,6 +30,7 @@ impl<'m> AliasClasses<'m> {
         let class = match access {
             Access::Untyped | Access::Volatile | Access::Unaligned => return None,
             Access::Count => root.child("count"),
+            Access::Shadow => root.child("shadow"),
             Access::Start => root.child("start"),
             Access::Length => root.child("length"),
             Access::Reference => root.child(name),

@@ -289,14 +289,6 @@ impl Body {
         }
     }
 
-    /// Changes each use of a value in one block.
-    pub fn map_uses(&mut self, block: BlockId, mut map: impl FnMut(Value) -> Value) {
-        for &value in &self.blocks[block].code {
-            self.instructions[value].op.map_operands(&mut map);
-        }
-        self.blocks[block].exit.map_operands(map);
-    }
-
     /// Every symbol that was ever used, in no order.
     pub fn symbols(&self) -> impl Iterator<Item = &Symbol> {
         self.interned.keys().filter_map(|(op, _)| if let Op::Symbol(symbol) = op { Some(symbol) } else { None })

@@ -217,15 +217,4 @@ impl Body {
         }
         deepest
     }
-
-    /// The block that each instruction and phi stands in.
-    pub fn homes(&self) -> ArenaMap<Value, BlockId> {
-        let mut homes = ArenaMap::with_capacity(self.instructions.len());
-        for &block in &self.order {
-            for &value in self[block].phis.iter().chain(&self[block].code) {
-                homes.insert(value, block);
-            }
-        }
-        homes
-    }
 }

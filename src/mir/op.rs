@@ -169,6 +169,8 @@ pub enum Access {
     Length,
     /// A list's capacity, or a count of loans or of a string's references.
     Count,
+    /// The copy of a variable that only a debugger reads.
+    Shadow,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -278,6 +280,11 @@ impl Op {
         }
     }
 
+    /// Whether only a debugger would miss it. A loop that is to use vectors does without.
+    pub fn is_for_debugger(&self) -> bool {
+        matches!(self, Op::Describe(_) | Op::Store { access: Access::Shadow, .. })
+    }
+
     /// Whether it stands in no block.
     pub fn is_floating(&self) -> bool {
         matches!(self, Op::Constant(_) | Op::Parameter(_) | Op::Slot(..) | Op::Symbol(_))
@@ -288,6 +295,7 @@ impl Access {
     /// Whether accesses to values of one type can reach the same memory.
     pub fn may_overlap(self, other: Self) -> bool {
         match (self, other) {
+            (Self::Shadow, _) | (_, Self::Shadow) => false,
             (Self::Untyped | Self::Volatile | Self::Unaligned, _)
             | (_, Self::Untyped | Self::Volatile | Self::Unaligned) => true,
             (Self::Start | Self::Length | Self::Count, _) | (_, Self::Start | Self::Length | Self::Count) => {

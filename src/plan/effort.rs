@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Plan;
-use crate::mir::{BlockId, Body, Cfg, Instance, Op, Purity};
+use crate::mir::{BlockId, Body, Cfg, Instance, Op, Purity, Value};
 use crate::options::Level;
 
 /// LLVM's optimiser takes far more than linear time on one long function, so past this size it gets fewer passes.
@@ -19,6 +19,8 @@ const HEAVIEST_OPTIMIZED_LOOP: usize = 10_000;
 /// LLVM studies each loop in the light of those before it and around it, in cubic time.
 const MOST_LOOPS: usize = 120;
 const DEEPEST_LOOPS: usize = 32;
+/// Each argument on the stack is studied in the light of all the others.
+const MOST_ARGUMENTS: usize = 1_000;
 
 /// A call costs nothing beside this much code, and inlining it up a chain of callers would be quadratic.
 const MOST_INLINED: usize = 600;
@@ -85,6 +87,11 @@ pub fn assess(plan: &Plan, bottom_up: &[Instance]) -> FxHashMap<Instance, Effort
 fn effort_if_long(body: &Body) -> Option<Effort> {
     let (size, depth) = (body.size(), body.loop_depth());
     if size > (if depth == 0 { MOST_WITHOUT_LOOP } else { MOST_WITH_LOOP }) || depth > DEEPEST_LOOPS {
+        return Some(Effort::Unoptimized);
+    }
+    let has_long_call =
+        |value: Value| matches!(&body[value].op, Op::Call(call) if call.arguments.len() > MOST_ARGUMENTS);
+    if body.parameters.len() > MOST_ARGUMENTS || body.code().any(has_long_call) {
         return Some(Effort::Unoptimized);
     }
     let total: usize = body.order.iter().map(|&block| weight(body, block)).sum();

@@ -59,9 +59,10 @@ pub fn run(body: &mut Body) -> bool {
 fn arm(body: &Body, cfg: &Cfg, edge: &Edge) -> Arm {
     let block = &body[edge.to];
     let is_only_arm = cfg.predecessors(edge.to).len() == 1 && block.phis.is_empty();
+    let code = block.code.iter().copied().filter(|&value| !body[value].op.is_for_debugger());
     match &block.exit {
-        Exit::Jump(onward) if is_only_arm && block.code.iter().all(|&value| can_always_run(body, value)) => {
-            Arm { code: block.code.clone(), onward: onward.clone() }
+        Exit::Jump(onward) if is_only_arm && code.clone().all(|value| can_always_run(body, value)) => {
+            Arm { code: code.collect(), onward: onward.clone() }
         }
         _ => Arm { code: Vec::new(), onward: edge.clone() },
     }

@@ -78,7 +78,8 @@ pub fn run(program: &mut Program, source: &typed::Program) {
 
 /// Checks, and what they and addresses are made of, do not count.
 fn is_work(op: &Op) -> bool {
-    !matches!(op, Op::Check(_) | Op::InBounds(..) | Op::Convert(_) | Op::Offset(..) | Op::Element(_) | Op::Describe(_))
+    !matches!(op, Op::Check(_) | Op::InBounds(..) | Op::Convert(_) | Op::Offset(..) | Op::Element(_))
+        && !op.is_for_debugger()
 }
 
 fn is_suitable(function: &Function, source: &typed::Program) -> bool {
@@ -110,7 +111,7 @@ impl Callee {
         let slot_bytes = floating.iter().map(bytes).sum();
         let parameters = &source[function.instance.source()?].signature.parameters;
         let shortens_arrays = parameters.iter().flat_map(|it| &it.dimensions).any(|&it| it != Dimension::Open);
-        let size = body.code().filter(|&value| !matches!(body[value].op, Op::Describe(_))).count() + body.order.len();
+        let size = body.code().filter(|&value| !body[value].op.is_for_debugger()).count() + body.order.len();
         (slot_bytes <= MOST_SLOT_BYTES).then_some(Self { body, floating, size, slot_bytes, shortens_arrays })
     }
 }

@@ -54,7 +54,7 @@ fn ways_out<'a>(body: &'a Body, natural: &'a Loop) -> impl Iterator<Item = &'a E
 fn move_out(body: &mut Body, natural: &Loop, instance: Instance) -> Function {
     let way_out = ways_out(body, natural).next().expect("it has one").clone();
     for &block in &natural.blocks {
-        body.blocks[block].code.retain(|&value| !matches!(body.instructions[value].op, Op::Describe(_)));
+        body.blocks[block].code.retain(|&value| !body.instructions[value].op.is_for_debugger());
     }
     let phis = natural.blocks.iter().flat_map(|&block| &body[block].phis).copied();
     let own: FxHashSet<_> = phis.chain(natural.code(body)).collect();

@@ -146,8 +146,9 @@ fn rename(body: &mut Body, cfg: &Cfg, variables: &ArenaMap<Value, Variable>, phi
                     loaded.insert(value, contents.get(&slot).unwrap_or_else(|| body.zero(body.type_of(value))));
                     false
                 }
-                Op::Store { address, value, .. } if promoted(address).is_some() => {
+                Op::Store { address, value, ref mut access } if promoted(address).is_some() => {
                     contents.insert(address, value);
+                    *access = Access::Shadow;
                     variables[address].is_described
                 }
                 _ => true,

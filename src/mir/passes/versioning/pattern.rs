@@ -50,7 +50,7 @@ impl Pattern {
                 pattern.carried.extend(source.map(|source| (phi, source)));
             }
             let mut previous = None;
-            for &value in &body[block].code {
+            for &value in body[block].code.iter().filter(|&&value| !body[value].op.is_for_debugger()) {
                 pattern.add(shape, value, previous, types)?;
                 previous = Some(value);
             }
@@ -219,7 +219,8 @@ fn constant_step(shape: &Shape, phi: Value) -> Option<i64> {
 fn stores_alike_on_all_paths(shape: &Shape) -> bool {
     let (body, mut before) = (shape.body, FxHashMap::default());
     shape.natural.blocks.iter().all(|&block| {
-        let own = body[block].code.iter().filter(|&&value| matches!(body[value].op, Op::Store { .. })).count();
+        let is_store = |op: &Op| matches!(op, Op::Store { .. }) && !op.is_for_debugger();
+        let own = body[block].code.iter().filter(|&&value| is_store(&body[value].op)).count();
         let (stores, exit) = (before.get(&block).unwrap_or(&0) + own, &body[block].exit);
         !matches!(exit, Exit::Switch(..))
             && exit.edges().iter().all(|edge| *before.entry(edge.to).or_insert(stores) == stores)

@@ -176,6 +176,7 @@ fn remove_checks(guard: &mut Guard, original: BlockId, copies: &Copies, proved: 
     for &value in &shape.body[original].code {
         let copy = copies.value(value);
         match guard.mir[copy].op {
+            ref op if op.is_for_debugger() => continue,
             _ if shape.is_invariant(value) => {
                 let hoisted = guard.hoist(value);
                 guard.mir.make_alias(copy, hoisted);

@@ -32,6 +32,10 @@ fn statement(Statement { number, kind }: &Statement) -> String {
         StatementKind::Assign(place, value) => simple(format!("{place} = {value}")),
         StatementKind::AddAssign(place, value) => simple(format!("{place} += {value}")),
         StatementKind::Evaluate(value) => simple(value.to_string()),
+        // Alone, this would be a choice of formats, which adds no line break.
+        StatementKind::Print(value @ Expr::Conditional(_)) if is_literal_text(value) => {
+            simple(format!("puts({value})"))
+        }
         StatementKind::Print(value) => simple(format!("printf({value})")),
         StatementKind::If(condition, body) => compound(format!("if ({condition})"), body),
         StatementKind::Repeat(times, body) => compound(format!("for (int i = 0; i < {times}; i++)"), body),
@@ -156,5 +160,12 @@ fn opening(function: BuiltIn) -> &'static str {
         BuiltIn::Split => "split(",
         BuiltIn::Join => "join(",
         BuiltIn::Replace => "replace(",
+    }
+}
+
+fn is_literal_text(expr: &Expr) -> bool {
+    match expr {
+        Expr::Conditional(parts) => parts[1..].iter().all(is_literal_text),
+        other => matches!(other, Expr::String(_)),
     }
 }

@@ -1,5 +1,4 @@
-//! What the library and the REPL cost: `cargo bench --bench embed`. The figures are in `docs/embedding.md`
-//! and `docs/repl.md`.
+//! What the library and the REPL cost: `cargo bench --bench embed`. The figures are in `docs/performance.md`.
 
 use std::hint::black_box;
 use std::io::{BufRead, BufReader, Write};

@@ -252,3 +252,32 @@ fn lists_show_their_elements_and_strings_their_text() {
     ];
     debug(&Folder::with(&[("a.toy", text)]), "-O0 a.toy", &script);
 }
+
+#[test]
+#[ignore = "needs gdb"]
+fn a_variable_is_not_stale_after_a_loop_that_lost_its_stores() {
+    for (step, total) in [
+        ("{ int x = table[i * i % 4096]; if (x > 3) total += x }", "4361"),
+        ("total += table[i]", "5115"),
+        ("total ^= table[i]", "11"),
+    ] {
+        let source = format!(
+            "int table[4096]
+            int add_up(int n) {{
+                int total = 0
+                for (int i = 0; i < n; i++) {step}
+                printf(\"%d\\n\", total)
+                total
+            }}
+            int main() {{
+                for (int i = 0; i < 4096; i++) table[i] = i % 11
+                add_up(read_int()) == 0
+            }}"
+        );
+        let folder = Folder::with(&[("a.toy", &source), ("input", "1024")]);
+        folder.run("toyc build -g -O2 a.toy -o program");
+        let printed = folder.run("gdb -nx -batch -ex 'break 5' -ex 'run < input' -ex 'print total' program 2>&1");
+        let (_, shown) = printed.split_once("$1 = ").expect("gdb has printed it");
+        assert!([total, "<optimized out>"].contains(&shown.trim()), "{step}: {printed}");
+    }
+}

@@ -53,12 +53,17 @@ fn ways_out<'a>(body: &'a Body, natural: &'a Loop) -> impl Iterator<Item = &'a E
 
 fn move_out(body: &mut Body, natural: &Loop, instance: Instance) -> Function {
     let way_out = ways_out(body, natural).next().expect("it has one").clone();
+    let mut shadows = body[natural.header].code.clone();
     for &block in &natural.blocks {
         body.blocks[block].code.retain(|&value| !body.instructions[value].op.is_for_debugger());
     }
     let phis = natural.blocks.iter().flat_map(|&block| &body[block].phis).copied();
     let own: FxHashSet<_> = phis.chain(natural.code(body)).collect();
     let mut results = used_afterwards(body, natural, &way_out, &own);
+    // A debugger is still told of the variables that the loop gives back.
+    shadows.retain(
+        |&it| matches!(body[it].op, Op::Store { value, access: Access::Shadow, .. } if results.contains(&value)),
+    );
     let returned = results.pop();
     let Kernel { body: kernel, mut arguments, .. } = Kernel::of(body, natural, &own, returned, &results);
 
@@ -84,6 +89,9 @@ fn move_out(body: &mut Body, natural: &Loop, instance: Instance) -> Function {
     for (result, slot) in results.into_iter().zip(slots) {
         mir[result].op = Op::Load(slot, Access::Untyped);
         mir.keep(result);
+    }
+    for shadow in shadows {
+        mir.keep(shadow);
     }
     mir.end(Exit::Jump(way_out));
 

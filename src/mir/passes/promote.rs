@@ -14,7 +14,8 @@ use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
 use super::scoped::ScopedMap;
-use crate::mir::{Access, BlockId, Body, Cfg, Op, Scalar, Value};
+use super::simplify::live_values;
+use crate::mir::{Access, BlockId, Body, Cfg, Instruction, Op, Scalar, Value};
 
 /// Many variables that change in the arms of one `switch` would need arguments by the square of their number. So
 /// a body gets at most this many for each of its instructions, and its other slots stay in memory.
@@ -41,6 +42,9 @@ pub fn run(body: &mut Body) {
     }
     let phis = place_phis(body, &cfg, &mut variables);
     rename(body, &cfg, &variables, &phis);
+    if variables.values().any(|variable| variable.is_described) {
+        shadow_phis(body, &variables, &phis);
+    }
 }
 
 fn find_variables(body: &Body, cfg: &Cfg) -> ArenaMap<Value, Variable> {
@@ -162,5 +166,21 @@ fn rename(body: &mut Body, cfg: &Cfg, variables: &ArenaMap<Value, Variable>, phi
             }
         }
         (body[block].code, body[block].exit) = (code, exit);
+    }
+}
+
+/// Stores a variable again where its values meet, so that a debugger is right even if an arm or a loop loses its stores.
+fn shadow_phis(body: &mut Body, variables: &ArenaMap<Value, Variable>, phis: &Phis) {
+    let live = live_values(body);
+    for (block, phis) in phis.iter() {
+        let site = body[block].code.first().map_or(body[block].exit_site, |&first| body[first].site);
+        let mut stores = Vec::new();
+        for &(address, value) in phis {
+            if variables[address].is_described && live.contains_idx(value) {
+                let op = Op::Store { address, value, access: Access::Shadow };
+                stores.push(body.instructions.alloc(Instruction { op, ty: None, site }));
+            }
+        }
+        body[block].code.splice(..0, stores);
     }
 }

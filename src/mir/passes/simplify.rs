@@ -113,7 +113,8 @@ fn must_run(op: &Op) -> bool {
     }
 }
 
-fn remove_dead_code(body: &mut Body) {
+/// What must run, and all that it needs.
+pub fn live_values(body: &Body) -> ArenaMap<Value, ()> {
     let mut waiting: Vec<_> = body.code().filter(|&value| must_run(&body[value].op)).collect();
     let mut arguments = ArenaMap::<Value, Vec<Value>>::default();
     for &block in &body.order {
@@ -131,6 +132,11 @@ fn remove_dead_code(body: &mut Body) {
             waiting.extend(arguments.get(value).into_iter().flatten());
         }
     }
+    live
+}
+
+fn remove_dead_code(body: &mut Body) {
+    let live = live_values(body);
     for &block in &body.order {
         let mut exit = std::mem::replace(&mut body.blocks[block].exit, Exit::Unreachable);
         for edge in exit.edges_mut() {

@@ -35,6 +35,8 @@ const LOOPS: &[&str] = &[
     "for (int i = 0; i < n; i++) { if (i > 0) sum ^= a[i - 1]; if (i != n - 1) sum ^= a[i + 1] }",
     "for (int i = 0; i < list.count; i++) sum ^= list.items[i + k]",
     "for (int i = 0; i < n; i++) sum ^= a[i + b[k]]",
+    "for (int i = 0; i < n; i++) for (int j = 0; j < 11; j++) sum ^= a[i + j + k]",
+    "for (int i = k; i < n; i++) for (int j = i + 10; j >= i; j--) sum += a[j] & 15",
     "sum = INT_MAX - 5; for (int i = 0; i < n; i++) if (a[i] % 2 == 0) sum++",
     "sum = INT_MIN + 40; for (int i = 0; i < n; i++) sum -= a[i] & 15",
 ];
@@ -271,6 +273,36 @@ fn a_benchmark_has_no_check_in_its_hot_loops_however_they_are_spelt() {
             let respelt = source.replace(original, other) + "int at(const int a[], long i) { return a[i]; }";
             assert_eq!(checks_in_hot_loops(respelt, is_wanted), expected, "{name}: {other}");
         }
+    }
+}
+
+#[test]
+fn a_nest_with_a_brief_inner_loop_has_one_guard() {
+    for inner in [
+        "for (int j = 0; j < 16; j++) sum += a[i * k + j] & 255",
+        "for (unsigned j = 0; j != 16; j = 1 + j) sum += a[i * k + (int)j] & 255",
+        "for (int j = i - 8; j <= i + 8; j++) sum += a[j] & 255",
+        "int j = 30; while (0 < j) { sum += at(a, i, j) & 255; j -= 2 }",
+        "for (int j = 0; j < 12; j++) for (int m = 0; m < 12; m++) b[j * 12 + m] ^= a[i + j * k + m]",
+    ] {
+        let source = function(&format!("for (int i = 0; i < n; i++) {{ {inner} }}"));
+        let mir = toyc("emit mir -O2 -").input(source).succeeds();
+        let (_, rest) = mir.split_once("slow path").unwrap_or_else(|| panic!("{inner}\n{mir}"));
+        let (_, fast_path) = rest.split_once("fast path").unwrap_or_else(|| panic!("{inner}\n{mir}"));
+        let (fast_path, _) = fast_path.split_once("\n}").unwrap();
+        assert!(!fast_path.contains("check") && !fast_path.contains("slow path"), "{inner}\n{mir}");
+    }
+}
+
+#[test]
+fn a_large_array_is_zeroed_as_it_is_used_even_where_no_check_is_left() {
+    for (options, written) in [
+        ("", "for (int i = 0; i < (n & 1023); i++) digits[i] = i"),
+        ("--unchecked", "int i = 0; do { digits[i++] = n % 10; n /= 10 } while (n > 0)"),
+    ] {
+        let source = format!("int f(int n) {{ int digits[4096]; {written}; digits[n & 7] }}");
+        let mir = toyc(&format!("emit mir -O2 {options} -")).input(source).succeeds();
+        assert!(mir.contains("zero 128 bytes") && !mir.contains("zero 16384"), "{written}\n{mir}");
     }
 }
 

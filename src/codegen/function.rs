@@ -151,7 +151,8 @@ impl<'m> Translator<'m, '_> {
             self.builder.block().hint_loop(match body[back.to].heat {
                 Heat::Unknown if self.unit.plan.options.level < Level::O2 => &[],
                 Heat::Unknown | Heat::Hot | Heat::HotWithAvx2 => &[ALIGNED],
-                Heat::HotWithUnknownStride => &[ALIGNED, LoopHint::NoVectorize, LoopHint::NoUnroll],
+                Heat::HotWithoutVectors => &[ALIGNED, LoopHint::NoVectorize, LoopHint::NoUnroll],
+                Heat::HotAndUnrolled => &[LoopHint::Unroll],
                 Heat::Remainder | Heat::Cold => &[LoopHint::NoVectorize, LoopHint::NoUnroll],
             });
         }

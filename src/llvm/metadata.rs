@@ -16,6 +16,7 @@ handles! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LoopHint {
     NoUnroll,
+    Unroll,
     NoVectorize,
     /// Starts the loop's code at a multiple of this many bytes. LLVM 17 and earlier ignore it.
     Align(u8),
@@ -50,6 +51,7 @@ impl Module {
 
     fn hint(&self, hint: LoopHint) -> Metadata<'_> {
         match hint {
+            LoopHint::Unroll => self.node(&[self.string("llvm.loop.unroll.full")]),
             LoopHint::NoUnroll => self.node(&[self.string("llvm.loop.unroll.disable")]),
             LoopHint::Align(bytes) => self.node(&[self.string("llvm.loop.align"), self.int(32, bytes.into())]),
             LoopHint::NoVectorize => self.node(&[self.string("llvm.loop.vectorize.enable"), self.int(1, 0)]),

@@ -61,7 +61,9 @@ pub enum Heat {
     /// The same, where the guard has found AVX2. It is to become a kernel.
     HotWithAvx2,
     /// The same, where vectors would have to be gathered, which is slower than none.
-    HotWithUnknownStride,
+    HotWithoutVectors,
+    /// A brief inner loop on a fast path, which is to be written out so that one vector can do all its passes.
+    HotAndUnrolled,
     /// What is left of a loop after its chunks. It is seldom long, but control always comes here.
     Remainder,
     /// The slow path, or any other block that seldom runs.

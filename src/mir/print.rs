@@ -130,7 +130,8 @@ impl<'a> Printer<'a> {
         let heat = match heat {
             Heat::Unknown => "",
             Heat::Hot | Heat::HotWithAvx2 => "    fast path",
-            Heat::HotWithUnknownStride => "    fast path, with an unknown stride",
+            Heat::HotWithoutVectors => "    fast path, without vectors",
+            Heat::HotAndUnrolled => "    fast path, to be unrolled",
             Heat::Remainder => "    what is left",
             Heat::Cold => "    slow path",
         };

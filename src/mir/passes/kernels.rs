@@ -142,6 +142,9 @@ impl<'a> Kernel<'a> {
         for &block in &blocks {
             this.body[block].exit.edges_mut().iter_mut().filter(|it| it.to == end).for_each(|it| it.arguments.clear());
         }
+        if blocks.iter().any(|&block| this.body[block].heat == Heat::HotAndUnrolled) {
+            this.body[blocks[0]].heat = Heat::HotWithoutVectors;
+        }
         this.body[entry].exit = Exit::Jump(Edge { to: blocks[0], arguments: firsts });
         this.body.order.extend(blocks);
 

@@ -3,6 +3,7 @@
 //! None changes which fault comes first, where it is, or the output and the memory before it.
 
 mod copy;
+mod counting;
 mod early_loads;
 mod effects;
 mod if_conversion;
@@ -22,8 +23,9 @@ mod zeroing;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use summaries::Summary;
+use versioning::Loops;
 
-use super::{Body, External, Function, Instance, Op, Program, Scalar, Signature, verify};
+use super::{Body, External, Function, Instance, Op, Program, Scalar, Signature, Value, verify};
 use crate::options::{Level, Options, Product};
 use crate::typed::{self, Contents, Global, Origin};
 
@@ -155,6 +157,11 @@ impl Subject<'_> {
         if rounds == 0 { summary } else { Summary::after_removing_checks(self) }
     }
 
+    fn version(&mut self, loops: Loops, knowledge: &Knowledge) -> Option<FxHashSet<Value>> {
+        let instance = self.instance;
+        self.run("versioning", |body, signature| versioning::run(instance, body, signature, loops, knowledge))
+    }
+
     /// Gives the kernels that it has taken out of the function.
     fn optimize_loops(&mut self, knowledge: &Knowledge) -> Vec<Function> {
         let (source, instance) = (knowledge.source, self.instance);
@@ -165,10 +172,14 @@ impl Subject<'_> {
             self.tidy();
         }
         let (mut announced, has_long_loop) = (None, knowledge.with_long_loops.contains(&instance));
-        if has_long_loop {
-            announced = self.run("versioning", |body, signature| versioning::run(instance, body, signature, knowledge));
+        let has_guarded_nest = has_long_loop && self.version(Loops::Nests, knowledge).is_some();
+        if has_guarded_nest {
+            self.tidy();
         }
-        let (is_versioned, announced) = (announced.is_some(), announced.unwrap_or_default());
+        if has_long_loop {
+            announced = self.version(Loops::Innermost, knowledge);
+        }
+        let (is_versioned, announced) = (has_guarded_nest || announced.is_some(), announced.unwrap_or_default());
         let is_lazy = !runs_once(instance, source)
             && self.run("zeroing", |body, _| zeroing::run(body, &announced, &source.types));
         if is_versioned || is_lazy {

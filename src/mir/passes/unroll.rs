@@ -9,9 +9,9 @@
 use rustc_hash::FxHashMap;
 
 use super::copy::Copies;
+use super::counting::CountingLoop;
 use super::{DEEPEST_NEST, simplify};
-use crate::mir::{BlockId, Body, Cfg, Exit, Loop, Op};
-use crate::operator::Arithmetic;
+use crate::mir::{BlockId, Body, Cfg, Exit, Loop};
 
 const MOST_PASSES: usize = 8;
 /// The most instructions that one loop may become.
@@ -32,7 +32,7 @@ pub fn run(body: &mut Body) -> bool {
     let (loops, mut original, mut placed_before) = (cfg.loops(body), None, FxHashMap::default());
     for (index, natural) in loops.iter().enumerate().filter(|(_, it)| it.is_innermost(&cfg)) {
         let Some(preheader) = natural.preheader(body, &cfg) else { continue };
-        let Some(passes) = count_passes(body, natural, preheader) else { continue };
+        let Some(passes) = count_passes(body, &cfg, natural) else { continue };
         let (growth, is_nested) =
             (passes * natural.size(body), loops[..index].iter().any(|it| it.contains(natural.header)));
         if (is_nested || is_small) && growth <= MOST_INSTRUCTIONS && size + growth <= LARGE_FUNCTION {
@@ -46,26 +46,12 @@ pub fn run(body: &mut Body) -> bool {
     original.is_some()
 }
 
-/// For a loop that only its header leaves, by comparing a counter with a constant.
-fn count_passes(body: &Body, natural: &Loop, preheader: BlockId) -> Option<usize> {
-    let (header, &[latch]) = (&body[natural.header], &natural.latches[..]) else { return None };
-    let (Exit::Branch(test, [then, _]), Exit::Jump(back)) = (&header.exit, &body[latch].exit) else { return None };
-    let Op::Compare(op, left, right) = body[*test].op else { return None };
-    let (counter, op, limit) = match body.as_integer(left) {
-        Some(limit) => (right, op.mirrored(), limit),
-        None => (left, op, body.as_integer(right)?),
-    };
-    let index = header.phis.iter().position(|&phi| phi == counter)?;
-    let first = body.as_integer(body[preheader].exit.edges()[0].arguments[index])?;
-    let step = match body[back.arguments[index]].op {
-        Op::Arithmetic(Arithmetic::Add, _, from, step) if from == counter => body.as_integer(step)?,
-        Op::Arithmetic(Arithmetic::Subtract, _, from, step) if from == counter => -body.as_integer(step)?,
-        _ => return None,
-    };
+fn count_passes(body: &Body, cfg: &Cfg, natural: &Loop) -> Option<usize> {
+    let CountingLoop { counter, first, op, limit, step, .. } = CountingLoop::of(body, cfg, natural)?;
+    let (first, limit) = (body.as_integer(first)?, body.as_integer(limit)?);
     let after = |passes: usize| first + step * passes as i128;
-    let passes = (0..=MOST_PASSES).find(|&passes| op.holds(after(passes), limit) != natural.contains(then.to))?;
-    let fits = body.number_of(counter).range().contains(&after(passes));
-    (fits && natural.exits(body).eq([natural.header])).then_some(passes)
+    let passes = (0..=MOST_PASSES).find(|&passes| !op.holds(after(passes), limit))?;
+    body.number_of(counter).range().contains(&after(passes)).then_some(passes)
 }
 
 /// Gives the new blocks. The header stays for the last test, so that what follows the loop can use its values.

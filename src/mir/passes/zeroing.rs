@@ -11,12 +11,13 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::DEEPEST_NEST;
+use super::counting::CountingLoop;
 use crate::mir::{Access, Body, Cfg, Element, Heat, Op, Purity, Scalar, Value, Writer};
 use crate::operator::{Arithmetic, Comparison};
-use crate::typed::{Number, Type, Types};
+use crate::typed::{Number, Types};
 
 /// Less than this is zeroed sooner than the tests would take.
-const LARGE: u64 = 2048;
+const LARGE: i128 = 2048;
 /// About this much is zeroed at once.
 const FIRST_BYTES: u64 = 128;
 
@@ -26,17 +27,17 @@ struct Array {
     item_size: u64,
 }
 
-pub fn is_large(ty: Type, types: &Types) -> bool {
-    ty.is_array() && types.layout(ty).size >= LARGE
+/// The arrays that could be zeroed only as far as they are used, if guards announced how far their loops get.
+pub fn candidates(body: &Body, types: &Types) -> FxHashSet<Value> {
+    suitable_arrays(body, |_| true, types).into_keys().collect()
 }
 
 /// Tells whether it has changed anything. If so, there are new slots to promote.
 pub fn run(body: &mut Body, announced: &FxHashSet<Value>, types: &Types) -> bool {
-    let mut arrays: FxHashMap<_, _> = body.code().filter_map(|value| zeroed_array(body, value, types)).collect();
-    if arrays.is_empty() || body.loop_depth() > DEEPEST_NEST {
+    let arrays = suitable_arrays(body, |value| announced.contains(&value), types);
+    if arrays.is_empty() {
         return false;
     }
-    keep_suitable(body, &mut arrays, announced);
     let mut ready_slots = FxHashMap::default();
     Writer::rewrite(body, |mir, value| {
         match mir[value].op {
@@ -54,26 +55,32 @@ pub fn run(body: &mut Body, announced: &FxHashSet<Value>, types: &Types) -> bool
         }
         mir.keep(value);
     });
-    !arrays.is_empty()
+    true
 }
 
 fn zeroed_array(body: &Body, zero: Value, types: &Types) -> Option<(Value, Array)> {
     let Op::Zero { to, size, .. } = body[zero].op else { return None };
     let Op::Slot(ty, 1) = body[to].op else { return None };
-    let size =
-        body.as_integer(size).filter(|&size| is_large(ty, types) && size == types.layout(ty).size.into())? as u64;
     let length = types.dimensions(ty).next()?.length?;
+    let size = body.as_integer(size).filter(|&size| size >= LARGE && size == types.layout(ty).size.into())? as u64;
     Some((to, Array { zero, length, item_size: size / length }))
 }
 
 /// An array must be used only by way of its elements, and not in a loop that a test would keep from vectors.
-fn keep_suitable(body: &Body, arrays: &mut FxHashMap<Value, Array>, announced: &FxHashSet<Value>) {
+fn suitable_arrays(body: &Body, is_announced: impl Fn(Value) -> bool, types: &Types) -> FxHashMap<Value, Array> {
+    let mut arrays: FxHashMap<_, _> = body.code().filter_map(|value| zeroed_array(body, value, types)).collect();
+    if arrays.is_empty() || body.loop_depth() > DEEPEST_NEST {
+        return FxHashMap::default();
+    }
     let (cfg, mut in_plain_loops) = (Cfg::of(body), FxHashSet::default());
     let is_obstacle =
         |value: Value| body[value].op.purity() == Purity::MayFault || matches!(body[value].op, Op::Call(_));
     for natural in cfg.loops(body) {
-        if natural.is_innermost(&cfg) && natural.exits(body).count() == 1 && !natural.code(body).any(is_obstacle) {
-            in_plain_loops.extend(natural.code(body).filter(|value| !announced.contains(value)));
+        if natural.is_innermost(&cfg)
+            && CountingLoop::of(body, &cfg, &natural).is_some()
+            && !natural.code(body).any(is_obstacle)
+        {
+            in_plain_loops.extend(natural.code(body).filter(|&value| !is_announced(value)));
         }
     }
     // A slice has no length, nor has an announcement. Only the announcement is never used.
@@ -93,6 +100,7 @@ fn keep_suitable(body: &Body, arrays: &mut FxHashMap<Value, Array>, announced: &
         }
         body[block].exit.for_each_operand(|operand| _ = arrays.remove(&operand));
     }
+    arrays
 }
 
 /// An announced index may be out of bounds.

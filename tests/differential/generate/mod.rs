@@ -11,6 +11,7 @@ mod dice;
 mod expression;
 mod general;
 mod loops;
+mod nests;
 mod ranges;
 mod scope;
 mod source;
@@ -22,11 +23,12 @@ use dice::Dice;
 use source::Source;
 
 pub fn program(seed: u64) -> Source {
-    match seed % 7 {
+    match seed % 9 {
         0 => loops::program(&Dice::new(seed, 0.05)),
         1 => ranges::program(&Dice::new(seed, 0.15)),
         2 => bounds::program(&Dice::new(seed, 0.03)),
         3 | 4 => data::program(&Dice::new(seed, 0.08)),
+        5 | 6 => nests::program(&Dice::new(seed, 0.1)),
         _ => general::program(&Dice::new(seed, 0.04)),
     }
 }

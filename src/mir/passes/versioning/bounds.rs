@@ -67,6 +67,7 @@ impl Guard<'_> {
         let (body, number) = (self.shape.body, self.shape.body.number_of(value));
         let (bounds, may_wrap) = match body[value].op {
             Op::Phi if self.shape.is_header_phi(value) => return self.phi_bounds(value),
+            Op::Phi => return self.inner_phi_bounds(value, self.shape.inner_loop_of(value)?),
             Op::Convert(from) if body.integer_type(from).is_some() => {
                 let may_wrap = !self.shape.range(from).fits(number);
                 // A conversion to a narrow type is probably meant to wrap.

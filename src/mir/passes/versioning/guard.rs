@@ -4,18 +4,17 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::shape::Shape;
 use crate::mir::passes::ranges::Range;
-use crate::mir::passes::zeroing;
 use crate::mir::{
     Access, BlockId, Body, Edge, Element, End, Heat, Op, Overflow, Purity, Scalar, Symbol, Value, Writer,
 };
 use crate::operator::{Arithmetic, Comparison};
-use crate::typed::{Number, Types};
+use crate::typed::Number;
 
 /// How many values may be looked at for the sake of one check.
 const FUEL: usize = 100;
 
 /// Fewer passes than this take the slow path sooner than a kernel.
-const FEWEST_PASSES_OF_KERNEL: i64 = 12;
+const FEWEST_PASSES_OF_KERNEL: i128 = 12;
 
 /// What the fast path is to be compiled for.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -56,6 +55,8 @@ pub struct Proof {
     /// The elements of local arrays that are no further on than one that the guard names.
     pub announced: Vec<Value>,
     pub heat: Heat,
+    /// Whether no check and no call is left.
+    pub is_clear: bool,
 }
 
 impl<'a> Guard<'a> {
@@ -86,26 +87,28 @@ impl<'a> Guard<'a> {
         first: BlockId,
         slow_header: BlockId,
         vectors: Vectors,
-        types: &Types,
+        lazy_arrays: &FxHashSet<Value>,
     ) -> Option<Proof> {
         let mut guard = Self::new(body, shape, first, Edge { to: slow_header, ..shape.entry.clone() });
         let counting = counting_arithmetic(shape);
         let safe: Vec<_> = shape.code().filter(|&value| guard.try_to_prove(value, &counting)).collect();
-        if vectors == Vectors::Avx2 && is_clear(shape, &safe) && guard.attempt(Self::require_long_run).is_some() {
+        let announced: Vec<_> = shape.code().filter(|&value| guard.announce(value, lazy_arrays)).collect();
+        let is_clear = is_clear(shape, &safe);
+        if vectors == Vectors::Avx2 && is_clear && guard.attempt(Self::require_long_run).is_some() {
             guard.require_avx2();
-        } else if !pays(shape, &safe) {
+        } else if !pays(shape, &safe) && announced.is_empty() {
             return None;
         }
-        let announced = shape.code().filter(|&value| guard.announce(value, types)).collect();
         guard.finish(shape.entry.clone());
         let loads = shape.code().filter(|&value| matches!(shape.body[value].op, Op::Load(..)));
         let loads = loads.filter_map(|load| Some((load, *guard.hoisted.get(&load)?))).collect();
-        Some(Proof { safe, loads, announced, heat: guard.heat })
+        Some(Proof { safe, loads, announced, heat: guard.heat, is_clear })
     }
 
     fn require_long_run(&mut self) -> Option<()> {
         (self.block, self.tolerance, self.fuel) = (self.shape.natural.header, 0, FUEL);
-        let (passes, fewest) = (self.most_jumps_back()?, self.mir.long(FEWEST_PASSES_OF_KERNEL));
+        let fewest = FEWEST_PASSES_OF_KERNEL / self.shape.inner_passes();
+        let (passes, fewest) = (self.most_jumps_back()?, self.mir.long(fewest as i64));
         self.require_that(passes, Comparison::GreaterOrEqual, fewest)
     }
 
@@ -125,10 +128,9 @@ impl<'a> Guard<'a> {
     }
 
     /// Names the last element of a local array that an instruction gets to, for `zeroing` to find.
-    fn announce(&mut self, value: Value, types: &Types) -> bool {
+    fn announce(&mut self, value: Value, lazy_arrays: &FxHashSet<Value>) -> bool {
         let Op::Element(element) = self.shape.body[value].op else { return false };
-        let Op::Slot(ty, _) = self.mir[element.array].op else { return false };
-        if !zeroing::is_large(ty, types) {
+        if !lazy_arrays.contains(&element.array) {
             return false;
         }
         self.turn_to(value);
@@ -150,7 +152,9 @@ impl<'a> Guard<'a> {
 
     fn try_to_prove(&mut self, value: Value, counting: &FxHashSet<Value>) -> bool {
         self.turn_to(value);
+        let is_conditional = !self.shape.inner_loops.is_empty() && !self.shape.runs_on_every_pass(self.block);
         let proved = self.attempt(|guard| match guard.shape.body[value].op {
+            Op::Check(_) if is_conditional => None,
             Op::Check(ref check) => guard.prove(check.holds),
             Op::Arithmetic(
                 op @ (Arithmetic::Add | Arithmetic::Subtract | Arithmetic::Multiply),
@@ -286,6 +290,14 @@ fn counting_arithmetic(shape: &Shape) -> FxHashSet<Value> {
 /// A second copy pays if it loses the check of a moving index, or if nothing is left that keeps it from vectors.
 fn pays(shape: &Shape, safe: &[Value]) -> bool {
     let is_clear = is_clear(shape, safe);
+    if !shape.inner_loops.is_empty() {
+        // Otherwise the inner loops would still want guards of their own.
+        let is_check = |value: &Value| matches!(shape.body[*value].op, Op::Check(_));
+        let mut checks = shape.inner_loops.iter().flat_map(|it| it.natural.code(shape.body)).filter(is_check);
+        if !checks.all(|check| safe.contains(&check)) {
+            return false;
+        }
+    }
     safe.iter().any(|&value| match &shape.body[value].op {
         Op::Check(check) => !shape.is_invariant(check.holds),
         _ => is_clear && !shape.is_invariant(value),

@@ -29,12 +29,13 @@ impl Shape<'_> {
     }
 
     pub fn is_short(&self) -> bool {
-        self.narrowest_counter().is_some_and(Range::is_short)
+        self.inner_loops.is_empty() && self.narrowest_counter().is_some_and(Range::is_short)
     }
 
     /// An estimate, which decides only what is tried.
     pub fn most_passes(&self) -> i128 {
-        self.narrowest_counter().map_or(i128::MAX, |range| (range.high - range.low).max(1))
+        let own = self.narrowest_counter().map_or(i128::MAX, |range| (range.high - range.low).max(1));
+        own.saturating_mul(self.inner_passes())
     }
 
     /// A test of a phi, or of the phi plus an invariant, that must hold for the loop to go round again.
@@ -78,21 +79,30 @@ impl Guard<'_> {
             return Some(if is_tested { counter.tested } else { counter.anywhere });
         }
         let (first, step) = self.first_and_step(phi)?;
+        let (mut steps, one) = (self.passes.or_else(|| self.most_jumps_back())?, self.mir.long(1));
+        if self.passes.is_some() || self.is_past_first_test() {
+            steps = self.wrapping(Arithmetic::Subtract, steps, one);
+        }
+        self.bounds_after(phi, Bounds::exactly(first), step, steps)
+    }
+
+    /// The bounds of a phi that has taken at most so many steps.
+    pub fn bounds_after(&mut self, phi: Value, first: Bounds, step: Bounds, steps: Value) -> Option<Bounds> {
         // An index that moves only sometimes seldom has room to move every time.
         if self.tolerance == 0 && step.low != step.high {
             return None;
         }
-        let (mut steps, zero, one) =
-            (self.passes.or_else(|| self.most_jumps_back())?, self.mir.long(0), self.mir.long(1));
-        if self.passes.is_some() || self.is_past_first_test() {
-            steps = self.wrapping(Arithmetic::Subtract, steps, one);
-        }
-        let step = self.union(step, Bounds::exactly(zero));
-        let low = self.checked(Arithmetic::Multiply, step.low, steps)?;
-        let high = self.checked(Arithmetic::Multiply, step.high, steps)?;
-        let bounds = self.combine(Arithmetic::Add, Bounds::exactly(first), Bounds { low, high })?;
+        let bounds = self.moved_by(first, step, steps)?;
         self.require_fit(bounds, self.mir.number_of(phi))?;
         Some(bounds)
+    }
+
+    pub fn moved_by(&mut self, first: Bounds, step: Bounds, most_steps: Value) -> Option<Bounds> {
+        let zero = self.mir.long(0);
+        let step = self.union(step, Bounds::exactly(zero));
+        let low = self.checked(Arithmetic::Multiply, step.low, most_steps)?;
+        let high = self.checked(Arithmetic::Multiply, step.high, most_steps)?;
+        self.combine(Arithmetic::Add, first, Bounds { low, high })
     }
 
     fn is_past_first_test(&self) -> bool {
@@ -140,7 +150,7 @@ impl Guard<'_> {
             let spare = self.wrapping(Arithmetic::Remainder, distance, step.low);
             last = self.wrapping(Arithmetic::Subtract, last, spare);
         } else if constant_step.is_none() && step.low == step.high {
-            self.heat = Heat::HotWithUnknownStride;
+            self.heat = Heat::HotWithoutVectors;
         }
         let beyond = self.checked(Arithmetic::Add, last, step.high)?;
         let high = self.max(first, beyond);
@@ -165,13 +175,16 @@ impl Guard<'_> {
     }
 
     fn first_and_step(&mut self, phi: Value) -> Option<(Value, Bounds)> {
-        let arguments = self.shape.arguments(phi);
-        let step = self.offset_of_any(phi, &arguments[1..])?;
+        let step = self.step_of(phi)?;
         Some((self.invariant(self.first_value(phi))?, step))
     }
 
+    pub fn step_of(&mut self, phi: Value) -> Option<Bounds> {
+        self.offset_of_any(phi, &self.shape.arguments(phi)[1..])
+    }
+
     /// The bounds of `value - phi`, but for multiples of the size of the phi's type.
-    fn offset_from(&mut self, phi: Value, value: Value) -> Option<Bounds> {
+    pub fn offset_from(&mut self, phi: Value, value: Value) -> Option<Bounds> {
         self.fuel = self.fuel.checked_sub(1)?;
         let body = self.shape.body;
         if self.shape.is_invariant(value) || body.integer_type(value)?.bits() < body.number_of(phi).bits() {
@@ -186,7 +199,10 @@ impl Guard<'_> {
             }
             Op::Arithmetic(Arithmetic::Subtract, _, left, right) => self.moved(phi, left, Arithmetic::Subtract, right),
             Op::Select(_, then, otherwise) => self.offset_of_any(phi, &[then, otherwise]),
-            Op::Phi if !self.shape.is_header_phi(value) => self.offset_of_any(phi, &self.shape.arguments(value)),
+            Op::Phi if !self.shape.is_header_phi(value) => match self.shape.inner_loop_of(value) {
+                Some(inner) => self.offset_through(phi, value, inner),
+                None => self.offset_of_any(phi, &self.shape.arguments(value)),
+            },
             _ => None,
         }
     }

@@ -10,6 +10,7 @@
 mod bounds;
 mod guard;
 mod induction;
+mod nest;
 mod pattern;
 pub mod shape;
 mod speculation;
@@ -21,7 +22,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shape::Shape;
 
 use super::copy::Copies;
-use super::{DEEPEST_NEST, Knowledge, kernels, ranges, runs_once};
+use super::{DEEPEST_NEST, Knowledge, kernels, ranges, runs_once, zeroing};
 use crate::mir::{
     Access, BlockId, Body, Cfg, Exit, Heat, Instance, Instruction, Loop, Op, Purity, Signature, Site, Value,
 };
@@ -35,11 +36,20 @@ const WORTH_COMPILING: i128 = 1 << 16;
 /// With no room for this many passes, a loop gains less by AVX2 than the call of its kernel costs.
 const WORTH_A_KERNEL: i128 = 16;
 
+/// Which loops are to get guards.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Loops {
+    /// Those with only brief loops inside.
+    Nests,
+    Innermost,
+}
+
 /// If it changes anything, there are new slots to promote, and it gives the elements that guards have announced.
 pub fn run(
     function: Instance,
     body: &mut Body,
     signature: &Signature,
+    which: Loops,
     knowledge: &Knowledge,
 ) -> Option<FxHashSet<Value>> {
     if !(1..=DEEPEST_NEST).contains(&body.loop_depth()) {
@@ -47,33 +57,47 @@ pub fn run(
     }
     let cfg = Cfg::of(body);
     let all = cfg.loops(body);
-    let loops: Vec<_> = all.iter().filter(|it| is_suitable(body, &cfg, it)).collect();
+    let loops: Vec<_> = all.iter().filter(|it| is_suitable(body, &cfg, it, which)).collect();
     if loops.is_empty() {
         return None;
     }
     // The loops are apart, so each can be read from the function as it was.
     let (original, analysis) = (body.clone(), ranges::analyze(body, signature));
     let (mut placed_before, mut safe, mut versioned) = (FxHashMap::default(), Vec::new(), Vec::new());
-    let mut announced = FxHashSet::default();
+    let (types, runs_once) = (&knowledge.source.types, runs_once(function, knowledge.source));
+    let (mut announced, mut lazy_arrays) = (FxHashSet::default(), FxHashSet::default());
+    if which == Loops::Innermost && !runs_once {
+        lazy_arrays = zeroing::candidates(body, types);
+    }
+    let shape_of = |natural| Shape::new(&original, &cfg, natural, &analysis, &knowledge.effects);
+    let may_have_kernels = knowledge.detects_avx2 && kernels::parent(function).is_some();
     for natural in loops {
         if placed_before.len() == MOST_LOOPS {
             break;
         }
-        let shape = Shape::new(&original, &cfg, natural, &analysis, &knowledge.effects);
-        let is_brief = runs_once(function, knowledge.source)
+        if versioned.last().is_some_and(|(nest, _): &(&Loop, _)| nest.contains(natural.header)) {
+            continue;
+        }
+        let shape = match which {
+            Loops::Nests => shape_of(natural).with_inner_loops(&all),
+            Loops::Innermost => Some(shape_of(natural)),
+        };
+        let Some(shape) = shape else { continue };
+        let is_brief = runs_once
             && shape.most_passes() < WORTH_COMPILING
             && !all.iter().any(|outer| outer.header != natural.header && outer.contains(natural.header));
         if shape.is_short() || is_brief {
             continue;
         }
-        let pattern = Pattern::of(&shape, &knowledge.source.types);
-        let wants_kernel = knowledge.detects_avx2
-            && kernels::parent(function).is_some()
-            && shape.most_passes() >= WORTH_A_KERNEL
-            && pattern.as_ref().is_some_and(|pattern| pattern.computes(&shape));
+        let pattern = if which == Loops::Innermost { Pattern::of(&shape, types) } else { None };
+        let suits_avx2 = |shape: &Shape| {
+            shape.most_passes() >= WORTH_A_KERNEL && Pattern::of(shape, types).is_some_and(|it| it.computes(shape))
+        };
+        let mut innermost = all.iter().filter(|it| natural.contains(it.header) && it.is_innermost(&cfg));
+        let wants_kernel = may_have_kernels && innermost.any(|it| suits_avx2(&shape_of(it)));
         let vectors = if wants_kernel { Vectors::Avx2 } else { Vectors::Baseline };
         let (first, slow_header) = (body.new_block("guard"), body.new_block("loop"));
-        let proof = Guard::write(body, &shape, first, slow_header, vectors, &knowledge.source.types);
+        let proof = Guard::write(body, &shape, first, slow_header, vectors, &lazy_arrays);
         let mut blocks = body.order.split_off(original.order.len());
         if let Some(pattern) = &pattern
             && has_checks_on_data(&shape, proof.as_ref().map_or(&[], |proof| &proof.safe))
@@ -93,6 +117,12 @@ pub fn run(
         blocks.extend(copies.copy(&original, &natural.blocks, body, |site| site));
         body[shape.preheader].exit = Exit::Jump(first.into());
         (body[natural.header].heat, body[slow_header].heat) = (proof.heat, Heat::Cold);
+        for inner in &shape.inner_loops {
+            body[copies.blocks[&inner.natural.header]].heat = Heat::Cold;
+        }
+        if proof.is_clear {
+            shape.set_heat_in_nest(body);
+        }
         for (load, loaded) in proof.loads {
             body.make_alias(load, loaded);
         }
@@ -120,9 +150,12 @@ fn has_checks_on_data(shape: &Shape, safe: &[Value]) -> bool {
     })
 }
 
-/// Whether it is a small innermost loop, with one way in.
-fn is_suitable(body: &Body, cfg: &Cfg, natural: &Loop) -> bool {
-    natural.preheader(body, cfg).is_some() && natural.is_innermost(cfg) && natural.size(body) <= MOST_INSTRUCTIONS
+/// Whether it is a small loop with one way in, that no guard has dealt with.
+fn is_suitable(body: &Body, cfg: &Cfg, natural: &Loop, which: Loops) -> bool {
+    natural.is_innermost(cfg) == (which == Loops::Innermost)
+        && natural.preheader(body, cfg).is_some()
+        && natural.size(body) <= MOST_INSTRUCTIONS
+        && body[natural.header].heat == Heat::Unknown
 }
 
 /// A value that is used after its loop now comes from either path. Both store it in a slot, and each use loads it.

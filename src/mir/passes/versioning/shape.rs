@@ -2,6 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::nest::InnerLoop;
 use crate::mir::passes::effects::{Effects, Region};
 use crate::mir::passes::ranges::{Analysis, Range};
 use crate::mir::{Access, BlockId, Body, Cfg, Edge, Element, Loop, Op, Value};
@@ -21,6 +22,8 @@ pub struct Shape<'a> {
     varying: FxHashSet<Value>,
     pub conditions: Vec<Condition>,
     writes: Vec<Region>,
+    /// Each before those inside it.
+    pub inner_loops: Vec<InnerLoop<'a>>,
 }
 
 /// `value op limit`, where only the limit is invariant. It holds in the blocks that `block` dominates.
@@ -36,9 +39,10 @@ impl<'a> Shape<'a> {
     pub fn new(body: &'a Body, cfg: &'a Cfg, natural: &'a Loop, analysis: &'a Analysis, effects: &Effects) -> Self {
         let preheader = cfg.predecessors(natural.header)[0];
         let entry = &body[preheader].exit.edges()[0];
-        let (homes, varying, conditions) = Default::default();
+        let (homes, varying, conditions, inner_loops) = Default::default();
         let writes = natural.code(body).flat_map(|value| effects.written_by(body, value)).collect();
-        let mut shape = Self { body, cfg, natural, analysis, preheader, entry, homes, varying, conditions, writes };
+        let mut shape =
+            Self { body, cfg, natural, analysis, preheader, entry, homes, varying, conditions, writes, inner_loops };
         for &block in &natural.blocks {
             for &value in body[block].phis.iter().chain(&body[block].code) {
                 shape.homes.insert(value, block);

@@ -37,6 +37,7 @@ pub mod format;
 pub mod load;
 #[doc(hidden)]
 pub mod options;
+mod parallel;
 #[doc(hidden)]
 pub mod plan;
 #[doc(hidden)]

@@ -271,6 +271,11 @@ impl std::ops::Index<Instance> for Program {
 }
 
 impl Body {
+    /// The callee of each call.
+    pub fn callees(&self) -> impl Iterator<Item = Instance> {
+        self.code().filter_map(|value| if let Op::Call(call) = &self[value].op { Some(call.callee) } else { None })
+    }
+
     /// The functions that it calls, names or may fail through, each once.
     pub fn references(&self, program: &typed::Program) -> Vec<Instance> {
         let (mut found, mut failures) = (Vec::new(), Vec::new());

@@ -3,6 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Plan;
+use crate::parallel;
 use crate::mir::{BlockId, Body, Cfg, Instance, Op, Purity, Value};
 use crate::options::Level;
 
@@ -60,20 +61,19 @@ struct Footprint {
 /// The functions that get less than full effort.
 pub fn assess(plan: &Plan, bottom_up: &[Instance]) -> FxHashMap<Instance, Effort> {
     let (mut efforts, mut inlinable) = (FxHashMap::default(), FxHashMap::<Instance, Footprint>::default());
-    for &function in bottom_up {
-        let Some(body) = &plan.mir[function].body else { continue };
-        let mut all = Footprint { size: body.size(), slot_bytes: body.slot_bytes(&plan.program.types), height: 1 };
-        for value in body.code() {
-            if let Op::Call(call) = &body[value].op
-                && let Some(callee) = inlinable.get(&call.callee)
-            {
-                all.size += callee.size;
-                all.slot_bytes += callee.slot_bytes;
-                all.height = all.height.max(callee.height + 1);
-            }
+    let measure = |&function: &Instance| {
+        let body = plan.mir[function].body.as_ref()?;
+        let own = Footprint { size: body.size(), slot_bytes: body.slot_bytes(&plan.program.types), height: 1 };
+        Some((function, own, effort_if_long(body), Vec::from_iter(body.callees())))
+    };
+    for (function, mut all, effort, callees) in parallel::map(bottom_up, measure).into_iter().flatten() {
+        for callee in callees.iter().filter_map(|callee| inlinable.get(callee)) {
+            all.size += callee.size;
+            all.slot_bytes += callee.slot_bytes;
+            all.height = all.height.max(callee.height + 1);
         }
         let has_big_frame = plan.options.product.recovers() && all.slot_bytes > MOST_SLOT_BYTES_INLINED;
-        if let Some(effort) = effort_if_long(body) {
+        if let Some(effort) = effort {
             efforts.insert(function, effort);
         } else if all.size > MOST_INLINED || all.height > MOST_CALLS_INLINED || has_big_frame {
             efforts.insert(function, Effort::NotInlined);

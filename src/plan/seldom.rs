@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Plan;
-use crate::mir::{Instance, Op, Symbol};
+use crate::parallel;
+use crate::mir::{Body, Instance, Op, Symbol};
 
 /// Compiling an instruction well takes about as long as running it ten thousand times.
 const OFTEN: u32 = 100;
@@ -15,22 +16,13 @@ pub fn find(plan: &Plan, roots: &[Instance], bottom_up: &[Instance]) -> FxHashSe
     // The calls that are made at most once in each run of their caller, from the top down.
     let mut calls = Vec::new();
     let mut runs: FxHashMap<_, _> = roots.iter().map(|&it| (it, if Some(it) == entry { 1 } else { OFTEN })).collect();
-    for &caller in bottom_up.iter().rev() {
-        let Some(body) = &plan.mir[caller].body else { continue };
-        let in_loops = body.blocks_in_loops();
-        for &block in &body.order {
-            for &value in &body[block].code {
-                let Op::Call(call) = &body[value].op else { continue };
-                if in_loops.contains(&block) || positions[&call.callee] >= positions[&caller] {
-                    runs.insert(call.callee, OFTEN);
-                } else {
-                    calls.push((caller, call.callee));
-                }
-            }
-        }
-        for symbol in body.symbols() {
-            if let &Symbol::Function(function) = symbol {
-                runs.insert(function, OFTEN);
+    let calls_of = |&caller: &Instance| plan.mir[caller].body.as_ref().map_or_else(Vec::new, calls_in);
+    for (&caller, own_calls) in bottom_up.iter().zip(parallel::map(bottom_up, calls_of)).rev() {
+        for (callee, times) in own_calls {
+            if times == Times::Often || positions[&callee] >= positions[&caller] {
+                runs.insert(callee, OFTEN);
+            } else {
+                calls.push((caller, callee));
             }
         }
     }
@@ -40,4 +32,28 @@ pub fn find(plan: &Plan, roots: &[Instance], bottom_up: &[Instance]) -> FxHashSe
         *of_callee = OFTEN.min(*of_callee + of_caller);
     }
     runs.into_iter().filter(|&(_, runs)| runs < OFTEN).map(|(function, _)| function).collect()
+}
+
+#[derive(PartialEq, Eq)]
+enum Times {
+    AtMostOnce,
+    Often,
+}
+
+/// A function that is only named may be called any number of times.
+fn calls_in(body: &Body) -> Vec<(Instance, Times)> {
+    let (in_loops, mut calls) = (body.blocks_in_loops(), Vec::new());
+    for &block in &body.order {
+        for &value in &body[block].code {
+            if let Op::Call(call) = &body[value].op {
+                calls.push((call.callee, if in_loops.contains(&block) { Times::Often } else { Times::AtMostOnce }));
+            }
+        }
+    }
+    for symbol in body.symbols() {
+        if let &Symbol::Function(function) = symbol {
+            calls.push((function, Times::Often));
+        }
+    }
+    calls
 }

@@ -6,7 +6,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::effort::{self, Effort};
 use super::{Plan, seldom};
-use crate::mir::{Body, Instance, Op, Value};
+use crate::parallel;
+use crate::mir::{Body, Function, Instance, Op, Value};
 use crate::options::{Level, Product};
 use crate::typed::{Origin, Runtime};
 
@@ -135,6 +136,8 @@ impl Plan<'_> {
 
     /// What each function that is still reached refers to, and those functions with callees before their callers.
     fn search(&self, roots: &[Instance]) -> (FxHashMap<Instance, Vec<Instance>>, Vec<Instance>) {
+        let references_of = |it: &Function| it.body.as_ref().map_or_else(Vec::new, |it| it.references(self.program));
+        let mut all = parallel::map(&self.mir.functions, references_of);
         let (mut references, mut bottom_up) = (FxHashMap::default(), Vec::new());
         let mut left = FxHashSet::default();
         let mut stack = roots.to_vec();
@@ -144,8 +147,7 @@ impl Plan<'_> {
                 bottom_up.extend(left.insert(function).then_some(function));
                 continue;
             }
-            let body = self.mir[function].body.as_ref();
-            let callees = body.map_or_else(Vec::new, |body| body.references(self.program));
+            let callees = std::mem::take(&mut all[self.mir.index_of(function).expect("it has been built")]);
             stack.extend(callees.iter().filter(|&callee| *callee != function && !references.contains_key(callee)));
             references.insert(function, callees);
         }

@@ -3,6 +3,7 @@
 mod artifact;
 mod depfile;
 
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -76,7 +77,8 @@ pub fn run(args: Args, reporter: &Reporter) -> Outcome {
     let library = identifier(&sources[0]);
     let options = args.optimization.options(args.product(&library, is_called_from_c), Level::O2, &args.machine);
     let compilation = args.machine.compilation(Compilation::plan(analysis, options, Division::Parallel))?;
-    let compilation = compilation.with_cache(Cache::of_user());
+    // The process is about to end, which frees all this at once.
+    let compilation = ManuallyDrop::new(compilation.with_cache(Cache::of_user()));
     // Nothing is staged during the slow part, where Ctrl-C would leave it behind.
     let product = artifact.make(&compilation, &linked, &path, reporter)?;
     let mut staged = Vec::new();

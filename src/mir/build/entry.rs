@@ -4,6 +4,7 @@ use super::Context;
 use super::builder::{Builder, Operand, View};
 use super::function::parameter_local;
 use super::scopes::Action;
+use crate::parallel;
 use crate::mir::{self, Access, Call, Exit, Instance, Instruction, Op, Scalar, Value};
 use crate::operator::{Arithmetic, Comparison};
 use crate::options::DebugInfo;
@@ -20,15 +21,16 @@ pub enum Ends {
 
 /// Has the program call a function as it ends. Tells whether it has any such end.
 pub(super) fn call_at_end(context: &Context, functions: &mut [mir::Function], callee: Instance, ends: Ends) -> bool {
-    let (program, mut is_called) = (context.program, false);
-    for function in functions {
-        let (Some(id), Some(body)) = (function.instance.source(), &mut function.body) else { continue };
+    let program = context.program;
+    let add_calls = |function: &mut mir::Function| {
+        let (Some(id), Some(body)) = (function.instance.source(), &mut function.body) else { return false };
         if program[id].origin == Origin::Prelude {
-            continue;
+            return false;
         }
+        let mut is_called = false;
         for block in body.order.clone() {
             let is_exit = |&value: &Value| matches!(&body[value].op, Op::Call(it) if it.callee.source().is_some_and(|id| program.is_exit(id)));
-            let exit = body[block].code.iter().position(is_exit).filter(|_| ends == Ends::ReturnsAndExits);
+            let exit = if ends == Ends::ReturnsAndExits { body[block].code.iter().position(is_exit) } else { None };
             let returns = program[id].origin == Origin::TopLevel && matches!(body[block].exit, Exit::Return(_));
             if let Some(position) = exit.or(returns.then_some(body[block].code.len())) {
                 let op = Op::Call(Call { callee, arguments: Vec::new(), extra: [].into() }.into());
@@ -37,8 +39,9 @@ pub(super) fn call_at_end(context: &Context, functions: &mut [mir::Function], ca
                 is_called = true;
             }
         }
-    }
-    is_called
+        is_called
+    };
+    parallel::map_mut(functions, add_calls).contains(&true)
 }
 
 impl Builder<'_> {

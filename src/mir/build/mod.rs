@@ -42,18 +42,15 @@ use aliasing::GlobalUses;
 use builder::Builder;
 use entry::Ends;
 pub use globals::is_sparse;
-use rayon::prelude::*;
 use readiness::EarlyUses;
 use rustc_hash::FxHashSet;
 pub use strings::STRING_HEADER;
 
 use super::{Body, External, Function, Instance, Known, Program, Symbol};
+use crate::parallel;
 use crate::options::{Level, Options, Product};
 use crate::source::Sources;
 use crate::typed::{self, GlobalId, Origin, Runtime};
-
-/// Fewer functions than this are built sooner than threads can be woken.
-const WORTH_THREADS: usize = 32;
 
 /// Whether values keep the names that the source gives them. Only people need those, and they cost time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -287,11 +284,7 @@ impl Reach<'_> {
         };
         while !waiting.is_empty() {
             waiting.retain(|&instance| self.seen.insert(instance));
-            let built: Vec<_> = if waiting.len() < WORTH_THREADS {
-                waiting.iter().map(build).collect()
-            } else {
-                waiting.par_iter().map(build).collect()
-            };
+            let built = parallel::map(&waiting, build);
             waiting.clear();
             for (functions, references) in built {
                 self.functions.extend(functions);

@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Context;
 use super::builder::Builder;
+use crate::parallel;
 use crate::mir::{Access, Body, Call, Function, Instance, Op, Parameter, Scalar, Symbol, Writer};
 use crate::operator::{Arithmetic, Comparison};
 use crate::source::Span;
@@ -21,14 +22,15 @@ const ORDINARY_FRAME: u64 = 8 << 10;
 pub fn install_handler(context: &Context, functions: &mut Vec<Function>) -> Option<Vec<Instance>> {
     let id = context.program.entry.filter(|_| !context.options.product.is_hosted())?;
     let entry = Instance::Source(id);
-    if !may_overflow(context, functions, entry) {
+    let frames = parallel::map(functions, |it| Some((it.instance, Frame::of(context, it.body.as_ref()?))));
+    let frames: FxHashMap<_, _> = frames.into_iter().flatten().collect();
+    if deepest(&frames, &mut FxHashMap::default(), entry, 0) < SURE_STACK {
         return None;
     }
     // A struct for C is part of the frame of its caller, or of wherever that is inlined, and may outgrow the stack.
     // Then the handler must be there before the entry's frame is.
     let has_front = functions.iter().any(|function| function.instance == Instance::LargeFrame(id));
-    if !has_front && functions.iter().flat_map(|it| &it.body).any(|body| most_copied_for_c(context, body) >= SURE_STACK)
-    {
+    if !has_front && frames.values().any(|frame| frame.copied_for_c >= SURE_STACK) {
         functions.iter_mut().find(|function| function.instance == entry)?.instance = Instance::LargeFrame(id);
         functions.push(context.write(entry, |builder| builder.forward_to(Instance::LargeFrame(id))));
     }
@@ -46,37 +48,44 @@ pub fn install_handler(context: &Context, functions: &mut Vec<Function>) -> Opti
     Some(vec![install, handler])
 }
 
-/// Whether the entry reaches recursion, or a chain of calls with big frames.
-fn may_overflow(context: &Context, functions: &[Function], entry: Instance) -> bool {
-    /// A depth-first search. It gives up once the path is too deep, so that it cannot overflow itself.
-    fn deepest(
-        context: &Context,
-        bodies: &FxHashMap<Instance, &Body>,
-        known: &mut FxHashMap<Instance, u64>,
-        function: Instance,
-        above: u64,
-    ) -> u64 {
-        let Some(body) = bodies.get(&function) else { return 0 };
-        if let Some(&depth) = known.get(&function) {
-            return depth;
-        }
-        known.insert(function, SURE_STACK);
-        let frame = stack_needed(context, body) + 256;
-        let mut depth = frame;
-        for callee in body.references(context.program) {
-            if above + depth < SURE_STACK {
-                depth = depth.max(frame + deepest(context, bodies, known, callee, above + frame));
-            }
-        }
-        known.insert(function, depth);
-        depth
-    }
-    let bodies = functions.iter().filter_map(|it| Some((it.instance, it.body.as_ref()?))).collect();
-    deepest(context, &bodies, &mut FxHashMap::default(), entry, 0) >= SURE_STACK
+/// What one function takes of the stack.
+struct Frame {
+    size: u64,
+    /// The part of that which is structs on their way to C.
+    copied_for_c: u64,
+    callees: Vec<Instance>,
 }
 
-fn stack_needed(context: &Context, body: &Body) -> u64 {
-    body.frame_size(&context.program.types) + most_copied_for_c(context, body)
+impl Frame {
+    fn of(context: &Context, body: &Body) -> Self {
+        let copied_for_c = most_copied_for_c(context, body);
+        let size = body.frame_size(&context.program.types) + copied_for_c;
+        Self { size, copied_for_c, callees: body.references(context.program) }
+    }
+}
+
+/// How much stack a function needs with all that it calls. Recursion counts as `SURE_STACK`, and the search gives up
+/// at that depth, so that it cannot overflow itself.
+fn deepest(
+    frames: &FxHashMap<Instance, Frame>,
+    known: &mut FxHashMap<Instance, u64>,
+    function: Instance,
+    above: u64,
+) -> u64 {
+    let Some(frame) = frames.get(&function) else { return 0 };
+    if let Some(&depth) = known.get(&function) {
+        return depth;
+    }
+    known.insert(function, SURE_STACK);
+    let own = frame.size + 256;
+    let mut depth = own;
+    for &callee in &frame.callees {
+        if above + depth < SURE_STACK {
+            depth = depth.max(own + deepest(frames, known, callee, above + own));
+        }
+    }
+    known.insert(function, depth);
+    depth
 }
 
 /// The most bytes of structs that one of a function's calls copies onto the stack.
@@ -98,8 +107,12 @@ fn most_copied_for_c(context: &Context, body: &Body) -> u64 {
 /// gets a small function in front, which makes sure of the room.
 pub fn split_large_frame(context: &Context, function: Function) -> Vec<Function> {
     let (Instance::Source(id), Some(body)) = (function.instance, &function.body) else { return vec![function] };
-    let (size, source) = (stack_needed(context, body), &context.program[id]);
-    if !context.options.product.recovers() || size <= ORDINARY_FRAME || source.origin == Origin::Prelude {
+    let source = &context.program[id];
+    if !context.options.product.recovers() || source.origin == Origin::Prelude {
+        return vec![function];
+    }
+    let size = Frame::of(context, body).size;
+    if size <= ORDINARY_FRAME {
         return vec![function];
     }
     let front = context.write(function.instance, |builder| {

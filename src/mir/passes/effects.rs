@@ -7,6 +7,7 @@
 
 use rustc_hash::FxHashMap;
 
+use crate::parallel;
 use crate::mir::{
     Access, Body, Call, Element, External, Function, Instance, Op, Program, Purity, Scalar, Symbol, Value,
 };
@@ -84,15 +85,20 @@ impl<'a> Effects<'a> {
         let mut effects = Self { source, writes: writes.collect(), reads: FxHashMap::default() };
         let mut calls_of = FxHashMap::<Instance, Vec<_>>::default();
         let mut changed = Vec::new();
-        for function in &program.functions {
-            let Some(body) = &function.body else { continue };
-            for value in body.code() {
-                effects.add(function.instance, effects.written_by(body, value));
+        let writes_and_calls = parallel::map(&program.functions, |function| {
+            let body = function.body.as_ref()?;
+            let writes: Vec<_> = body.code().flat_map(|value| effects.written_by(body, value)).collect();
+            let calls: Vec<_> = body.code().filter(|&value| matches!(body[value].op, Op::Call(_))).collect();
+            Some((function.instance, body, writes, calls))
+        });
+        for (function, body, writes, calls) in writes_and_calls.into_iter().flatten() {
+            effects.add(function, writes);
+            for value in calls {
                 if let Op::Call(call) = &body[value].op {
-                    calls_of.entry(call.callee).or_default().push((function.instance, body, value));
+                    calls_of.entry(call.callee).or_default().push((function, body, value));
                 }
             }
-            changed.push(function.instance);
+            changed.push(function);
         }
         // A function's regions grow only a few times, and each time only its own calls are looked at again.
         while let Some(callee) = changed.pop() {

@@ -13,7 +13,8 @@ use la_arena::Idx;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::copy::Copies;
-use super::{Subject, callees, for_each_function, simplify};
+use super::{Subject, for_each_function, simplify};
+use crate::parallel;
 use crate::mir::{
     BlockId, Body, Convention, Edge, Element, Exit, Function, Instance, Op, Program, Scalar, Scope, Site, Value,
 };
@@ -40,12 +41,12 @@ struct Callee {
 
 pub fn run(program: &mut Program, source: &typed::Program) {
     let mut callees_ready = FxHashMap::default();
-    let suitable = program.functions.iter().filter(|function| is_suitable(function, source));
-    let mut waiting: FxHashSet<_> = suitable.map(|function| function.instance).collect();
+    let suitable = parallel::map(&program.functions, |it| is_suitable(it, source).then_some(it.instance));
+    let mut waiting: FxHashSet<_> = suitable.into_iter().flatten().collect();
     // A function waits for those that it calls, so a recursive one waits for ever.
     for _ in 0..MOST_DEPTH {
         let must_wait =
-            |it: Instance| program[it].body.iter().flat_map(callees).any(|callee| waiting.contains(&callee));
+            |it: Instance| program[it].body.iter().flat_map(Body::callees).any(|callee| waiting.contains(&callee));
         let next: FxHashSet<_> = waiting.iter().copied().filter(|&function| !must_wait(function)).collect();
         for_each_function(program, |function| {
             if next.contains(&function.instance) {
@@ -59,7 +60,7 @@ pub fn run(program: &mut Program, source: &typed::Program) {
         }
     }
     // Most calls of a function that calls itself twice end at once, so one copy of it in itself saves most calls.
-    let forks = |it: &Function| it.body.iter().flat_map(callees).filter(|&callee| callee == it.instance).count() > 1;
+    let forks = |it: &Function| it.body.iter().flat_map(Body::callees).filter(|&callee| callee == it.instance).count() > 1;
     let forking = waiting.iter().map(|&instance| &program[instance]).filter(|function| forks(function));
     let mut forking: FxHashMap<_, _> = forking.filter_map(|it| Some((it.instance, Callee::new(it, source)?))).collect();
     forking.retain(|_, callee| callee.slot_bytes == 0);
@@ -90,7 +91,7 @@ fn is_suitable(function: &Function, source: &typed::Program) -> bool {
         && body.order.len() + body.code().filter(|&value| is_work(&body[value].op)).count() <= MOST_WORK
         && body.loop_depth() == 0
         && !source.as_runtime(id).is_some_and(Runtime::runs_once)
-        && !callees(body).any(|callee| matches!(callee, Instance::LargeFrame(_)))
+        && !body.callees().any(|callee| matches!(callee, Instance::LargeFrame(_)))
         && !(source[id].origin == Origin::Prelude && body.code().any(has_position))
 }
 
@@ -117,7 +118,7 @@ impl Callee {
 }
 
 fn inline_calls(function: &mut Subject, ready: &FxHashMap<Instance, Callee>, blocks: &FxHashSet<BlockId>) {
-    if blocks.is_empty() || !callees(function.body).any(|callee| ready.contains_key(&callee)) {
+    if blocks.is_empty() || !function.body.callees().any(|callee| ready.contains_key(&callee)) {
         return;
     }
     function.run("inline", |body, _| {

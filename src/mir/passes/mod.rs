@@ -20,17 +20,14 @@ mod unroll;
 mod versioning;
 mod zeroing;
 
-use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use summaries::Summary;
 use versioning::Loops;
 
-use super::{Body, External, Function, Instance, Op, Program, Scalar, Signature, Value, verify};
+use super::{Body, External, Function, Instance, Program, Scalar, Signature, Value, verify};
+use crate::parallel;
 use crate::options::{Level, Options, Product};
 use crate::typed::{self, Contents, Global, Origin};
-
-/// Fewer functions than this are done sooner than threads can be woken.
-const WORTH_THREADS: usize = 32;
 
 /// The passes for loops leave a deeper nest alone.
 const DEEPEST_NEST: usize = 32;
@@ -204,17 +201,9 @@ fn for_each_function(program: &mut Program, visit: impl Fn(&mut Subject) + Sync)
 fn map_functions<T: Send>(program: &mut Program, visit: impl Fn(&mut Subject) -> T + Sync) -> Vec<Option<T>> {
     let visit = |Function { instance, signature, body }: &mut Function| {
         // A second return from `setjmp` is an edge that the graph does not show.
-        let returns_twice = |body: &Body| callees(body).any(|it| it == Instance::External(External::Setjmp));
+        let returns_twice = |body: &Body| body.callees().any(|it| it == Instance::External(External::Setjmp));
         let body = body.as_mut().filter(|body| !returns_twice(body))?;
         Some(visit(&mut Subject { instance: *instance, signature, body }))
     };
-    if program.functions.len() < WORTH_THREADS {
-        program.functions.iter_mut().map(visit).collect()
-    } else {
-        program.functions.par_iter_mut().map(visit).collect()
-    }
-}
-
-fn callees(body: &Body) -> impl Iterator<Item = Instance> {
-    body.code().filter_map(|value| if let Op::Call(call) = &body[value].op { Some(call.callee) } else { None })
+    parallel::map_mut(&mut program.functions, visit)
 }

@@ -14,11 +14,11 @@ mod objects;
 
 use flows::{Cell, Flows, Output};
 use objects::{Object, Objects};
-use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ranges::{Findings, Given, Range};
-use super::{Knowledge, Subject, WORTH_THREADS, is_prelude, map_functions};
+use super::{Knowledge, Subject, is_prelude, map_functions};
+use crate::parallel;
 use crate::mir::{Body, Function, Instance, Program, Symbol};
 use crate::options::Product;
 use crate::typed::{self, Constant, Contents, Linkage};
@@ -49,12 +49,7 @@ pub fn run(
     roots: &[Instance],
 ) {
     let open = open_functions(program, knowledge.source, roots);
-    let flows_of = |function| Flows::of(function, &open);
-    let flows: Vec<_> = if program.functions.len() < WORTH_THREADS {
-        program.functions.iter().map(flows_of).collect()
-    } else {
-        program.functions.par_iter().map(flows_of).collect()
-    };
+    let flows = parallel::map(&program.functions, |function| Flows::of(function, &open));
     let (flows, mut objects) = (only_reached(program, flows, &open), Objects::default());
     let mut fixed = initial_values(knowledge.source, product, &mut objects);
     for &(first, second) in flows.iter().flatten().flat_map(|flows| &flows.joined) {

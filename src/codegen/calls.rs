@@ -135,7 +135,7 @@ impl<'m> Translator<'m, '_> {
     }
 
     /// Several values as one struct or array.
-    pub fn bundle(&self, ty: llvm::Type<'m>, values: &[Value<'m>]) -> Value<'m> {
+    fn bundle(&self, ty: llvm::Type<'m>, values: &[Value<'m>]) -> Value<'m> {
         let mut bundle = self.unit.module.poison(ty);
         for (index, &value) in (0..).zip(values) {
             bundle = self.builder.insert_value(bundle, index, value);

@@ -1,7 +1,7 @@
 //! Each of MIR's operations, as LLVM's instructions.
 
 use super::calls::CallPosition;
-use super::checks::FailsIf;
+use super::checks::{FailsIf, Failure};
 use super::function::Translator;
 use crate::llvm::{self, Cast, FloatOp, FloatPredicate, IntOp, IntPredicate, Intrinsic, Value};
 use crate::mir::{self, Access, Element, End, Instruction, Math, Op, Overflow, Scalar};
@@ -75,7 +75,7 @@ impl<'m> Translator<'m, '_> {
             Op::Check(ref check) => {
                 let details: Vec<_> = check.details.iter().map(|&detail| self.value(detail)).collect();
                 let holds = self.value(check.holds);
-                self.check(holds, FailsIf::False, check.failure, &details);
+                self.check(holds, FailsIf::False, Failure { function: check.failure, operator: None }, &details);
                 return None;
             }
             Op::Site => self.site_address(),

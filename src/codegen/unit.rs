@@ -6,6 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::alias::AliasClasses;
+use super::checks::Failure;
 use super::debug::DebugUnit;
 use super::function;
 use super::prototype::Prototype;
@@ -29,6 +30,7 @@ pub fn translate(plan: &Plan, index: usize, sites: &Sites, module: &Module) {
         alias: AliasClasses::new(plan.units[index].level, module),
         sites,
         first_site: None,
+        relays: FxHashMap::default(),
         traces_calls,
         site_locations: (traces_calls && debug.is_none()).then(|| DebugInfo::unwritten(module)),
         debug,
@@ -64,6 +66,7 @@ pub struct Unit<'m> {
     pub debug: Option<DebugUnit<'m>>,
     pub sites: &'m Sites,
     pub first_site: Option<Value<'m>>,
+    pub relays: FxHashMap<Failure, Rc<(llvm::Function<'m>, llvm::Signature<'m>)>>,
     pub traces_calls: bool,
     /// Stands in for `debug`, to give calls their locations.
     pub site_locations: Option<DebugInfo<'m>>,

@@ -3,9 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Plan;
-use crate::parallel;
 use crate::mir::{BlockId, Body, Cfg, Instance, Op, Purity, Value};
 use crate::options::Level;
+use crate::parallel;
 
 /// LLVM's optimiser takes far more than linear time on one long function, so past this size it gets fewer passes.
 const MOST_FULLY_OPTIMIZED: usize = 1_500;

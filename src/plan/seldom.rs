@@ -3,8 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Plan;
-use crate::parallel;
 use crate::mir::{Body, Instance, Op, Symbol};
+use crate::parallel;
 
 /// Compiling an instruction well takes about as long as running it ten thousand times.
 const OFTEN: u32 = 100;

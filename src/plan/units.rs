@@ -6,9 +6,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::effort::{self, Effort};
 use super::{Plan, seldom};
-use crate::parallel;
 use crate::mir::{Body, Function, Instance, Op, Value};
 use crate::options::{Level, Product};
+use crate::parallel;
 use crate::typed::{Origin, Runtime};
 
 /// A function this small that calls nothing is copied into each unit that calls it, for LLVM to inline.

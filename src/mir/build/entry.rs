@@ -4,10 +4,10 @@ use super::Context;
 use super::builder::{Builder, Operand, View};
 use super::function::parameter_local;
 use super::scopes::Action;
-use crate::parallel;
 use crate::mir::{self, Access, Call, Exit, Instance, Instruction, Op, Scalar, Value};
 use crate::operator::{Arithmetic, Comparison};
 use crate::options::DebugInfo;
+use crate::parallel;
 use crate::source::Span;
 use crate::typed::*;
 

@@ -47,8 +47,8 @@ use rustc_hash::FxHashSet;
 pub use strings::STRING_HEADER;
 
 use super::{Body, External, Function, Instance, Known, Program, Symbol};
-use crate::parallel;
 use crate::options::{Level, Options, Product};
+use crate::parallel;
 use crate::source::Sources;
 use crate::typed::{self, GlobalId, Origin, Runtime};
 

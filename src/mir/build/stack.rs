@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::Context;
 use super::builder::Builder;
-use crate::parallel;
 use crate::mir::{Access, Body, Call, Function, Instance, Op, Parameter, Scalar, Symbol, Writer};
 use crate::operator::{Arithmetic, Comparison};
+use crate::parallel;
 use crate::source::Span;
 use crate::typed::{Number, Origin, Runtime};
 

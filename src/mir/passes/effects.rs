@@ -7,10 +7,10 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::parallel;
 use crate::mir::{
     Access, Body, Call, Element, External, Function, Instance, Op, Program, Purity, Scalar, Symbol, Value,
 };
+use crate::parallel;
 use crate::typed::{self, Contents, GlobalId, Origin};
 
 /// A function that writes more regions than this is taken to write everything.

@@ -14,10 +14,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::copy::Copies;
 use super::{Subject, for_each_function, simplify};
-use crate::parallel;
 use crate::mir::{
     BlockId, Body, Convention, Edge, Element, Exit, Function, Instance, Op, Program, Scalar, Scope, Site, Value,
 };
+use crate::parallel;
 use crate::typed::{self, Dimension, Origin, Runtime, Type};
 
 /// The most that a callee may have of the instructions that `is_work` counts, and of bytes in slots.
@@ -60,7 +60,8 @@ pub fn run(program: &mut Program, source: &typed::Program) {
         }
     }
     // Most calls of a function that calls itself twice end at once, so one copy of it in itself saves most calls.
-    let forks = |it: &Function| it.body.iter().flat_map(Body::callees).filter(|&callee| callee == it.instance).count() > 1;
+    let forks =
+        |it: &Function| it.body.iter().flat_map(Body::callees).filter(|&callee| callee == it.instance).count() > 1;
     let forking = waiting.iter().map(|&instance| &program[instance]).filter(|function| forks(function));
     let mut forking: FxHashMap<_, _> = forking.filter_map(|it| Some((it.instance, Callee::new(it, source)?))).collect();
     forking.retain(|_, callee| callee.slot_bytes == 0);

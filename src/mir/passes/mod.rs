@@ -25,8 +25,8 @@ use summaries::Summary;
 use versioning::Loops;
 
 use super::{Body, External, Function, Instance, Program, Scalar, Signature, Value, verify};
-use crate::parallel;
 use crate::options::{Level, Options, Product};
+use crate::parallel;
 use crate::typed::{self, Contents, Global, Origin};
 
 /// The passes for loops leave a deeper nest alone.

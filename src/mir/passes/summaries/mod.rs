@@ -18,9 +18,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::ranges::{Findings, Given, Range};
 use super::{Knowledge, Subject, is_prelude, map_functions};
-use crate::parallel;
 use crate::mir::{Body, Function, Instance, Program, Symbol};
 use crate::options::Product;
+use crate::parallel;
 use crate::typed::{self, Constant, Contents, Linkage};
 
 /// How many rounds follow the first.

@@ -10,7 +10,6 @@ use std::collections::BTreeSet;
 use browser::{Browser, LAPTOP};
 use common::{Folder, Run};
 use serde_json::json;
-use toyc::llvm::Architecture;
 
 const LOOP: &str = "int sum(int n) {
     int total = 0
@@ -55,7 +54,8 @@ fn the_ir_pane_is_what_emit_prints() {
 #[test]
 fn the_mir_panes_are_what_emit_prints() {
     let page = page(&[("a.toy", LOOP)]);
-    let optimised = format!("emit mir -O2 --cpu {} a.toy", Architecture::HOST.cpus().next().unwrap());
+    let oldest_cpu = if cfg!(target_arch = "aarch64") { "generic" } else { "x86-64" };
+    let optimised = format!("emit mir -O2 --cpu {oldest_cpu} a.toy");
     for (id, command) in [("mir", "emit mir a.toy"), ("optimised-mir", &optimised)] {
         let rows = pane(&page, id).split("</p>").filter_map(|row| row.rsplit('>').next());
         let text = rows.collect::<Vec<_>>().join("\n").replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&");

@@ -169,3 +169,43 @@ fn rust_is_given_the_trace() {
     assert_eq!(fail("f").trace(), "  in inverse, called at <input>:2:16");
     assert_eq!(fail("inverse").trace(), "");
 }
+
+#[test]
+fn each_kind_of_fault_reads_the_same_in_a_program_of_many_units() {
+    let filler: String = (0..2000).map(|n| format!("int f{n}(int x) {{ f{}(x / 3 + {n}) % 7 }}\n", n + 1)).collect();
+    let program = format!(
+        "int fault(int kind, int most, long longest, int a[]) {{
+    if (kind == 0) return most + 1
+    if (kind == 1) return -most - 2
+    if (kind == 2) return (int)(longest * 3)
+    if (kind == 3) return (int)(most * 2.0)
+    a[kind]
+}}
+int a[4]
+printf(fault(read_int() + 0 * f0(1), INT_MAX, LONG_MAX, a))
+{filler}int f2000(int x) {{ x }}"
+    );
+    let folder = Folder::with(&[("main.toy", &program)]);
+    for (kind, fault) in [
+        ("0", "2:32: runtime error: signed integer overflow: 2147483647 + 1"),
+        ("1", "3:33: runtime error: signed integer overflow: -2147483647 - 2"),
+        ("2", "4:41: runtime error: signed integer overflow: 9223372036854775807 * 3"),
+        ("3", "5:27: runtime error: 4294967294 does not fit the integer type that it is converted to"),
+        ("4", "6:5: runtime error: index 4 is out of bounds for length 4"),
+    ] {
+        let report = folder.toyc("run -O0 main.toy").input(kind).exits_with(101).stderr;
+        assert!(report.ends_with(&format!("main.toy:{fault}\n  in fault, called at main.toy:9:8\n")), "{report}");
+    }
+}
+
+#[test]
+fn a_fault_in_a_comparison_is_traced_through_the_librarys_sort() {
+    let program = "bool before(int a, int b) { a * 1000000 < b }
+list<int> numbers
+for (int i = 0; i < 50; i++) push(numbers, i * i * 37 % 3001)
+sort(numbers, before)
+";
+    let report = report(&Folder::with(&[("main.toy", program)]), "");
+    assert!(report.starts_with("main.toy:1:31: runtime error: signed integer overflow"), "{report}");
+    assert!(report.ends_with("called at main.toy:4:1\n"), "{report}");
+}

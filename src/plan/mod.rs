@@ -2,6 +2,7 @@
 //!
 //! The plan depends only on the program and the options, never on the number of threads.
 
+mod apart;
 mod effort;
 mod seldom;
 mod sites;

@@ -5,9 +5,9 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::effort::{self, Effort};
-use super::{Plan, seldom};
+use super::{Plan, apart, seldom};
 use crate::mir::{Body, Function, Instance, Op, Value};
-use crate::options::{Level, Product};
+use crate::options::{DebugInfo, Level, Options, Product};
 use crate::parallel;
 use crate::typed::{Origin, Runtime};
 
@@ -31,7 +31,8 @@ pub enum Division {
 pub enum Layout {
     /// There is one unit.
     Whole,
-    /// The program has one unit, and the run-time support that runs once has another. They share the prelude's.
+    /// The program has one unit. The run-time support that runs once has another, and the library may have a third.
+    /// They share the prelude's.
     SupportApart,
     /// The first unit has only the globals and that support.
     Split,
@@ -77,6 +78,7 @@ impl Plan<'_> {
         };
         if self.division == Division::Parallel {
             self.place_support(&references);
+            self.place_library(&references);
         }
         for (index, unit) in self.units.iter().enumerate() {
             self.owners.extend(unit.functions.iter().map(|&function| (function, index)));
@@ -109,6 +111,19 @@ impl Plan<'_> {
         } else if self.options.level != Level::O0 && !support.is_empty() {
             self.layout = Layout::SupportApart;
             self.units.push(Unit::new(support, Level::O0));
+        }
+    }
+
+    fn place_library(&mut self, references: &FxHashMap<Instance, Vec<Instance>>) {
+        let Options { product, level, debug_info, .. } = self.options;
+        let is_closed = matches!(product, Product::Executable | Product::Run);
+        if self.layout != Layout::SupportApart || !is_closed || debug_info != DebugInfo::None {
+            return;
+        }
+        let apart = apart::find(self, &self.units[0].functions, references);
+        if !apart.functions.is_empty() {
+            self.units[0].functions.retain(|function| !apart.helpers.contains(function));
+            self.units.insert(1, Unit::new(apart.functions, level));
         }
     }
 

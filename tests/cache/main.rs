@@ -58,6 +58,16 @@ fn imports_are_part_of_a_program() {
 }
 
 #[test]
+fn the_librarys_large_functions_outlast_an_edit_of_a_small_program() {
+    let program = |first: &str| format!("list<string> names = {{\"{first}\", \"ash\"}}\nsort(names)\nprintf(names[1])");
+    let folder = Folder::with(&[("a.toy", &program("oak"))]);
+    assert_eq!(hits_and_misses(&folder, "run a.toy"), [0, 3]);
+    folder.write("a.toy", program("elm"));
+    assert_eq!(hits_and_misses(&folder, "run a.toy"), [2, 1]);
+    assert!(cached(&folder, "run a.toy").succeeds().starts_with("elm"));
+}
+
+#[test]
 fn a_damaged_or_misplaced_entry_is_a_miss() {
     let folder = Folder::with(&[HELLO, ("b.toy", "printf(0)")]);
     cached(&folder, "run b.toy").succeeds();

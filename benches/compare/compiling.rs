@@ -11,12 +11,12 @@ pub fn large_programs(bench: &Bench) {
     let columns = ["Seed", "toyc", "`-j 1`", "tcc", "clang", "As fast", "With `-j 1`"];
     table("`build -c -O0` on 100,000 lines, against `clang -O0 -c`.", &columns);
     for seed in SEEDS {
-        objects(bench, seed, 100_000, ["toyc build -O0", "toyc build -O0 -j 1", "tcc", "clang-22 -O0"], 2.0);
+        objects(bench, seed, 100_000, ["toyc build -O0", "toyc build -O0 -j 1", "tcc", "clang-22 -O0"], 2.5);
     }
     let columns = ["Seed", "toyc", "`-j 1`", "tcc", "clang", "gcc", "As fast", "With `-j 1`"];
     table("`build -c -O2` on 10,000 lines, against the faster of `clang -O2 -c` and `gcc -O2 -c`.", &columns);
     for seed in SEEDS {
-        objects(bench, seed, 10_000, ["toyc build -O2", "toyc build -O2 -j 1", "tcc", "clang-22 -O2", "gcc -O2"], 2.5);
+        objects(bench, seed, 10_000, ["toyc build -O2", "toyc build -O2 -j 1", "tcc", "clang-22 -O2", "gcc -O2"], 3.5);
     }
 }
 
@@ -33,7 +33,7 @@ fn check(bench: &Bench) {
         ];
         let samples = bench.race(lines.map(|line| job(line).weighed()));
         let [toyc, _, clang, _] = &samples;
-        let speed = at_least(clang.seconds / toyc.seconds, 5.0);
+        let speed = at_least(clang.seconds / toyc.seconds, 8.0);
         let share = at_most(toyc.mebibytes / clang.mebibytes, 0.5);
         let verdicts = vec![speed, memory(toyc.mebibytes), memory(clang.mebibytes), share];
         row(&seed.to_string(), &[times(&samples), verdicts].concat());
@@ -72,7 +72,7 @@ pub fn small_programs(bench: &Bench) {
         job(format!("tcc -run {name}.c")),
     ]);
     bench.verify_alike(&samples);
-    row(&name, &[times(&samples), vec![at_least(samples[2].seconds / samples[0].seconds, 4.0)]].concat());
+    row(&name, &[times(&samples), vec![at_least(samples[2].seconds / samples[0].seconds, 5.0)]].concat());
     real_programs(bench);
 }
 

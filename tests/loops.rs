@@ -295,6 +295,49 @@ fn a_nest_with_a_brief_inner_loop_has_one_guard() {
 }
 
 #[test]
+fn a_total_in_memory_is_added_up_in_a_variable_with_the_same_results() {
+    for (written, arguments) in [
+        ("y[1] += x[j]", "a, b"),
+        ("y[1] += x[j]", "a, a"),
+        ("y[1] += x[j]", "a[2:], a"),
+        ("{ y[0] += x[j]; y[k] -= 1 }", "a, b"),
+        ("{ y[0] += x[j]; y[k - 1] -= 1 }", "a, b"),
+        ("if (x[j] > 5) y[k * 99]++", "a, b"),
+        ("if (x[j] > 500) y[k * 99]++", "a, b"),
+        ("{ stats.sum += x[j]; if (x[j] > stats.most) stats.most = x[j] }", "a, b"),
+        ("total += x[j] * 30000000", "a, b"),
+    ] {
+        let source = format!(
+            "struct Stats {{ int sum, most }}
+            Stats stats
+            int a[40], b[40], total
+            void add(int x[], int y[], int k) {{ for (int j = 0; j < len(x); j++) {written} }}
+            for (int i = 0; i < 40; i++) a[i] = i
+            for (int i = 0; i < 200; i++) add({arguments}, i % 2 + 1)
+            printf(\"%d %d %d %d %d %d\\n\", a[1], b[0], b[1], stats.sum, stats.most, total)"
+        );
+        let folder = Folder::with(&[("a.toy", &source)]);
+        assert_eq!(folder.toyc("run -O0 a.toy").finish(), folder.toyc("run a.toy").finish(), "{written}");
+    }
+}
+
+#[test]
+fn a_byte_after_a_short_circuit_is_read_early_only_if_it_is_there() {
+    let count = |test: &str| {
+        format!("int count(char s[], char t[]) {{ int n = 0; for (int i = 1; i < len(s); i++) if ({test}) n++; n }}")
+    };
+    let mir = toyc("emit mir -O2 -").input(count("s[i] != ' ' && s[i - 1] == ' '")).succeeds();
+    let (_, fast_path) = mir.split_once("fast path").unwrap();
+    let before_test = fast_path.split("branch").nth(1).unwrap();
+    assert_eq!(before_test.matches("char load").count(), 2, "{mir}");
+
+    for test in ["s[i] == '!' && t[i * 100000] == 0", "len(t) > 0 && t[0] == s[i]", "i < len(t) && t[i] == s[i]"] {
+        let source = count(test) + "\nlist<char> none\nchar text[99]\nprintf(count(text, none))";
+        assert_eq!(toyc("run -").input(source).exits_with(0).stdout, "0\n", "{test}");
+    }
+}
+
+#[test]
 fn a_large_array_is_zeroed_as_it_is_used_even_where_no_check_is_left() {
     for (options, written) in [
         ("", "for (int i = 0; i < (n & 1023); i++) digits[i] = i"),

@@ -154,9 +154,21 @@ impl Subject<'_> {
         if rounds == 0 { summary } else { Summary::after_removing_checks(self) }
     }
 
-    fn version(&mut self, loops: Loops, knowledge: &Knowledge) -> Option<FxHashSet<Value>> {
-        let instance = self.instance;
-        self.run("versioning", |body, signature| versioning::run(instance, body, signature, loops, knowledge))
+    /// If it changes anything, it gives the elements that guards have announced.
+    fn version_loops(&mut self, knowledge: &Knowledge) -> Option<FxHashSet<Value>> {
+        let (instance, mut announced) = (self.instance, None);
+        for loops in [Loops::Nests, Loops::WithAccumulators, Loops::Innermost] {
+            if loops == Loops::WithAccumulators && !knowledge.has_one_thread {
+                continue;
+            }
+            let round = |body: &mut _, signature: &_| versioning::run(instance, body, signature, loops, knowledge);
+            let Some(of_round) = self.run("versioning", round) else { continue };
+            if loops != Loops::Innermost {
+                self.tidy();
+            }
+            announced = Some(of_round);
+        }
+        announced
     }
 
     /// Gives the kernels that it has taken out of the function.
@@ -168,15 +180,9 @@ impl Subject<'_> {
         if self.run("pure calls", |body, _| pure_calls::run(body, &knowledge.effects)) {
             self.tidy();
         }
-        let (mut announced, has_long_loop) = (None, knowledge.with_long_loops.contains(&instance));
-        let has_guarded_nest = has_long_loop && self.version(Loops::Nests, knowledge).is_some();
-        if has_guarded_nest {
-            self.tidy();
-        }
-        if has_long_loop {
-            announced = self.version(Loops::Innermost, knowledge);
-        }
-        let (is_versioned, announced) = (has_guarded_nest || announced.is_some(), announced.unwrap_or_default());
+        let has_long_loop = knowledge.with_long_loops.contains(&instance);
+        let announced = if has_long_loop { self.version_loops(knowledge) } else { None };
+        let (is_versioned, announced) = (announced.is_some(), announced.unwrap_or_default());
         let is_lazy = !runs_once(instance, source)
             && self.run("zeroing", |body, _| zeroing::run(body, &announced, &source.types));
         if is_versioned || is_lazy {

@@ -31,6 +31,9 @@ const STATEMENTS: &[&str] = &[
     "if ($x * 0.5 > $y) { long term = (long)k * i; sum += term; }",
     "$t += $x;",
     "$t -= $x > 0 ? $x : -$x;",
+    "if ($x < $t) $t = $x;",
+    "if ($x != k && $y > 3) $t++;",
+    "if ($x > k || $y == $x) sum--;",
     "total += $y;",
     "total = total - k * $x;",
     "$x = $z - k;",
@@ -198,9 +201,10 @@ impl Loops<'_> {
             let test = if dice.dare() { "<=" } else { "<" };
             format!("for (int {i} = {margin}; {i} {test} {}; {i}++)", plus("n", -margin))
         };
-        let body = if dice.chance(0.5) {
+        let body = if dice.chance(0.6) {
             let step = format!("{} += {} * {};", cell("c", "i", "j"), cell("a", "i", "k"), cell("b", "k", "j"));
-            [count("i", 0), count("k", 0), count("j", 0), step].join(" ")
+            let [middle, inner] = dice.pick(&[["k", "j"], ["j", "k"]]);
+            [count("i", 0), count(middle, 0), count(inner, 0), step].join(" ")
         } else {
             let around = [("i - 1", "j"), ("i + 1", "j"), ("i", "j - 1"), ("i", "j + 1")].map(|(i, j)| cell("b", i, j));
             format!("{} {} {} = ({}) / 4;", count("i", 1), count("j", 1), cell("c", "i", "j"), around.join(" + "))

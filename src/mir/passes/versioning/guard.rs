@@ -2,7 +2,9 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::pattern::Pattern;
 use super::shape::Shape;
+use super::short_circuits;
 use crate::mir::passes::ranges::Range;
 use crate::mir::{
     Access, BlockId, Body, Edge, Element, End, Heat, Op, Overflow, Purity, Scalar, Symbol, Value, Writer,
@@ -54,6 +56,8 @@ pub struct Proof {
     pub loads: Vec<(Value, Value)>,
     /// The elements of local arrays that are no further on than one that the guard names.
     pub announced: Vec<Value>,
+    /// The blocks whose code can run on every pass, each with where.
+    pub moves: Vec<(BlockId, BlockId)>,
     pub heat: Heat,
     /// Whether no check and no call is left.
     pub is_clear: bool,
@@ -82,27 +86,27 @@ impl<'a> Guard<'a> {
 
     /// Adds the guard's blocks to the end of the body's order. Gives `None` if a fast path would not pay.
     pub fn write(
-        body: &'a mut Body,
-        shape: &'a Shape<'a>,
-        first: BlockId,
-        slow_header: BlockId,
+        mut self,
+        pattern: Option<&Pattern>,
         vectors: Vectors,
         lazy_arrays: &FxHashSet<Value>,
     ) -> Option<Proof> {
-        let mut guard = Self::new(body, shape, first, Edge { to: slow_header, ..shape.entry.clone() });
-        let counting = counting_arithmetic(shape);
-        let safe: Vec<_> = shape.code().filter(|&value| guard.try_to_prove(value, &counting)).collect();
-        let announced: Vec<_> = shape.code().filter(|&value| guard.announce(value, lazy_arrays)).collect();
-        let is_clear = is_clear(shape, &safe);
-        if vectors == Vectors::Avx2 && is_clear && guard.attempt(Self::require_long_run).is_some() {
-            guard.require_avx2();
-        } else if !pays(shape, &safe) && announced.is_empty() {
+        let (shape, counting) = (self.shape, counting_arithmetic(self.shape));
+        let safe: Vec<_> = shape.code().filter(|&value| self.try_to_prove(value, &counting)).collect();
+        let announced: Vec<_> = shape.code().filter(|&value| self.announce(value, lazy_arrays)).collect();
+        let (is_clear, mut moves) = (is_clear(shape, &safe), Vec::new());
+        if let Some(pattern) = pattern.filter(|_| is_clear) {
+            moves = short_circuits::prove(&mut self, pattern, &safe);
+        }
+        if vectors == Vectors::Avx2 && is_clear && self.attempt(Self::require_long_run).is_some() {
+            self.require_avx2();
+        } else if !pays(shape, &safe) && announced.is_empty() && moves.is_empty() {
             return None;
         }
-        guard.finish(shape.entry.clone());
+        self.finish(shape.entry.clone());
         let loads = shape.code().filter(|&value| matches!(shape.body[value].op, Op::Load(..)));
-        let loads = loads.filter_map(|load| Some((load, *guard.hoisted.get(&load)?))).collect();
-        Some(Proof { safe, loads, announced, heat: guard.heat, is_clear })
+        let loads = loads.filter_map(|load| Some((load, *self.hoisted.get(&load)?))).collect();
+        Some(Proof { safe, loads, announced, moves, heat: self.heat, is_clear })
     }
 
     fn require_long_run(&mut self) -> Option<()> {

@@ -7,26 +7,27 @@
 //!                                       the slow path: the loop as it was
 //! ```
 
+mod accumulators;
 mod bounds;
 mod guard;
 mod induction;
 mod nest;
 mod pattern;
+mod results;
 pub mod shape;
+mod short_circuits;
 mod speculation;
 
-use guard::{Guard, Vectors};
-use la_arena::ArenaMap;
+use accumulators::Accumulators;
+use guard::{Guard, Proof, Vectors};
 use pattern::Pattern;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shape::Shape;
 
 use super::copy::Copies;
 use super::{DEEPEST_NEST, Knowledge, kernels, ranges, runs_once, zeroing};
-use crate::mir::{
-    Access, BlockId, Body, Cfg, Exit, Heat, Instance, Instruction, Loop, Op, Purity, Signature, Site, Value,
-};
-use crate::typed::Runtime;
+use crate::mir::{BlockId, Body, Cfg, Edge, Exit, Heat, Instance, Loop, Op, Purity, Signature, Value};
+use crate::typed::{Runtime, Types};
 
 /// LLVM's time is worse than linear in the size of a loop, and in the number of loops in a function.
 const MOST_INSTRUCTIONS: usize = 400;
@@ -36,11 +37,13 @@ const WORTH_COMPILING: i128 = 1 << 16;
 /// With no room for this many passes, a loop gains less by AVX2 than the call of its kernel costs.
 const WORTH_A_KERNEL: i128 = 16;
 
-/// Which loops are to get guards.
+/// Which loops are to get guards, in the order of the rounds.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Loops {
     /// Those with only brief loops inside.
     Nests,
+    /// Those that add to totals in memory.
+    WithAccumulators,
     Innermost,
 }
 
@@ -63,81 +66,155 @@ pub fn run(
     }
     // The loops are apart, so each can be read from the function as it was.
     let (original, analysis) = (body.clone(), ranges::analyze(body, signature));
-    let (mut placed_before, mut safe, mut versioned) = (FxHashMap::default(), Vec::new(), Vec::new());
-    let (types, runs_once) = (&knowledge.source.types, runs_once(function, knowledge.source));
-    let (mut announced, mut lazy_arrays) = (FxHashSet::default(), FxHashSet::default());
+    let runs_once = runs_once(function, knowledge.source);
+    let mut lazy_arrays = FxHashSet::default();
+    // Only the last round announces anything, since tidying would take that away.
     if which == Loops::Innermost && !runs_once {
-        lazy_arrays = zeroing::candidates(body, types);
+        lazy_arrays = zeroing::candidates(body, &knowledge.source.types);
     }
-    let shape_of = |natural| Shape::new(&original, &cfg, natural, &analysis, &knowledge.effects);
-    let may_have_kernels = knowledge.detects_avx2 && kernels::parent(function).is_some();
+    let mut round = Round {
+        knowledge,
+        may_have_kernels: knowledge.detects_avx2 && kernels::parent(function).is_some(),
+        lazy_arrays: &lazy_arrays,
+        body,
+        placed_before: FxHashMap::default(),
+        safe: Vec::new(),
+        announced: FxHashSet::default(),
+        versioned: Vec::new(),
+    };
     for natural in loops {
-        if placed_before.len() == MOST_LOOPS {
+        if round.placed_before.len() >= MOST_LOOPS {
             break;
         }
-        if versioned.last().is_some_and(|(nest, _): &(&Loop, _)| nest.contains(natural.header)) {
+        let shape = Shape::new(&original, &cfg, natural, &analysis, &knowledge.effects);
+        let Some(shape) = (if which == Loops::Nests { shape.with_inner_loops(&all) } else { Some(shape) }) else {
             continue;
-        }
-        let shape = match which {
-            Loops::Nests => shape_of(natural).with_inner_loops(&all),
-            Loops::Innermost => Some(shape_of(natural)),
         };
-        let Some(shape) = shape else { continue };
-        let is_brief = runs_once
+        let is_over_soon = runs_once
             && shape.most_passes() < WORTH_COMPILING
             && !all.iter().any(|outer| outer.header != natural.header && outer.contains(natural.header));
-        if shape.is_short() || is_brief {
-            continue;
+        let is_done = round.versioned.last().is_some_and(|(nest, _)| nest.contains(natural.header));
+        match which {
+            _ if shape.is_short() || is_over_soon || is_done => {}
+            Loops::Nests => round.guard_nest(&shape),
+            Loops::WithAccumulators => round.keep_accumulators(&shape),
+            Loops::Innermost => round.guard_innermost(&shape),
         }
-        let pattern = if which == Loops::Innermost { Pattern::of(&shape, types) } else { None };
-        let suits_avx2 = |shape: &Shape| {
-            shape.most_passes() >= WORTH_A_KERNEL && Pattern::of(shape, types).is_some_and(|it| it.computes(shape))
-        };
-        let mut innermost = all.iter().filter(|it| natural.contains(it.header) && it.is_innermost(&cfg));
-        let wants_kernel = may_have_kernels && innermost.any(|it| suits_avx2(&shape_of(it)));
-        let vectors = if wants_kernel { Vectors::Avx2 } else { Vectors::Baseline };
-        let (first, slow_header) = (body.new_block("guard"), body.new_block("loop"));
-        let proof = Guard::write(body, &shape, first, slow_header, vectors, &lazy_arrays);
-        let mut blocks = body.order.split_off(original.order.len());
-        if let Some(pattern) = &pattern
-            && has_checks_on_data(&shape, proof.as_ref().map_or(&[], |proof| &proof.safe))
-        {
-            let outcome = speculation::write(body, &shape, pattern, vectors, knowledge);
-            let blocks = body.order.split_off(original.order.len());
-            if outcome.is_some() {
-                body[shape.preheader].exit.edges_mut()[0].to = blocks[0];
-                placed_before.insert(natural.header, blocks);
-                continue;
-            }
-        }
-        let Some(proof) = proof else { continue };
-
-        let mut copies = Copies::default();
-        copies.blocks.insert(natural.header, slow_header);
-        blocks.extend(copies.copy(&original, &natural.blocks, body, |site| site));
-        body[shape.preheader].exit = Exit::Jump(first.into());
-        (body[natural.header].heat, body[slow_header].heat) = (proof.heat, Heat::Cold);
-        for inner in &shape.inner_loops {
-            body[copies.blocks[&inner.natural.header]].heat = Heat::Cold;
-        }
-        if proof.is_clear {
-            shape.set_heat_in_nest(body);
-        }
-        for (load, loaded) in proof.loads {
-            body.make_alias(load, loaded);
-        }
-        announced.extend(proof.announced);
-        safe.extend(proof.safe);
-        placed_before.insert(natural.header, blocks);
-        versioned.push((natural, copies));
     }
+    let Round { placed_before, safe, announced, versioned, .. } = round;
     if placed_before.is_empty() {
         return None;
     }
     body.place_before(placed_before);
     ranges::remove_checks(body, &safe);
-    join_results(body, &versioned);
+    results::join(body, &versioned);
     Some(announced)
+}
+
+/// What has been done to the loops of one function.
+struct Round<'r, 'a> {
+    body: &'r mut Body,
+    knowledge: &'r Knowledge<'r>,
+    may_have_kernels: bool,
+    lazy_arrays: &'r FxHashSet<Value>,
+    /// The new blocks, which join the body's order at the end.
+    placed_before: FxHashMap<BlockId, Vec<BlockId>>,
+    safe: Vec<Value>,
+    announced: FxHashSet<Value>,
+    /// Each fast path, with its slow one.
+    versioned: Vec<(&'a Loop, Copies)>,
+}
+
+/// The blocks of a guard, and the header of the copy that it falls back on.
+struct Front {
+    blocks: Vec<BlockId>,
+    slow_header: BlockId,
+}
+
+impl<'a> Round<'_, 'a> {
+    fn guard_nest(&mut self, shape: &Shape<'a>) {
+        let innermost = shape.inner_loops.iter().map(|it| it.natural).filter(|it| it.is_innermost(shape.cfg));
+        let mut innermost = innermost.map(|it| shape.of_inner_loop(it, &self.knowledge.effects));
+        let wants_kernel = innermost.any(|it| self.wants_kernel(&it, Pattern::of(&it, self.types()).as_ref()));
+        let vectors = if wants_kernel { Vectors::Avx2 } else { Vectors::Baseline };
+        let (front, proof) = self.write_guard(shape, |guard| guard.write(None, vectors, &FxHashSet::default()));
+        let Some(proof) = proof else { return };
+        let is_clear = proof.is_clear;
+        self.apply(shape, front, proof);
+        if is_clear {
+            shape.set_heat_in_nest(self.body);
+        }
+    }
+
+    fn keep_accumulators(&mut self, shape: &Shape<'a>) {
+        let knowledge = self.knowledge;
+        let (front, accumulators) = self.write_guard(shape, |guard| Accumulators::of(guard, knowledge));
+        let Some(accumulators) = accumulators else { return };
+        self.add_slow_path(shape, front);
+        let (stores, next) = accumulators.rewrite_loop(self.body, shape);
+        self.placed_before.entry(next).or_default().insert(0, stores);
+    }
+
+    fn guard_innermost(&mut self, shape: &Shape<'a>) {
+        let pattern = Pattern::of(shape, self.types());
+        let vectors = if self.wants_kernel(shape, pattern.as_ref()) { Vectors::Avx2 } else { Vectors::Baseline };
+        let lazy_arrays = self.lazy_arrays;
+        let (front, proof) = self.write_guard(shape, |guard| guard.write(pattern.as_ref(), vectors, lazy_arrays));
+        if let Some(pattern) = &pattern
+            && has_checks_on_data(shape, proof.as_ref().map_or(&[], |proof| &proof.safe))
+        {
+            let outcome = speculation::write(self.body, shape, pattern, vectors, self.knowledge);
+            let blocks = self.body.order.split_off(shape.body.order.len());
+            if outcome.is_some() {
+                self.body[shape.preheader].exit.edges_mut()[0].to = blocks[0];
+                self.placed_before.insert(shape.natural.header, blocks);
+                return;
+            }
+        }
+        if let Some(proof) = proof {
+            self.apply(shape, front, proof);
+        }
+    }
+
+    fn types(&self) -> &Types {
+        &self.knowledge.source.types
+    }
+
+    fn wants_kernel(&self, shape: &Shape, pattern: Option<&Pattern>) -> bool {
+        self.may_have_kernels
+            && shape.most_passes() >= WORTH_A_KERNEL
+            && pattern.is_some_and(|pattern| pattern.computes(shape))
+    }
+
+    /// Nothing leads to the guard until the slow path is added.
+    fn write_guard<T>(&mut self, shape: &Shape, write: impl FnOnce(Guard) -> T) -> (Front, T) {
+        let (first, slow_header) = (self.body.new_block("guard"), self.body.new_block("loop"));
+        let result = write(Guard::new(self.body, shape, first, Edge { to: slow_header, ..shape.entry.clone() }));
+        (Front { blocks: self.body.order.split_off(shape.body.order.len()), slow_header }, result)
+    }
+
+    fn add_slow_path(&mut self, shape: &Shape<'a>, Front { mut blocks, slow_header }: Front) {
+        let (natural, mut copies) = (shape.natural, Copies::default());
+        self.body[shape.preheader].exit = Exit::Jump(blocks[0].into());
+        copies.blocks.insert(natural.header, slow_header);
+        blocks.extend(copies.copy(shape.body, &natural.blocks, self.body, |site| site));
+        for header in shape.inner_loops.iter().map(|it| it.natural.header).chain([natural.header]) {
+            self.body[copies.blocks[&header]].heat = Heat::Cold;
+        }
+        self.placed_before.entry(natural.header).or_default().extend(blocks);
+        self.versioned.push((natural, copies));
+    }
+
+    fn apply(&mut self, shape: &Shape<'a>, front: Front, proof: Proof) {
+        self.add_slow_path(shape, front);
+        self.body[shape.natural.header].heat = proof.heat;
+        for (load, loaded) in proof.loads {
+            self.body.make_alias(load, loaded);
+        }
+        short_circuits::move_up(self.body, &proof.moves);
+        self.announced.extend(proof.announced);
+        self.safe.extend(proof.safe);
+    }
 }
 
 /// Whether the checks that a guard leaves include one for overflow, or on a conversion.
@@ -152,51 +229,14 @@ fn has_checks_on_data(shape: &Shape, safe: &[Value]) -> bool {
 
 /// Whether it is a small loop with one way in, that no guard has dealt with.
 fn is_suitable(body: &Body, cfg: &Cfg, natural: &Loop, which: Loops) -> bool {
-    natural.is_innermost(cfg) == (which == Loops::Innermost)
+    let is_store = |value: Value| matches!(body[value].op, Op::Store { .. });
+    let is_of_kind = match which {
+        Loops::Nests => !natural.is_innermost(cfg),
+        Loops::WithAccumulators => natural.is_innermost(cfg) && natural.code(body).any(is_store),
+        Loops::Innermost => natural.is_innermost(cfg),
+    };
+    is_of_kind
         && natural.preheader(body, cfg).is_some()
         && natural.size(body) <= MOST_INSTRUCTIONS
         && body[natural.header].heat == Heat::Unknown
-}
-
-/// A value that is used after its loop now comes from either path. Both store it in a slot, and each use loads it.
-fn join_results(body: &mut Body, versioned: &[(&Loop, Copies)]) {
-    let mut homes = ArenaMap::<Value, _>::default();
-    for version @ (_, copies) in versioned {
-        homes.extend(copies.values.keys().map(|&value| (value, version)));
-    }
-    let mut slots = ArenaMap::<Value, Value>::default();
-    for block in body.order.clone() {
-        let mut code = Vec::new();
-        let mut reload = |body: &mut Body, code: &mut Vec<Value>, value: Value, site: Site| {
-            let Some((_, copies)) = homes.get(value).filter(|(home, _)| !home.contains(block)) else { return value };
-            let (ty, slot) = (body.type_of(value), *slots.entry(value).or_insert_with(|| body.new_slot_for(value)));
-            slots.insert(copies.values[&value], slot);
-            let load = body.instructions.alloc(Instruction { op: Op::Load(slot, Access::Untyped), ty: Some(ty), site });
-            code.push(load);
-            load
-        };
-        for value in std::mem::take(&mut body[block].code) {
-            let Instruction { mut op, site, .. } = body[value].clone();
-            op.map_operands(|operand| reload(body, &mut code, operand, site));
-            body[value].op = op;
-            code.push(value);
-        }
-        let (mut exit, site) = (body[block].exit.clone(), body[block].exit_site);
-        exit.map_operands(|operand| reload(body, &mut code, operand, site));
-        (body[block].code, body[block].exit) = (code, exit);
-    }
-    for block in body.order.clone() {
-        store_results(body, block, &slots);
-    }
-}
-
-fn store_results(body: &mut Body, block: BlockId, slots: &ArenaMap<Value, Value>) {
-    let site = body[block].exit_site;
-    for value in [&body[block].phis[..], &body[block].code].concat() {
-        if let Some(&address) = slots.get(value) {
-            let op = Op::Store { address, value, access: Access::Untyped };
-            let store = body.instructions.alloc(Instruction { op, ty: None, site });
-            body[block].code.push(store);
-        }
-    }
 }

@@ -31,6 +31,12 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn of(shape: &Shape, types: &Types) -> Option<Self> {
+        Self::without(shape, &[], types)
+    }
+
+    /// What the loop would be without some of its stores.
+    pub fn without(shape: &Shape, stores: &[Value], types: &Types) -> Option<Self> {
+        let counts = |value: Value| !shape.body[value].op.is_for_debugger() && !stores.contains(&value);
         let (body, mut pattern) = (shape.body, Self::default());
         let (counter, test) = shape.first_counter()?;
         if !shape.natural.exits(body).eq(shape.cfg.predecessors(test.block).iter().copied()) {
@@ -50,7 +56,7 @@ impl Pattern {
                 pattern.carried.extend(source.map(|source| (phi, source)));
             }
             let mut previous = None;
-            for &value in body[block].code.iter().filter(|&&value| !body[value].op.is_for_debugger()) {
+            for &value in body[block].code.iter().filter(|&&value| counts(value)) {
                 pattern.add(shape, value, previous, types)?;
                 previous = Some(value);
             }
@@ -59,7 +65,8 @@ impl Pattern {
             matches!(body[value].op, Op::Arithmetic(Arithmetic::Multiply, ..)) && pattern.stride(shape, value).is_none()
         };
         let is_worth_filling = !pattern.gathers || shape.code().any(is_product);
-        (is_worth_filling && stores_alike_on_all_paths(shape) && !pattern.reads_earlier_pass(shape)).then_some(pattern)
+        (is_worth_filling && stores_alike_on_all_paths(shape, counts) && !pattern.reads_earlier_pass(shape))
+            .then_some(pattern)
     }
 
     /// Whether it does more than copy and fill, which LLVM leaves to C's library.
@@ -216,11 +223,11 @@ fn constant_step(shape: &Shape, phi: Value) -> Option<i64> {
 }
 
 /// A store that only some passes make keeps a loop from vectors. One in each arm of an `if` does not.
-fn stores_alike_on_all_paths(shape: &Shape) -> bool {
+fn stores_alike_on_all_paths(shape: &Shape, counts: impl Fn(Value) -> bool) -> bool {
     let (body, mut before) = (shape.body, FxHashMap::default());
     shape.natural.blocks.iter().all(|&block| {
-        let is_store = |op: &Op| matches!(op, Op::Store { .. }) && !op.is_for_debugger();
-        let own = body[block].code.iter().filter(|&&value| is_store(&body[value].op)).count();
+        let is_store = |value: Value| matches!(body[value].op, Op::Store { .. }) && counts(value);
+        let own = body[block].code.iter().filter(|&&value| is_store(value)).count();
         let (stores, exit) = (before.get(&block).unwrap_or(&0) + own, &body[block].exit);
         !matches!(exit, Exit::Switch(..))
             && exit.edges().iter().all(|edge| *before.entry(edge.to).or_insert(stores) == stores)

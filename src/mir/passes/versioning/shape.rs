@@ -57,6 +57,10 @@ impl<'a> Shape<'a> {
         shape
     }
 
+    pub fn of_inner_loop(&self, inner: &'a Loop, effects: &Effects) -> Self {
+        Self::new(self.body, self.cfg, inner, self.analysis, effects)
+    }
+
     pub fn code(&self) -> impl DoubleEndedIterator<Item = Value> + use<'a> {
         self.natural.code(self.body)
     }

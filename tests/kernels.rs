@@ -85,3 +85,20 @@ fn the_same_executable_runs_with_avx2_and_without() {
         agrees_with_unoptimised_code(&start);
     }
 }
+
+#[test]
+fn a_nest_has_one_guard_even_if_another_is_on_its_way_out() {
+    let source = "unsigned a[64][32][32]
+        unsigned sum(int n) {
+            unsigned s = 0
+            for (int i = 0; ; i++) {
+                if (i >= n) {
+                    for (int y = 0; y < 32; y++) for (int x = 0; x < 32; x++) s ^= a[0][y][x]
+                    return s
+                }
+                for (int y = 0; y < 32; y++) for (int x = 0; x < 32; x++) s += a[i & 63][y][x]
+            }
+        }";
+    let mir = Folder::with(&[("a.toy", source)]).toyc("emit mir -O2 a.toy").succeeds();
+    assert_eq!(mir.matches("<has avx2>").count(), 2, "{mir}");
+}

@@ -136,6 +136,22 @@ fn c_sees_no_store_from_after_a_fault() {
 }
 
 #[test]
+fn c_sees_every_store_from_before_a_fault() {
+    let library = r#"#include <stdio.h>
+        int total;
+        __attribute__((destructor)) static void show(void) { printf("%d", total); }"#;
+    let source = "extern int total
+        int ones[1000]
+        void add(int n) { for (int i = 0; i < n; i++) total += ones[i] }
+        int n = read_int()
+        for (int i = 0; i < 1000; i++) ones[i] = 1
+        for (int i = 0; i < n; i++) add(n)";
+    let folder = Folder::with(&[("total.c", library), ("a.toy", source)]);
+    folder.run("cc -shared -fPIC total.c -o libtotal.so");
+    assert_eq!(folder.toyc("run -O2 a.toy libtotal.so").input("1001").exits_with(101).stdout, "1000");
+}
+
+#[test]
 fn an_arm_that_does_not_run_has_no_fault() {
     for written in [
         "if (x < 1000) x += 7",

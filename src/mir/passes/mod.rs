@@ -37,7 +37,7 @@ const MOST_LOAD_ROUNDS: usize = 3;
 struct Knowledge<'a> {
     source: &'a typed::Program,
     effects: effects::Effects<'a>,
-    /// Whether no other thread can run the program's code, and C cannot see its arrays, even after a fault.
+    /// Whether no other thread can run the program's code, and C cannot see what it stores, even after a fault.
     has_one_thread: bool,
     with_long_loops: FxHashSet<Instance>,
     detects_avx2: bool,
@@ -95,14 +95,14 @@ fn runs_once(function: Instance, source: &typed::Program) -> bool {
     function.source().is_some_and(|id| Some(id) == source.entry || &*source[id].name == "main")
 }
 
-/// C could start a thread with any function that it is given, or keep any array. It always sees its own.
+/// C could start a thread with any function that it is given, or keep any array. It always sees its own variables.
 fn has_one_thread(program: &Program, source: &typed::Program, product: Product) -> bool {
     let is_from_c =
         |it: &Function| it.body.is_none() && it.instance.source().is_some() && !is_prelude(it.instance, source);
     let takes_address = |it: &Function| it.signature.arguments().any(|it| it.scalar() == Scalar::Address);
-    let may_hold_c_array = |it: &Global| matches!(it.contents, Contents::External) && it.ty.scalar().is_none();
+    let is_c_variable = |it: &Global| matches!(it.contents, Contents::External) && !it.is_const;
     matches!(product, Product::Executable | Product::Run)
-        && !source.globals.values().any(may_hold_c_array)
+        && !source.globals.values().any(is_c_variable)
         && !program.functions.iter().any(|it| is_from_c(it) && takes_address(it))
 }
 

@@ -93,7 +93,7 @@ pub fn run(
         let is_over_soon = runs_once
             && shape.most_passes() < WORTH_COMPILING
             && !all.iter().any(|outer| outer.header != natural.header && outer.contains(natural.header));
-        let is_done = round.versioned.last().is_some_and(|(nest, _)| nest.contains(natural.header));
+        let is_done = round.versioned.iter().any(|(nest, _)| nest.contains(natural.header));
         match which {
             _ if shape.is_short() || is_over_soon || is_done => {}
             Loops::Nests => round.guard_nest(&shape),

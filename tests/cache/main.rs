@@ -70,7 +70,8 @@ fn the_librarys_large_functions_outlast_an_edit_of_a_small_program() {
 #[test]
 fn a_damaged_or_misplaced_entry_is_a_miss() {
     let folder = Folder::with(&[HELLO, ("b.toy", "printf(0)")]);
-    cached(&folder, "run b.toy").succeeds();
+    // At the same level the two would share the run-time support, whose entry would then not be foreign.
+    cached(&folder, "run -O0 b.toy").succeeds();
     let foreign = fs::read(&entries(&folder)[0]).unwrap();
     type Damage<'a> = &'a dyn Fn(&mut Vec<u8>);
     let damages: [Damage; 4] =

@@ -102,3 +102,18 @@ fn a_nest_has_one_guard_even_if_another_is_on_its_way_out() {
     let mir = Folder::with(&[("a.toy", source)]).toyc("emit mir -O2 a.toy").succeeds();
     assert_eq!(mir.matches("<has avx2>").count(), 2, "{mir}");
 }
+
+#[test]
+fn each_short_row_is_loaded_as_one_vector() {
+    let source = "unsigned char old[4096], new[4096]
+        int distance(int x, int y, int dx) {
+            int total = 0
+            for (int row = 0; row < 16; row++) for (int column = 0; column < 16; column++) {
+                int gap = new[(y + row) * 64 + x + column] - old[(y + row) * 64 + x + dx + column]
+                total += gap < 0 ? -gap : gap
+            }
+            total
+        }";
+    let ir = toyc("emit ir -O2 -").input(source).succeeds();
+    assert_eq!(ir.matches("load <16 x i8>").count(), 2, "{ir}");
+}

@@ -21,6 +21,10 @@ const LEAN: &str = concat!(
     "globaldce",
 );
 
+/// For older LLVMs. Counters are widened first: `reassociate` forgets that their sums cannot overflow, and an
+/// unrolled loop's loads would then not be known as neighbours.
+const BEFORE_LLVM_19: &str = "function(sroa,early-cse,loop(loop-rotate,indvars)),default<O2>";
+
 /// Passes that take linear time. `sroa` is not one: it would place the phis that MIR found to be too many.
 /// Without `loop-rotate`, the code generator studies each loop in the light of all the tests before it.
 pub const MINIMAL: &str = "function(lower-expect,early-cse,simplifycfg,loop(loop-rotate))";
@@ -29,7 +33,7 @@ pub fn optimize(module: &mut VerifiedModule, level: Level) -> Result<(), String>
     match level {
         Level::O0 => Ok(()),
         Level::O1 => module.run_passes("default<O1>", PassOptions::default()),
-        Level::O2 => run(module, if cfg!(llvm_19) { LEAN } else { "default<O2>" }),
+        Level::O2 => run(module, if cfg!(llvm_19) { LEAN } else { BEFORE_LLVM_19 }),
         Level::O3 => run(module, "default<O3>"),
     }
 }

@@ -154,7 +154,18 @@ fn bound_writably(body: &Body, stmt: &Stmt) -> Option<ExprId> {
     match stmt.kind {
         StmtKind::Declare(local, place) if body[local].is_reference && !body[local].is_const => place,
         StmtKind::ForEach(ref each) if each.is_writable => Some(each.collection),
-        _ => None,
+        StmtKind::Evaluate(_)
+        | StmtKind::Declare(..)
+        | StmtKind::Allocate { .. }
+        | StmtKind::Block(_)
+        | StmtKind::If { .. }
+        | StmtKind::Loop(_)
+        | StmtKind::ForEach(_)
+        | StmtKind::Switch(_)
+        | StmtKind::Case(_)
+        | StmtKind::Break
+        | StmtKind::Continue
+        | StmtKind::Return(_) => None,
     }
 }
 
@@ -166,7 +177,15 @@ pub fn can_contain(types: &Types, whole: Type, part: Type) -> bool {
             ty if ty == part => return true,
             Type::Struct(id) if seen.insert(id) => waiting.extend(types[id].fields.iter().map(|field| field.ty)),
             Type::List(id) => waiting.push(types[id].element),
-            _ => {}
+            Type::Error
+            | Type::Void
+            | Type::Number(_)
+            | Type::Enum(..)
+            | Type::String
+            | Type::Struct(_)
+            | Type::Array(_)
+            | Type::Function(_)
+            | Type::Handle(_) => {}
         }
     }
     false
@@ -180,7 +199,38 @@ impl Builder<'_> {
             ExprKind::Global(global) => Root::Global(global),
             ExprKind::Assign(..) | ExprKind::Append(..) | ExprKind::Comma(..) => Root::Unknown,
             ExprKind::Conditional { .. } if root.ty.is_array() => Root::Unknown,
-            _ => Root::Temporary,
+            ExprKind::Error
+            | ExprKind::Constant(_)
+            | ExprKind::Index(..)
+            | ExprKind::Lookup(..)
+            | ExprKind::Slice { .. }
+            | ExprKind::Field(..)
+            | ExprKind::Convert(_)
+            | ExprKind::Unary(..)
+            | ExprKind::Arithmetic(..)
+            | ExprKind::Concat(..)
+            | ExprKind::Compare(..)
+            | ExprKind::Logical(..)
+            | ExprKind::Conditional { .. }
+            | ExprKind::Extreme(..)
+            | ExprKind::Length(_)
+            | ExprKind::SizeOf(_)
+            | ExprKind::Aggregate(_)
+            | ExprKind::List(_)
+            | ExprKind::Map(_)
+            | ExprKind::Function(_)
+            | ExprKind::Null
+            | ExprKind::Update(_)
+            | ExprKind::Swap(..)
+            | ExprKind::Call(..)
+            | ExprKind::CallParameter(..)
+            | ExprKind::Intrinsic(..)
+            | ExprKind::Print(_)
+            | ExprKind::Assert(..)
+            | ExprKind::Site
+            | ExprKind::ProgramArguments
+            | ExprKind::Let { .. }
+            | ExprKind::Repeat { .. } => Root::Temporary,
         }
     }
 

@@ -115,9 +115,12 @@ impl Builder<'_> {
                 });
             }),
             Type::List(id) => self.drop_list(address, nesting, ty, self.types[id].element),
-            _ => self.for_each_part(address, ty, Holds::Strings, |builder, part, ty| {
+            Type::Struct(_) | Type::Array(_) => self.for_each_part(address, ty, Holds::Strings, |builder, part, ty| {
                 builder.call_glue(Glue::Drop, ty, &[part, nesting]);
             }),
+            Type::Error | Type::Void | Type::Number(_) | Type::Enum(..) | Type::Function(_) | Type::Handle(_) => {
+                unreachable!("it owns no memory")
+            }
         }
     }
 
@@ -150,13 +153,20 @@ impl Builder<'_> {
                 self.copy_elements(to, &source, ty);
             }
             Type::Struct(id) => self.types[id].fields.iter().for_each(|field| copy_part(self, field.offset, field.ty)),
-            _ => {
+            Type::Array(_) => {
                 let (element, views) = (self.element_of(ty), [to, from].map(|it| self.view(&Operand::Memory(it), ty)));
                 self.count_up_to(views[0].lengths[0], |builder, index| {
                     let [to, from] = views.each_ref().map(|view| builder.element_address(view, index, element));
                     builder.copy_value(to, &Operand::Memory(from), element);
                 });
             }
+            Type::String
+            | Type::Error
+            | Type::Void
+            | Type::Number(_)
+            | Type::Enum(..)
+            | Type::Function(_)
+            | Type::Handle(_) => unreachable!("it holds no container"),
         }
     }
 

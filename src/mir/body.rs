@@ -298,11 +298,7 @@ impl Body {
 
     /// The bytes in all the slots that were ever made.
     pub fn slot_bytes(&self, types: &Types) -> u64 {
-        let bytes = |instruction: &Instruction| match instruction.op {
-            Op::Slot(ty, count) => types.layout(ty).size * u64::from(count),
-            _ => 0,
-        };
-        self.instructions.values().map(bytes).sum()
+        self.instructions.values().map(|instruction| instruction.op.slot_bytes(types)).sum()
     }
 
     /// At least the bytes in the frame, even if every value were spilled to a place of its own.

@@ -3,7 +3,7 @@
 use super::{Data, Instance, Parameter, Value};
 use crate::operator::{Arithmetic, Comparison};
 use crate::source::Span;
-use crate::typed::{GlobalId, Number, Runtime, StructId, Type, UnaryOp};
+use crate::typed::{GlobalId, Number, Runtime, StructId, Type, Types, UnaryOp};
 
 /// The type of a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -256,6 +256,11 @@ impl Op {
     pub fn map_operands(&mut self, mut map: impl FnMut(Value) -> Value) {
         let mut visit = |operand: &mut Value| *operand = map(*operand);
         visit_operands!(self, visit, mut)
+    }
+
+    /// The bytes that it reserves in the frame.
+    pub fn slot_bytes(&self, types: &Types) -> u64 {
+        if let Self::Slot(ty, count) = *self { types.layout(ty).size * u64::from(count) } else { 0 }
     }
 
     pub fn purity(&self) -> Purity {

@@ -106,11 +106,7 @@ impl Callee {
         body.for_each_use(|value| floating.extend(body[value].op.is_floating().then_some(value)));
         floating.sort();
         floating.dedup();
-        let bytes = |&value: &Value| match body[value].op {
-            Op::Slot(ty, count) => source.types.layout(ty).size * u64::from(count),
-            _ => 0,
-        };
-        let slot_bytes = floating.iter().map(bytes).sum();
+        let slot_bytes = floating.iter().map(|&value| body[value].op.slot_bytes(&source.types)).sum();
         let parameters = &source[function.instance.source()?].signature.parameters;
         let shortens_arrays = parameters.iter().flat_map(|it| &it.dimensions).any(|&it| it != Dimension::Open);
         let size = body.code().filter(|&value| !body[value].op.is_for_debugger()).count() + body.order.len();
